@@ -1,0 +1,17 @@
+"""What can go wrong with a game, as errors and warnings."""
+
+
+class RulesError(ValueError):
+    """The rules break the `Game` contract, so no search of them could be trusted."""
+
+
+class LimitError(ValueError):
+    """A game or a request is past one of the stated limits."""
+
+
+class InterpretedWarning(UserWarning):
+    """The rules did not compile: the answer is right, but far slower to get."""
+
+
+class DepthWarning(UserWarning):
+    """`solve` met a line longer than the depth limit, so its answer is not proven."""

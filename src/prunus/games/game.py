@@ -1,0 +1,142 @@
+"""The contract between a game's rules and every search."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any, Final, Self
+
+from prunus.games.position import clone
+
+CHANCE: Final = -1
+"""The value of `player` when dice, a shuffle or the like decide what happens next."""
+
+Move = Any
+Payoff = float | tuple[float, ...]
+
+
+class Game:
+    """A game's rules. An instance is a position.
+
+    A subclass sets `player` (who moves: 0, 1, ... or `CHANCE`) and writes `moves`, `play` and
+    `outcome`. A search also uses these methods where it finds them. Values are player 0's.
+
+    `chances()`
+        The `(event, probability)` pairs of a position where `player == CHANCE`.
+    `evaluate()`
+        An estimate of an unfinished position. The default is 0.
+    `features()`
+        Numbers whose sum, weighted by `weights`, stands in for `evaluate()`.
+    `bounds()`
+        The least and the greatest payoff still possible.
+    `noisy_moves()`
+        The moves, such as captures, that quiescence follows beyond the nominal depth.
+    `sufficient_moves()`
+        Some of the legal moves, always with a best one among them. The rest are not searched.
+    `move_priority(move)`
+        A number. Moves with higher ones are searched first.
+    `key()`
+        An int, or a tuple of ints, that stands for the position. Positions with the same key
+        and the same player to move must have the same value.
+    """
+
+    player: int
+
+    players: int = 2
+    """How many play. `outcome` and `evaluate` may return a tuple with a number for each."""
+
+    margin: bool = False
+    """Whether estimates are on the payoffs' scale. If not, a win outranks any estimate."""
+
+    repetition: Payoff | None = None
+    """The payoff when a position recurs. With `None`, play goes on."""
+
+    weights: Sequence[float] | None = None
+    """The default weights of `features()`."""
+
+    checked: bool = True
+    """Whether compiled rules check indices and overflow. Without, a mistake can crash Python."""
+
+    def moves(self) -> Iterable[Move]:
+        """Yield or return the legal moves, in the same order every time."""
+        raise NotImplementedError(f"{type(self).__name__} has no moves() method")
+
+    def play(self, move: Move) -> None:
+        """Change the position by one move or chance event."""
+        raise NotImplementedError(f"{type(self).__name__} has no play() method")
+
+    def outcome(self) -> Payoff | None:
+        """Return player 0's payoff, or `None` while the game goes on."""
+        raise NotImplementedError(f"{type(self).__name__} has no outcome() method")
+
+    def copy(self) -> Self:
+        """Return a position that shares nothing changeable with this one."""
+        return clone(self)
+
+    def notation(self, move: Move) -> str:
+        """Return a move or chance event of this position as people type it, with no blanks."""
+        if isinstance(move, tuple | list):
+            return ",".join(Game.notation(self, part) for part in move)
+        name = getattr(move, "name", None)
+        return "".join((name if isinstance(name, str) else str(move)).split())
+
+    def picture(self) -> str:
+        """Return the position as text for a terminal."""
+        from prunus.games.picture import default_picture
+
+        return default_picture(self)
+
+    def setup(self, text: str) -> None:
+        """Go from the starting position to the one that `text` describes.
+
+        By default the text lists the moves played, with blanks between. Raises `ValueError`
+        if it describes no legal position.
+        """
+        for number, word in enumerate(text.split(), 1):
+            try:
+                move = parse_move(self, word)
+            except ValueError as error:
+                raise ValueError(f"move {number}: {error}") from None
+            self.play(move)
+
+
+def defines(game: Game, hook: str) -> bool:
+    """Whether the game's class has an optional method. Data of the same name does not count."""
+    return callable(getattr(type(game), hook, None))
+
+
+def legal_moves(game: Game) -> list[Move]:
+    """Return what may be played now: the moves, the chance events, or nothing at the end."""
+    if game.outcome() is not None:
+        return []
+    if game.player == CHANCE:
+        return [event for event, _ in game.chances()]  # type: ignore[attr-defined]
+    return list(game.moves())
+
+
+def after(game: Game, move: Move) -> Game:
+    """Return the position after a move, leaving `game` as it is."""
+    child = game.copy()
+    child.play(move)
+    return child
+
+
+def parse_move(game: Game, text: str) -> Move:
+    """Return the legal move that `text` names, or raise `ValueError` with the choices."""
+    moves = legal_moves(game)
+    if not moves:
+        raise ValueError(f"{text!r} cannot be played: the game is over")
+    names = [game.notation(move) for move in moves]
+    for spelling in (str.strip, _loosely):
+        matches = [i for i, name in enumerate(names) if spelling(name) == spelling(text)]
+        if matches and all(moves[i] == moves[matches[0]] for i in matches[1:]):
+            return moves[matches[0]]
+        if matches:
+            raise ValueError(f"{text!r} names more than one move")
+    choices = " ".join(names[:20]) + (" ..." if len(names) > 20 else "")
+    raise ValueError(f"{text!r} is not legal here; the choices are {choices}")
+
+
+def _loosely(text: str) -> list[str]:
+    """People type `(0, 2)` and `0 2` for `0,2`."""
+    return re.findall(r"[^\s,()\[\]]+", text.casefold())

@@ -1,0 +1,16 @@
+"""The stated limits of a search."""
+
+MAX_DEPTH = 1000
+"""Plies from the root to the deepest position."""
+
+MAX_MOVES = 4096
+"""Moves, or chance events, in one position."""
+
+MAX_PLAYERS = 16
+MAX_THREADS = 64
+
+MAX_QUIESCENCE = 32
+"""Noisy moves followed beyond the nominal depth."""
+
+PROBABILITY_TOLERANCE = 1e-6
+"""How far from 1 the probabilities of a position's chance events may sum."""

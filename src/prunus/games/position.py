@@ -1,0 +1,129 @@
+"""Copying and identifying positions whose attributes may be any Python objects."""
+
+from __future__ import annotations
+
+import copy
+import enum
+import pickle
+import types
+from collections import deque
+from functools import cache
+from typing import Any, TypeVar
+
+import numpy as np
+
+T = TypeVar("T")
+
+_ATOMS = frozenset({int, bool, float, str, bytes, range, types.NoneType})
+_CODE = (type, types.FunctionType, types.BuiltinFunctionType, types.ModuleType)
+
+
+def attributes(instance: object) -> dict[str, Any]:
+    """Return an instance's own attributes, those in `__slots__` too. Do not change the result."""
+    own: dict[str, Any] = getattr(instance, "__dict__", {})
+    slots = _slots(type(instance))  # type: ignore[arg-type]
+    if not slots:
+        return own
+    return own | {name: getattr(instance, name) for name in slots if hasattr(instance, name)}
+
+
+@cache
+def _slots(cls: type) -> tuple[str, ...]:
+    return tuple(
+        name
+        for base in cls.__mro__
+        for name, member in vars(base).items()
+        if isinstance(member, types.MemberDescriptorType) and "__slots__" in vars(base)
+    )
+
+
+def clone(instance: T) -> T:
+    """Do what `copy.deepcopy` does, several times faster on lists of numbers."""
+    cls = type(instance)
+    if hasattr(cls, "__deepcopy__"):
+        return copy.deepcopy(instance)
+    twin = object.__new__(cls)
+    memo: dict[int, Any] = {id(instance): twin}
+    for name, value in attributes(instance).items():
+        object.__setattr__(twin, name, value if type(value) in _ATOMS else _clone(value, memo))
+    return twin
+
+
+def _clone(value: Any, memo: dict[int, Any]) -> Any:
+    cls = type(value)
+    if cls in _ATOMS or cls is frozenset or isinstance(value, _CODE):
+        return value
+    if id(value) in memo:
+        return memo[id(value)]
+    if cls is tuple:
+        return value if _is_plain(value) else tuple([_clone(item, memo) for item in value])
+    if cls in (list, set) and _ATOMS.issuperset(map(type, value)):
+        memo[id(value)] = twin = value.copy()
+        return twin
+    if cls is list:
+        memo[id(value)] = twin = []
+        twin.extend([_clone(item, memo) for item in value])
+        return twin
+    return copy.deepcopy(value, memo)
+
+
+def _is_plain(items: tuple[Any, ...]) -> bool:
+    return _ATOMS.issuperset(map(type, items))
+
+
+def identity(game: Any) -> str:
+    """Return text that two positions share only if they are the same, by `key()` if it exists."""
+    if callable(getattr(type(game), "key", None)):
+        return f"{game.player:d} {describe(game.key())}"
+    return describe(game)
+
+
+def describe(value: Any, within: tuple[int, ...] = ()) -> str:
+    """Return text that spells out a value in full, whatever order its sets were filled in."""
+    cls = type(value)
+    if cls in _ATOMS:
+        return repr(value)
+    if cls in (list, tuple) and _ATOMS.issuperset(map(type, value)):
+        return repr(value)
+    if isinstance(value, np.generic):
+        return repr(value.item())
+    if isinstance(value, enum.Enum):
+        return f"{cls.__name__}({value.value!r})"
+    if isinstance(value, _CODE):
+        return f"<{id(value)}>"
+    if id(value) in within:
+        return f"<back {within.index(id(value))}>"
+    return f"{cls.__name__}({', '.join(_parts(value, (*within, id(value))))})"
+
+
+def _parts(value: Any, within: tuple[int, ...]) -> list[str]:
+    if isinstance(value, np.ndarray):
+        return [describe(value.tolist(), within)]
+    if isinstance(value, list | tuple | deque):
+        return [describe(item, within) for item in value]
+    if isinstance(value, set | frozenset):
+        return sorted(describe(item, within) for item in value)
+    if isinstance(value, dict):
+        return sorted(f"{describe(k, within)}: {describe(v, within)}" for k, v in value.items())
+    if isinstance(value, types.MethodType):
+        return [describe(value.__func__), describe(value.__self__, within)]
+    if is_plain_instance(value):
+        fields = sorted(attributes(value).items())
+        return [f"{name}={describe(item, within)}" for name, item in fields]
+    return [pickle.dumps(value).hex()]
+
+
+def is_plain_instance(value: object) -> bool:
+    """Whether an object's attributes are all there is to it: no base class is written in C."""
+    return type(value) is types.SimpleNamespace or _is_plain_class(type(value))  # type: ignore[arg-type]
+
+
+@cache
+def _is_plain_class(cls: type) -> bool:
+    own = [vars(base) for base in cls.__mro__[:-1]]
+    in_c = (types.WrapperDescriptorType, types.MethodDescriptorType, types.BuiltinFunctionType)
+    return bool(own) and not any(
+        isinstance(members.get(name), in_c)
+        for members in own
+        for name in ("__new__", "__init__", "__reduce__", "__getstate__")
+    )

@@ -1,0 +1,39 @@
+"""The answer of a search."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from prunus.games.game import Move, Payoff
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """A move, its value, and how sure that is."""
+
+    move: Move | None
+    """The best move found. `None` at a finished or chance position."""
+
+    value: Payoff
+    """Player 0's value in the game's payoff units, or a tuple where payoffs are."""
+
+    proven: bool
+    """Whether `value` is the exact game value, and `move` attains it."""
+
+    line: tuple[Move, ...]
+    """The expected play, from `move` on. It may stop short of the end, and stops at chance."""
+
+    depth: int
+    """The plies searched in full. For a solved game, the length of the longest line looked at."""
+
+    nodes: int
+    """How many times `play` ran."""
+
+    seconds: float
+    """The time taken, without compilation."""
+
+    compiled: bool
+    """Whether the rules ran as machine code."""
+
+    interrupted: bool = False
+    """Whether Ctrl-C or `Searcher.stop` ended the search."""

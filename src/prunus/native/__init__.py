@@ -1,0 +1,1 @@
+"""What the kernels share: machine code, its cache, raw memory and stopping."""
