@@ -1,0 +1,18 @@
+"""The bundled games. They use only the hooks that any game can use."""
+
+from prunus.games.game import Game
+from prunus.games.rules.connect4 import Connect4
+from prunus.games.rules.kalah import Kalah
+from prunus.games.rules.nim import Nim
+from prunus.games.rules.pig import Pig
+from prunus.games.rules.tictactoe import TicTacToe
+
+BUNDLED: dict[str, type[Game]] = {
+    "tictactoe": TicTacToe,
+    "connect4": Connect4,
+    "kalah": Kalah,
+    "nim": Nim,
+    "pig": Pig,
+}
+
+__all__ = ["BUNDLED", "Connect4", "Kalah", "Nim", "Pig", "TicTacToe"]
