@@ -1,0 +1,18 @@
+"""Game search as the textbooks give it: plain Python that can report every step."""
+
+from prunus.games.textbook.algorithms import alphabeta, expectiminimax, maxn, minimax
+from prunus.games.textbook.node import STAND_PAT
+from prunus.games.textbook.steps import Step
+from prunus.games.textbook.tree import Branch, Chance, TreeGame
+
+__all__ = [
+    "STAND_PAT",
+    "Branch",
+    "Chance",
+    "Step",
+    "TreeGame",
+    "alphabeta",
+    "expectiminimax",
+    "maxn",
+    "minimax",
+]

@@ -1,0 +1,145 @@
+"""What a leaf is worth, and which of two values is the better."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from numbers import Integral, Real
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+import numpy as np
+
+from prunus.games.errors import RulesError
+from prunus.games.game import Payoff, defines
+
+WIN, LOSS = 1, -1
+
+
+class Score(NamedTuple):
+    """Player 0's value. Scores compare as tuples do, and that order is the ranking."""
+
+    tier: int
+    """`WIN` or `LOSS` where those outrank estimates, and otherwise 0."""
+
+    value: float
+
+    haste: float = 0
+    """Minus the plies from the root to a win, or plus the plies to a loss."""
+
+
+LOWEST = Score(LOSS - 1, -math.inf)
+HIGHEST = Score(WIN + 1, math.inf)
+
+Vector = tuple[float, ...]
+"""A value for each player."""
+
+V = TypeVar("V", Score, Vector)
+V_co = TypeVar("V_co", covariant=True)
+
+
+class Judge(Protocol[V_co]):
+    """Turns what the rules say of a leaf into a value that the search can compare."""
+
+    def payoff(self, payoff: Any, source: str, ply: int) -> V_co: ...
+
+    def estimate(self, game: Any) -> V_co: ...
+
+
+class ScoreJudge:
+    """The judge of games with one payoff, which player 0 maximises and the others minimise."""
+
+    def __init__(self, game: Any, weights: Sequence[float] | None) -> None:
+        if weights is not None and not defines(game, "features"):
+            raise ValueError(f"weights were given, but {type(game).__name__} has no features()")
+        self.wins_outrank = not (game.margin or defines(game, "chances"))
+        self.evaluates = weights is None and defines(game, "evaluate")
+        self.weights = game.weights if weights is None else weights
+
+    def payoff(self, payoff: Any, source: str, ply: int) -> Score:
+        return self._ranked(_scalar(payoff, source), ply)
+
+    def estimate(self, game: Any) -> Score:
+        score = Score(0, self._guess(game))
+        if not defines(game, "bounds"):
+            return score
+        least, most = (_number(bound, "bounds()") for bound in game.bounds())
+        if least > most:
+            raise RulesError(f"bounds() gave {least}, {most}: the least payoff must come first")
+        # A bound says nothing of when: a win or a loss that it promises is as far off as can be.
+        return min(max(score, self._ranked(least, math.inf)), self._ranked(most, math.inf))
+
+    def _ranked(self, payoff: float, ply: float) -> Score:
+        if self.wins_outrank and payoff > 0:
+            return Score(WIN, payoff, -ply)
+        if self.wins_outrank and payoff < 0:
+            return Score(LOSS, payoff, ply)
+        return Score(0, payoff)
+
+    def _guess(self, game: Any) -> float:
+        if self.evaluates:
+            return _scalar(game.evaluate(), "evaluate()")
+        if not defines(game, "features"):
+            return 0
+        features = [_number(feature, "features()") for feature in game.features()]
+        weights = [0.0] * len(features) if self.weights is None else self.weights
+        if len(weights) != len(features):
+            raise RulesError(f"there are {len(weights)} weights for {len(features)} features")
+        total = 0.0
+        for weight, feature in zip(weights, features, strict=True):
+            total += float(weight) * feature
+        return _number(total, "the weighted sum of features()")
+
+
+class VectorJudge:
+    """The judge of games with a payoff for each player."""
+
+    def __init__(self, game: Any) -> None:
+        self.players: int = game.players
+
+    def payoff(self, payoff: Any, source: str, ply: int) -> Vector:
+        return self._vector(payoff, source)
+
+    def estimate(self, game: Any) -> Vector:
+        if defines(game, "evaluate"):
+            return self._vector(game.evaluate(), "evaluate()")
+        return (0,) * self.players
+
+    def _vector(self, values: Any, source: str) -> Vector:
+        if not isinstance(values, tuple | list | np.ndarray):
+            raise ValueError(
+                f"{source} gave {values!r}, but maxn needs a tuple with a number for each player: "
+                "for single payoffs use minimax, alphabeta or expectiminimax"
+            )
+        if len(values) != self.players:
+            raise RulesError(f"{source} gave {len(values)} numbers, but players = {self.players}")
+        return tuple(_number(value, source) for value in values)
+
+
+def in_payoff_units(value: Score | Vector) -> Payoff:
+    return value.value if isinstance(value, Score) else value
+
+
+def expectation(probabilities: Sequence[float], values: Sequence[float]) -> float:
+    """Add from left to right: `sum` rounds differently from one Python version to the next."""
+    total = 0.0
+    for probability, value in zip(probabilities, values, strict=True):
+        total += probability * value
+    if math.isnan(total):
+        raise RulesError("chance leads to both inf and -inf, which have no average")
+    return total
+
+
+def _scalar(value: Any, source: str) -> float:
+    if isinstance(value, tuple | list | np.ndarray):
+        raise ValueError(f"{source} gave {value!r}: for a payoff for each player, use maxn")
+    return _number(value, source)
+
+
+def _number(value: Any, source: str) -> float:
+    if isinstance(value, Integral | np.bool_):
+        return int(value)
+    if not isinstance(value, Real):
+        raise RulesError(f"{source} gave {value!r}, which is not a number")
+    if math.isnan(value):
+        raise RulesError(f"{source} gave NaN")
+    return float(value)
