@@ -1,0 +1,170 @@
+"""The memory that the kernels, the rules and Python share, and how they call each other.
+
+A kernel knows nothing of a game. It calls hooks, each `hook(worker, frame, a, b) -> failed`:
+
+    advance(worker, frame, move, keyed)   play a move of the frame before, then inspect
+    inspect(worker, frame, 0, keyed)      fill in player, finished, payoff, bounds and, if
+                                          `keyed`, key
+    lists[source](worker, frame, 0, 0)    write Move records at frame.moves, and set frame.count
+    prioritise(worker, frame, 0, 0)       set the weight of each of those moves
+    estimate(worker, frame, 0, 0)         fill in payoff
+
+Moves are known only by their index in such a list. Python recovers a line by replaying it.
+"""
+
+from __future__ import annotations
+
+import ctypes
+from ctypes import c_double as real
+from ctypes import c_int64 as word
+from enum import IntEnum
+
+from prunus.games.limits import MAX_DEPTH, MAX_PLAYERS
+
+HOOK = ctypes.CFUNCTYPE(word, word, word, word, word)
+
+# Where a frame's moves come from, and the method that gives them.
+LEGAL, SUFFICIENT, NOISY, EVENTS = range(4)
+SOURCES = ("moves", "sufficient_moves", "noisy_moves", "chances")
+
+# What is known of the true game value, given a score. The bits of Frame.sure.
+AT_LEAST, AT_MOST = 1, 2
+EXACT = AT_LEAST | AT_MOST
+
+FULL_DEPTH = 30_000
+"""The depth of a search that goes to the end of the game."""
+
+NO_MOVE = -1
+HISTORY_SIZE = 4096
+LINE_SIZE = MAX_DEPTH + 1
+WORD = ctypes.sizeof(word)
+BUCKET_SIZE = 64
+"""The bytes of the transposition table that one probe reads: a cache line."""
+
+
+class Stop(IntEnum):
+    """Why a worker is unwinding."""
+
+    RUNNING = 0
+    HALTED = 1
+    OUT_OF_NODES = 2
+    TOO_DEEP = 3
+    # From here on these are faults, which make the search's results worthless.
+    HOOK_FAILED = 4
+    NO_MOVES = 5
+    TOO_MANY_MOVES = 6
+    NOT_A_NUMBER = 7
+    BAD_PLAYER = 8
+    BAD_PROBABILITIES = 9
+    BAD_BOUNDS = 10
+    WRONG_WIDTH = 11
+    PAYOFF_TOO_FINE = 12
+
+
+class Move(ctypes.Structure):
+    """The head of a move's record. The rules keep the move itself right behind it."""
+
+    _fields_ = (
+        ("weight", real),  # a move's priority, or an event's probability
+        ("code", word),  # the same for equal moves: for killers and history
+    )
+
+
+class Frame(ctypes.Structure):
+    """One position on the path from the root. A worker's frames lie in a row."""
+
+    _fields_ = (
+        ("address", word),
+        ("ply", word),
+        ("state", word),  # the address of the position, which only the rules can read
+        ("moves", word),
+        # Written by the rules.
+        ("player", word),
+        ("finished", word),
+        ("key", word),
+        ("key2", word),
+        ("least", real),
+        ("most", real),
+        ("count", word),
+        ("width", word),  # how many payoffs there are, or 0 for a plain number
+        ("payoff", real * MAX_PLAYERS),
+        # Written by the kernel. Scores are for `side`: 1 for the maximiser, -1 for the others.
+        ("side", word),
+        ("floor", word),
+        ("ceiling", word),
+        ("source", word),
+        ("playing", word),  # the index of the move being searched
+        ("first", word),  # the move to try first, and then the best one found
+        ("sure", word),
+        ("reach", word),  # the shallowest ply that a repetition below came back to
+        ("probing", word),  # whether to search only one move, for Star2
+        ("length", word),  # of the best line from here
+        ("killer", word),
+        ("killer2", word),
+        ("value", real * MAX_PLAYERS),  # for max^n
+    )
+
+
+class Worker(ctypes.Structure):
+    """All that one thread of a search needs."""
+
+    _fields_ = (
+        ("address", word),
+        ("stop", word),
+        ("nodes", word),
+        ("node_limit", word),
+        ("checkpoint", word),  # the node count at which to look up from the search
+        ("deepest", word),
+        ("fault", word),
+        ("fault_ply", word),
+        ("last_hook", word),
+        ("root_score", word),  # of the best move so far, in a pass that may not finish
+        ("root_sure", word),
+        # The rules. A hook that a game lacks is 0.
+        ("advance", word),
+        ("inspect", word),
+        ("lists", word * len(SOURCES)),
+        ("prioritise", word),
+        ("estimate", word),
+        ("state_size", word),
+        ("move_size", word),
+        ("weights", word),
+        ("heap", word),  # where compiled rules keep lists that outgrow the stack
+        ("heap_top", word),
+        ("heap_end", word),
+        ("site", word),  # where in the compiled rules a hook failed
+        ("misfit", real),  # the number that did not fit its attribute, if that is why
+        # The game.
+        ("players", word),
+        ("width", word),
+        ("hero", word),  # the player whose payoff is maximised
+        ("scale", word),
+        ("repeats", word),
+        ("repetition", real * MAX_PLAYERS),
+        # The techniques in use.
+        ("source", word),
+        ("use_bounds", word),
+        ("use_pvs", word),
+        ("use_killers", word),
+        ("use_history", word),
+        ("use_star2", word),
+        ("use_quiescence", word),
+        ("use_extensions", word),
+        ("trust_table", word),  # whether stored scores may stand in for a search
+        ("seed", word),
+        # Memory.
+        ("recurse", word),
+        ("moves_end", word),
+        ("lines", word),
+        ("history", word),
+        ("table", word),
+        ("table_mask", word),
+        ("age", word),
+        ("paths", word),  # where each thread was lately: a key for each ply and thread
+        ("thread", word),
+        ("threads", word),
+    )
+
+
+FRAME_SIZE = ctypes.sizeof(Frame)
+MOVE_HEAD = ctypes.sizeof(Move)

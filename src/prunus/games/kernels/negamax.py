@@ -1,0 +1,156 @@
+"""Fail-soft alpha-beta in negamax form, with principal-variation search and quiescence.
+
+A score at or below alpha is only an upper bound on the value at that depth, and one at or above
+beta only a lower bound. Once `worker.stop` is set, scores mean nothing and nothing is stored.
+"""
+
+from __future__ import annotations
+
+from prunus.games.abi import AT_LEAST, AT_MOST, EXACT, FULL_DEPTH, NO_MOVE, NOISY
+from prunus.games.game import CHANCE
+from prunus.games.kernels import table
+from prunus.games.kernels.chance import expectation
+from prunus.games.kernels.ordering import next_move, penalise, requeue, reward
+from prunus.games.kernels.path import (
+    Frame,
+    Worker,
+    child_of,
+    extend_line,
+    frame_at,
+    is_busy,
+    list_moves,
+    play,
+    worker_at,
+)
+from prunus.games.kernels.scores import INFINITY, hasten
+from prunus.games.kernels.table import Entry
+from prunus.games.kernels.visit import orient, settle, shallower, stand_pat, visit_child
+from prunus.native.intrinsics import kernel
+
+
+def negamax(worker_address: int, frame_address: int, depth: int, alpha: int, beta: int) -> int:
+    """Search an unfinished position. Deeper ones come back here through `worker.recurse`."""
+    worker, frame = worker_at(worker_address), frame_at(frame_address)
+    if frame.ply == 0:
+        orient(worker, frame)
+        frame.reach = 0
+    else:
+        frame.first = NO_MOVE
+    worker.deepest = max(worker.deepest, frame.ply + 1)
+
+    if depth > 0 and frame.ply > 0:
+        entry = table.look_up(worker, frame.key, frame.key2)
+        score = hasten(entry.score, worker.scale, -frame.ply)
+        if _is_enough(worker, entry, score, depth, alpha, beta):
+            frame.sure = entry.sure
+            return score
+        frame.first = entry.move
+
+    nodes = worker.nodes
+    if frame.floor > alpha and frame.ply > 0:  # The root needs a move, whatever its score.
+        alpha = frame.floor - 1
+    beta = min(beta, frame.ceiling)
+    if frame.player == CHANCE:
+        score = expectation(worker, frame, depth, alpha, beta)
+    else:
+        score = _best_move(worker, frame, depth, alpha, beta)
+    if depth > 0 and worker.stop == 0 and not (frame.probing and score < beta):
+        _remember(worker, frame, depth, score, alpha, beta, worker.nodes - nodes)
+    return score
+
+
+@kernel
+def _is_enough(worker: Worker, entry: Entry, score: int, depth: int, alpha: int, beta: int) -> bool:
+    """Whether a stored score makes a search needless."""
+    known = entry.sure | (entry.bound if entry.depth >= depth else 0)
+    if not worker.trust_table:
+        return False
+    if score >= beta:
+        return known & AT_LEAST != 0
+    if score <= alpha:
+        return known & AT_MOST != 0
+    # With PVS few windows are open, and searching those again is what yields the best line.
+    return known == EXACT and not worker.use_pvs
+
+
+@kernel
+def _remember(
+    worker: Worker, frame: Frame, depth: int, score: int, alpha: int, beta: int, nodes: int
+) -> None:
+    sure = frame.sure
+    bound = (AT_LEAST if score > alpha else 0) | (AT_MOST if score < beta else 0)
+    if frame.reach < frame.ply:
+        sure = 0  # The score leans on the path to here, so it proves nothing on other paths.
+    if depth == FULL_DEPTH:
+        bound = sure
+    own = hasten(score, worker.scale, frame.ply)
+    table.store(worker, frame.key, frame.key2, Entry(own, sure, bound, depth, frame.first), nodes)
+
+
+@kernel
+def _best_move(worker: Worker, frame: Frame, depth: int, alpha: int, beta: int) -> int:
+    """Search the moves. Beyond the horizon these are the noisy ones, and standing pat counts."""
+    best, at_least, at_most = -INFINITY, 0, AT_MOST
+    if depth <= 0:
+        best, at_most = stand_pat(worker, frame), 0
+        if best >= beta or worker.stop:
+            return best
+    if not list_moves(worker, frame, worker.source if depth > 0 else NOISY):
+        return 0
+    if not (worker.use_extensions and frame.count == 1 and depth > 0):
+        depth = shallower(depth)
+
+    child, nodes = child_of(frame), worker.nodes
+    first = frame.first if frame.first < frame.count else NO_MOVE
+    turn, turns = 0, frame.count
+    while turn < turns:
+        index = next_move(worker, frame, turn, first)
+        if not play(worker, frame, index, depth > 0 or worker.repeats != 0):
+            return 0
+        if depth > 0:
+            table.expect(worker, child.key)
+            if worker.threads > 1 and 0 < turn < frame.count and is_busy(worker, child):
+                requeue(worker, frame, turns, index)
+                turn, turns = turn + 1, turns + 1
+                continue
+        score, sure = _search_move(worker, frame, depth, max(alpha, best), beta, turn > 0)
+        if worker.stop:
+            return 0
+        turn += 1
+        at_most &= sure
+        if score >= beta:
+            frame.reach = frame.ply  # A cutoff rests on this move alone.
+        frame.reach = min(frame.reach, child.reach)
+        if score > best:
+            best, at_least = score, sure & AT_LEAST
+            if score > alpha:
+                _adopt(worker, frame, index, score, sure, beta)
+        if score >= beta or frame.probing:
+            if score >= beta and frame.count > 1:
+                reward(worker, frame, index, worker.nodes - nodes)
+            return settle(frame, best, at_least)
+        if beta - 1 == alpha and turn == 1 and False:
+            penalise(worker, frame, index, worker.nodes - nodes)
+    return settle(frame, best, at_least | at_most)
+
+
+@kernel
+def _search_move(
+    worker: Worker, frame: Frame, depth: int, alpha: int, beta: int, doubted: bool
+) -> tuple[int, int]:
+    """A move expected to be worse gets a null window, and the full one only if it is better."""
+    limit = alpha + 1 if doubted and worker.use_pvs and depth > 0 else beta
+    while True:
+        score, sure = visit_child(worker, frame, depth, alpha, limit, False)
+        if limit == beta or not alpha < score < beta or worker.stop:
+            return score, sure
+        limit = beta
+
+
+@kernel
+def _adopt(worker: Worker, frame: Frame, index: int, score: int, sure: int, beta: int) -> None:
+    frame.first = index
+    if frame.ply == 0:
+        worker.root_score, worker.root_sure = score, sure & AT_LEAST
+    if frame.source != NOISY and (score < beta or score >= frame.ceiling or frame.ply == 0):
+        extend_line(worker, frame, index)

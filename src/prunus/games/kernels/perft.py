@@ -1,0 +1,21 @@
+"""Counting the lines of a given length, to test rules against published numbers."""
+
+from prunus.games.abi import EVENTS, LEGAL
+from prunus.games.game import CHANCE
+from prunus.games.kernels.path import child_of, frame_at, list_moves, play, worker_at
+from prunus.native.intrinsics import call5
+
+
+def perft(worker_address: int, frame_address: int, depth: int, unused: int, unused2: int) -> int:
+    worker, frame = worker_at(worker_address), frame_at(frame_address)
+    if not list_moves(worker, frame, EVENTS if frame.player == CHANCE else LEGAL):
+        return 0
+    if depth == 1:
+        return frame.count  # type: ignore[no-any-return]
+    child, lines = child_of(frame), 0
+    for index in range(frame.count):
+        if not play(worker, frame, index, False):
+            return 0
+        if not child.finished:
+            lines += call5(worker.recurse, worker.address, child.address, depth - 1, 0, 0)
+    return lines

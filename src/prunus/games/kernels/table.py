@@ -1,0 +1,110 @@
+"""The transposition table, which threads share without locks.
+
+A bucket is a cache line with two entries of four words:
+
+    key ^ seal | key2 ^ seal | score | facts
+
+The seal is a hash of the score and the facts, so an entry that two threads wrote at once matches
+no key (Hyatt and Mann). All 128 bits of a key are compared. The facts, from the lowest bit:
+
+    sure:2  bound:2  work:6  age:6  depth:16  move + 1:16  used:1
+
+`bound` says how the score compares with the value at that depth, and `sure` how it compares with
+the true game value. `work`, the logarithm of the nodes it took, decides what is kept.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from prunus.games.abi import BUCKET_SIZE, EXACT, NO_MOVE, WORD
+from prunus.games.kernels.path import Worker
+from prunus.native.intrinsics import bit_length, kernel, prefetch, shared_word, words_at
+
+_KEY, _KEY2, _SCORE, _FACTS = range(4)
+_ENTRY_SIZE = 4 * WORD
+_BOUND, _WORK, _AGE, _DEPTH, _MOVE, _USED = 2, 4, 10, 16, 32, 48
+_SIX_BITS, _SIXTEEN_BITS = (1 << 6) - 1, (1 << 16) - 1
+_ODD = 0x2545F4914F6CDD1D
+
+
+class Entry(NamedTuple):
+    score: int
+    sure: int
+    bound: int
+    depth: int
+    move: int
+
+
+@kernel
+def _read(address: int) -> tuple[int, int, int, int]:
+    score, facts = shared_word(address + _SCORE * WORD), shared_word(address + _FACTS * WORD)
+    seal = score ^ facts * _ODD
+    key, key2 = shared_word(address + _KEY * WORD), shared_word(address + _KEY2 * WORD)
+    return key ^ seal, key2 ^ seal, score, facts
+
+
+@kernel
+def _write(address: int, key: int, key2: int, score: int, facts: int) -> None:
+    words, seal = words_at(address), score ^ facts * _ODD
+    words[_KEY], words[_KEY2], words[_SCORE], words[_FACTS] = key ^ seal, key2 ^ seal, score, facts
+
+
+@kernel
+def _bucket(table: int, mask: int, key: int) -> int:
+    return table + (key & mask) * BUCKET_SIZE
+
+
+@kernel
+def expect(worker: Worker, key: int) -> None:
+    """Start fetching a key's bucket from memory."""
+    prefetch(_bucket(worker.table, worker.table_mask, key))
+
+
+@kernel
+def look_up(worker: Worker, key: int, key2: int) -> Entry:
+    """Return the key's entry, or one that says nothing."""
+    if worker.table:
+        bucket = _bucket(worker.table, worker.table_mask, key)
+        for slot in range(2):
+            found, found2, score, facts = _read(bucket + slot * _ENTRY_SIZE)
+            if found == key and found2 == key2 and facts:
+                depth, move = facts >> _DEPTH & _SIXTEEN_BITS, (facts >> _MOVE & _SIXTEEN_BITS) - 1
+                return Entry(score, facts & EXACT, facts >> _BOUND & EXACT, depth, move)
+    return Entry(0, 0, 0, 0, NO_MOVE)
+
+
+@kernel
+def store(worker: Worker, key: int, key2: int, entry: Entry, nodes: int) -> None:
+    if worker.table:
+        facts = entry.sure | entry.bound << _BOUND | bit_length(nodes) << _WORK | 1 << _USED
+        facts |= (worker.age & _SIX_BITS) << _AGE | entry.depth << _DEPTH | entry.move + 1 << _MOVE
+        _insert(_bucket(worker.table, worker.table_mask, key), key, key2, entry.score, facts)
+
+
+@kernel
+def _insert(bucket: int, key: int, key2: int, score: int, facts: int) -> None:
+    """Replace the key's own entry, or else the one that is cheaper to find again."""
+    victim, cheapest = bucket, _SIX_BITS + 1
+    for slot in range(2):
+        address = bucket + slot * _ENTRY_SIZE
+        found, found2, _, old = _read(address)
+        work = old >> _WORK & _SIX_BITS
+        if found == key and found2 == key2:
+            # A costly proof is worth more than a cheap estimate.
+            if not (old & EXACT and not facts & EXACT and work > facts >> _WORK & _SIX_BITS):
+                _write(address, key, key2, score, facts)
+            return
+        worth = work if (old ^ facts) >> _AGE & _SIX_BITS == 0 else work // 2
+        if worth < cheapest:
+            victim, cheapest = address, worth
+    _write(victim, key, key2, score, facts)
+
+
+def rehash(old: int, old_mask: int, new: int, new_mask: int, unused: int) -> int:
+    """Copy every entry into a larger table."""
+    for address in range(old, old + (old_mask + 1) * BUCKET_SIZE, _ENTRY_SIZE):
+        key, key2, score, facts = _read(address)
+        if facts:
+            _insert(_bucket(new, new_mask, key), key, key2, score, facts)
+    return 0

@@ -1,0 +1,114 @@
+"""Scoring the position after a move: on the spot if it is a leaf, or else by searching it.
+
+Every score comes with `frame.sure`, which says whether the true game value is AT_LEAST or AT_MOST
+that score. An estimate is neither. This is what `proven` rests on.
+"""
+
+from __future__ import annotations
+
+from prunus.games.abi import AT_LEAST, AT_MOST, EXACT, FULL_DEPTH, Stop
+from prunus.games.game import CHANCE
+from prunus.games.kernels import scores
+from prunus.games.kernels.path import (
+    Frame,
+    Worker,
+    check_payoff,
+    child_of,
+    estimate,
+    fail,
+    repeated_ply,
+)
+from prunus.games.kernels.scores import INFINITY, ceiling_score, estimate_score, fits, payoff_score
+from prunus.games.limits import MAX_DEPTH, MAX_QUIESCENCE
+from prunus.native.intrinsics import call5, kernel
+
+for _function in vars(scores).values():
+    if getattr(_function, "__module__", None) == scores.__name__:
+        kernel(_function)
+
+
+@kernel
+def orient(worker: Worker, frame: Frame) -> None:
+    """Note whose position this is, and the range that the game's bounds leave to its score."""
+    frame.side = 1 if frame.player == worker.hero or frame.player == CHANCE else -1
+    frame.floor, frame.ceiling = -INFINITY, INFINITY
+    if worker.use_bounds and not frame.finished:
+        least, most = (frame.least, frame.most) if frame.side > 0 else (-frame.most, -frame.least)
+        if not least <= most:
+            fail(worker, frame, Stop.BAD_BOUNDS)
+        elif not (fits(least, worker.scale) and fits(most, worker.scale)):
+            fail(worker, frame, Stop.PAYOFF_TOO_FINE)
+        frame.floor = -ceiling_score(-least, worker.scale, frame.ply)
+        frame.ceiling = ceiling_score(most, worker.scale, frame.ply)
+
+
+@kernel
+def visit_child(
+    worker: Worker, frame: Frame, depth: int, alpha: int, beta: int, probing: bool
+) -> tuple[int, int]:
+    """Return the score of the move just played and how sure it is, for the side that played it."""
+    child = child_of(frame)
+    orient(worker, child)
+    child.probing = probing
+    # Turns need not alternate, so the score flips only when the side changes.
+    flips = child.side != frame.side
+    score = _visit(worker, child, depth, -beta if flips else alpha, -alpha if flips else beta)
+    if flips:
+        return -score, (AT_MOST if child.sure & AT_LEAST else 0) | (child.sure & AT_MOST) >> 1
+    return score, child.sure
+
+
+@kernel
+def _visit(worker: Worker, frame: Frame, depth: int, alpha: int, beta: int) -> int:
+    frame.length, frame.reach = 0, frame.ply
+    if frame.finished:
+        check_payoff(worker, frame)
+        return _final_score(worker, frame, frame.payoff[worker.hero])
+    frame.reach = repeated_ply(worker, frame)
+    if frame.reach < frame.ply:
+        return _final_score(worker, frame, worker.repetition[worker.hero])
+    if frame.ceiling <= alpha or frame.floor == frame.ceiling:
+        frame.sure = EXACT if frame.floor == frame.ceiling else AT_MOST
+        return frame.ceiling  # type: ignore[no-any-return]
+    if frame.floor >= beta:
+        frame.sure = AT_LEAST
+        return frame.floor  # type: ignore[no-any-return]
+    if frame.ply == MAX_DEPTH and depth == FULL_DEPTH:
+        worker.stop = Stop.TOO_DEEP.value
+        return 0
+    noisy = worker.use_quiescence and frame.player != CHANCE and depth > -MAX_QUIESCENCE
+    if (depth <= 0 and not noisy) or frame.ply == MAX_DEPTH:
+        return stand_pat(worker, frame)
+    return call5(worker.recurse, worker.address, frame.address, depth, alpha, beta)
+
+
+@kernel
+def _final_score(worker: Worker, frame: Frame, payoff: float) -> int:
+    if not fits(payoff, worker.scale):
+        fail(worker, frame, Stop.PAYOFF_TOO_FINE)
+    frame.sure = EXACT
+    return payoff_score(payoff * frame.side, worker.scale, frame.ply)
+
+
+@kernel
+def stand_pat(worker: Worker, frame: Frame) -> int:
+    """Return the estimate of a position, within its bounds."""
+    if not estimate(worker, frame):
+        return 0
+    return settle(frame, estimate_score(frame.payoff[worker.hero] * frame.side, worker.scale), 0)
+
+
+@kernel
+def settle(frame: Frame, score: int, sure: int) -> int:
+    """Bring a score within the frame's bounds, and record how sure it is."""
+    frame.sure = sure
+    if score <= frame.floor:
+        score, frame.sure = frame.floor, frame.sure | AT_LEAST
+    if score >= frame.ceiling:
+        score, frame.sure = frame.ceiling, frame.sure | AT_MOST
+    return score
+
+
+@kernel
+def shallower(depth: int) -> int:
+    return depth if depth == FULL_DEPTH else depth - 1

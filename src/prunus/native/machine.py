@@ -1,0 +1,87 @@
+"""From LLVM's intermediate representation to machine code that can be called."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Collection, Iterable
+from functools import cache
+from typing import Any
+
+import llvmlite
+import llvmlite.binding as llvm
+
+from prunus.native.cache import cached
+
+_lock = threading.RLock()
+
+
+class Library:
+    """Machine code in memory. Its addresses hold for as long as this object lives."""
+
+    def __init__(
+        self, ingredients: Iterable[str], exports: Collection[str], make_ir: Callable[[], str]
+    ) -> None:
+        """Load the code for `ingredients` from the cache, or compile `make_ir()`."""
+        with _lock:
+            code = cached([*_host(), *ingredients], lambda: _compile(make_ir(), exports))
+            self._context = llvm.create_context()
+            empty = llvm.parse_assembly("", self._context)
+            empty.triple = llvm.get_process_triple()
+            self._engine = llvm.create_mcjit_compiler(empty, _target_machine())
+            self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+            self._engine.finalize_object()
+            self.addresses: dict[str, int] = {
+                name: self._engine.get_function_address(name) for name in exports
+            }
+
+    def __del__(self) -> None:
+        # The engine's module lives in the context, so the engine must go first.
+        if hasattr(self, "_engine"):
+            self._engine.close()
+
+
+@cache
+def _host() -> tuple[str, str, str, str]:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    try:
+        features = llvm.get_host_cpu_features().flatten()
+    except RuntimeError:
+        features = ""
+    return llvm.get_process_triple(), llvm.get_host_cpu_name(), features, llvmlite.__version__
+
+
+def _target_machine() -> Any:
+    triple, cpu, features, _ = _host()
+    return llvm.Target.from_triple(triple).create_target_machine(
+        cpu=cpu, features=features, opt=2, codemodel="jitdefault", jit=True
+    )
+
+
+def _compile(ir: str, exports: Collection[str]) -> bytes:
+    machine = _target_machine()
+    context = llvm.create_context()
+    with llvm.parse_assembly(ir, context) as module:
+        module.triple = machine.triple
+        module.data_layout = str(machine.target_data)
+        for symbol in (*module.functions, *module.global_variables):
+            if not (symbol.is_declaration or symbol.name.startswith("llvm.")):
+                symbol.linkage = "external" if symbol.name in exports else "internal"
+        module.verify()
+        tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+        builder = llvm.create_pass_builder(machine, tuning)
+        builder.getModulePassManager().run(module, builder)
+        _require_self_contained(module)
+        return bytes(machine.emit_object(module))
+
+
+def _require_self_contained(module: Any) -> None:
+    """LLVM aborts the process on a symbol it cannot find, and cached code loads without Numba."""
+    foreign = [
+        symbol.name
+        for symbol in (*module.functions, *module.global_variables)
+        if symbol.is_declaration and not symbol.name.startswith("llvm.")
+        if symbol.name.startswith(("numba", "NRT", "Py", "_Py", ".numba"))
+    ]
+    if foreign:
+        raise RuntimeError(f"a kernel may not allocate or raise, but this one needs {foreign}")

@@ -1,0 +1,71 @@
+"""Running a search in a thread of its own, so that the caller can keep time and hear Ctrl-C."""
+
+from __future__ import annotations
+
+import queue
+import threading
+import time
+from collections.abc import Callable
+
+_POLL = 0.02
+_HEARTBEAT = 0.25
+_GRACE = 0.015
+"""How long a stopped search gets to return. One stuck in the user's code is left behind."""
+
+_INSISTENT = 0.25
+"""A second Ctrl-C within this many seconds is meant for the program, not for one search."""
+
+
+class Supervisor:
+    """Runs one piece of work. The work must end soon after `halt` is called."""
+
+    _last_interrupt = -_INSISTENT
+
+    def __init__(self, halt: Callable[[], None]) -> None:
+        self._halt = halt
+        self._events: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
+        self._error: BaseException | None = None
+        self.finished = False
+        self.interrupted = False
+
+    def post(self, event: Callable[[], None]) -> None:
+        """Have the calling thread run `event`."""
+        self._events.put(event)
+
+    def run(self, work: Callable[[], None], deadline: float, heartbeat: Callable[[], None]) -> None:
+        """Return when the work ends, at the `time.perf_counter` deadline, or on Ctrl-C."""
+        try:
+            threading.Thread(target=self._work, args=(work,), daemon=True).start()
+            self._wait(deadline, heartbeat)
+        except KeyboardInterrupt:
+            previous, Supervisor._last_interrupt = Supervisor._last_interrupt, time.monotonic()
+            if Supervisor._last_interrupt - previous < _INSISTENT:
+                raise
+            self.interrupted = True
+        finally:
+            self._halt()
+        self._wait(time.perf_counter() + _GRACE, lambda: None)
+        if self._error is not None:
+            raise self._error
+
+    def _work(self, work: Callable[[], None]) -> None:
+        try:
+            work()
+        except BaseException as error:
+            self._error = error
+        self.post(self._finish)
+
+    def _finish(self) -> None:
+        self.finished = True
+
+    def _wait(self, deadline: float, heartbeat: Callable[[], None]) -> None:
+        next_beat = time.perf_counter() + _HEARTBEAT
+        while not self.finished and (now := time.perf_counter()) < deadline:
+            if now >= next_beat:
+                next_beat = now + _HEARTBEAT
+                heartbeat()
+            try:
+                event = self._events.get(timeout=min(_POLL, deadline - now))
+            except queue.Empty:
+                continue
+            event()
