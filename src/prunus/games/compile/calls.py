@@ -1,0 +1,284 @@
+"""Calls. A function is written out in line at each call, for the values it gets there."""
+
+from __future__ import annotations
+
+import ast
+import dataclasses
+import enum
+import functools
+import inspect
+import random
+import sys
+import sysconfig
+from collections.abc import Callable, Hashable, Sequence
+from types import BuiltinFunctionType, FunctionType, MethodType
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import numpy as np
+
+from prunus.games.compile import arrays, iteration, library, lookups, operators, recursion
+from prunus.games.compile.flow import Label
+from prunus.games.compile.sampling import STRINGS
+from prunus.games.compile.scopes import Scope, is_generator
+from prunus.games.compile.signals import RandomnessError, Restart, UnsupportedError
+from prunus.games.compile.values import (
+    NONE,
+    Closure,
+    Const,
+    Method,
+    Native,
+    Object,
+    Position,
+    Tuple,
+    Value,
+    field_names,
+)
+from prunus.games.game import Game
+from prunus.native.source import Definition, NoSourceError, syntax_of
+
+if TYPE_CHECKING:
+    from prunus.games.compile.translator import Translator
+
+Named = dict[str, Value]
+Then = Callable[[Value], object]
+
+_CACHED = type(functools.cache(len))
+_DEEPEST = 10
+_INSTALLED = (sysconfig.get_path("stdlib"), np.__path__[0], "<frozen")
+
+
+def call(
+    t: Translator, callee: Value, arguments: Sequence[Value], named: Named, then: Then | None = None
+) -> Value:
+    """`then`, if given, takes the result of each `return` apart, so that they need not be joined."""
+    return t.split(callee, lambda option: _call(t, option, arguments, named, then))
+
+
+def _call(
+    t: Translator, callee: Value, arguments: Sequence[Value], named: Named, then: Then | None
+) -> Value:
+    match callee:
+        case Method():
+            return _call(t, callee.function, [callee.receiver, *arguments], named, then)
+        case Closure():
+            bound = _bind(t, callee.definition, callee.defaults, arguments, named)
+            return _enter(t, callee.definition, callee.scope.function, callee.scope, bound, then)
+        case Const(obj) if isinstance(obj, FunctionType) and not _substitute(obj):
+            return _call_function(t, obj, arguments, named, then)
+        case Const(obj):
+            result = _call_constant(t, obj, arguments, named)
+        case Native():
+            result = _call_native(t, callee, arguments, named)
+        case _ if method := t.special(callee, "__call__"):
+            return _call(t, method, arguments, named, then)
+        case _:
+            t.fail()
+    if then is None:
+        return result
+    then(result)
+    return NONE
+
+
+def _substitute(function: Any) -> Value | None:
+    if not isinstance(function, Hashable):
+        return None
+    return library.FUNCTIONS.get(function) or arrays.FUNCTIONS.get(function)
+
+
+def _call_native(t: Translator, callee: Native, arguments: Sequence[Value], named: Named) -> Value:
+    try:
+        return callee.translate(t, *arguments, **named) or NONE
+    except TypeError as error:
+        if "argument" not in str(error):
+            raise
+        raise UnsupportedError(
+            "this call does not compile with these arguments", "use its plainest form"
+        ) from None
+
+
+def _call_constant(t: Translator, obj: Any, arguments: Sequence[Value], named: Named) -> Value:
+    owner = getattr(obj, "__self__", None)
+    if isinstance(owner, random.Random) or type(owner).__module__.startswith("numpy.random"):
+        raise RandomnessError(f"{t.file}, line {t.line}")
+    pure = isinstance(obj, BuiltinFunctionType | type) and (
+        obj in library.PURE or isinstance(owner, str)
+    )
+    if pure and not named and (folded := operators.fold(t, obj, *arguments)):
+        return folded
+    if substitute := _substitute(obj):
+        return _call(t, substitute, arguments, named, None)
+    if isinstance(obj, MethodType):
+        return _call(t, Const(obj.__func__), [Const(owner), *arguments], named, None)
+    if isinstance(obj, _CACHED) and not any(isinstance(a, Position | Object) for a in arguments):
+        return _call(t, Const(obj.__wrapped__), arguments, named, None)
+    if isinstance(obj, functools.partial):
+        named = {name: Const(value) for name, value in obj.keywords.items()} | named
+        return _call(t, Const(obj.func), [*map(Const, obj.args), *arguments], named, None)
+    if isinstance(obj, enum.EnumType) and len(arguments) == 1:
+        members = {member.value: member for member in obj}  # type: ignore[var-annotated]
+        return lookups.look_up(t, members, arguments[0], t.fail)
+    if isinstance(obj, type) and field_names(obj):
+        return _construct(t, obj, arguments, named)
+    if not callable(obj):
+        t.fail()
+    _refuse(obj)
+
+
+def _refuse(function: Any) -> NoReturn:
+    name = getattr(function, "__name__", type(function).__name__)
+    if function in (set, frozenset, dict):
+        raise UnsupportedError(
+            f"making a {name} does not compile", "use the bits of an int, or a list"
+        )
+    if function in (str, repr, chr, format, bin) or isinstance(
+        getattr(function, "__self__", 0), str
+    ):
+        raise UnsupportedError(STRINGS[0], "use ints (and x.bit_count() to count bits)")
+    raise UnsupportedError(
+        f"{name}() does not compile", "leave it out, or write it with loops and arithmetic"
+    )
+
+
+def _construct(t: Translator, cls: type, arguments: Sequence[Value], named: Named) -> Value:
+    """Make a NamedTuple or a dataclass, as a value that cannot be changed."""
+    maker = cls.__init__ if dataclasses.is_dataclass(cls) else cls.__new__  # type: ignore[misc]
+    signature, names = inspect.signature(cls), field_names(cls)
+    generated = maker.__code__.co_filename == "<string>" and not hasattr(cls, "__post_init__")
+    if not generated or tuple(signature.parameters) != names or issubclass(cls, Game):
+        raise UnsupportedError(
+            f"making a {cls.__name__} does not compile", "use a tuple or a NamedTuple"
+        )
+    try:
+        given = signature.bind(*arguments, **named).arguments
+    except TypeError:
+        t.fail()
+    if dataclasses.is_dataclass(cls):
+        for part in dataclasses.fields(cls):
+            if part.name not in given and part.default is dataclasses.MISSING:
+                raise UnsupportedError("a default_factory does not compile", f"pass {part.name}")
+    return Tuple(tuple(given.get(n) or Const(signature.parameters[n].default) for n in names), cls)
+
+
+def _call_function(
+    t: Translator,
+    function: FunctionType,
+    arguments: Sequence[Value],
+    named: Named,
+    then: Then | None,
+) -> Value:
+    if (
+        arguments
+        and isinstance(arguments[0], Const)
+        and isinstance(arguments[0].obj, random.Random)
+    ):
+        raise RandomnessError(f"{t.file}, line {t.line}")
+    if function is Game.copy:
+        raise UnsupportedError(
+            "copying the position does not compile", "copy its lists, or undo the change"
+        )
+    if (function.__module__ or "").partition(".")[0] in ("numpy", *sys.stdlib_module_names):
+        if function.__code__.co_filename.startswith(_INSTALLED):
+            _refuse(function)
+    t.assumptions.read(function, lambda: function)
+    try:
+        definition = syntax_of(function)
+    except NoSourceError as error:
+        code = function.__code__
+        cure = "define it in a file or a notebook cell, and load that afresh"
+        raise UnsupportedError(str(error), cure, code.co_filename, code.co_firstlineno) from None
+    positional = [*definition.args.posonlyargs, *definition.args.args]
+    trailing = zip(reversed(positional), reversed(function.__defaults__ or ()), strict=False)
+    defaults = {arg.arg: obj for arg, obj in trailing} | (function.__kwdefaults__ or {})
+    bound = _bind(
+        t, definition, {name: Const(obj) for name, obj in defaults.items()}, arguments, named
+    )
+    return _enter(t, definition, function, None, bound, then)
+
+
+def _bind(
+    t: Translator, definition: Definition, defaults: Named, arguments: Sequence[Value], named: Named
+) -> Named:
+    """Match arguments to parameters, and fail where Python raises TypeError."""
+    spec = definition.args
+    if spec.kwarg and named.keys() - {arg.arg for arg in (*spec.args, *spec.kwonlyargs)}:
+        raise UnsupportedError("**kwargs does not compile", "name the parameters")
+    positional = [arg.arg for arg in (*spec.posonlyargs, *spec.args)]
+    bound = dict(zip(positional, arguments, strict=False))
+    t.require(bool(spec.vararg) or len(arguments) <= len(positional))
+    t.require(named.keys() <= {arg.arg for arg in (*spec.args, *spec.kwonlyargs)} - bound.keys())
+    bound = defaults | bound | named
+    t.require(len(bound) == len(positional) + len(spec.kwonlyargs))
+    if spec.vararg:
+        bound[spec.vararg.arg] = Tuple(tuple(arguments[len(positional) :]))
+    if spec.kwarg:
+        bound[spec.kwarg.arg] = Const({})
+    return bound
+
+
+def _enter(
+    t: Translator,
+    definition: Definition,
+    function: FunctionType,
+    parent: Scope | None,
+    bound: Named,
+    then: Then | None,
+) -> Value:
+    if is_generator(definition):
+
+        def run(body: iteration.Body) -> None:
+            _notice_recursion(t, definition, function)
+            inline(t, definition, function, parent, bound, on_yield=t.resumed(body))
+
+        result: Value = iteration.new_stream(t, run)
+    elif definition in t.decisions.recursive:
+        result = recursion.call(t, definition, function, parent, bound)
+    else:
+        _notice_recursion(t, definition, function)
+        return inline(t, definition, function, parent, bound, then=then and t.resumed(then))
+    if then is None:
+        return result
+    then(result)
+    return NONE
+
+
+def _notice_recursion(t: Translator, definition: Definition, function: FunctionType) -> None:
+    depth, scope = 0, t.scope
+    while scope is not None:
+        depth, scope = depth + (scope.node is definition), scope.caller
+    if depth >= (_DEEPEST if function.__module__ in t.OWN_MODULES else 2):
+        if is_generator(definition) or function.__module__ in t.OWN_MODULES:
+            raise UnsupportedError(
+                "a generator that calls itself does not compile", "return a list"
+            )
+        t.decisions.recursive.add(definition)
+        raise Restart
+
+
+def inline(
+    t: Translator,
+    definition: Definition,
+    function: FunctionType,
+    parent: Scope | None,
+    bound: Named,
+    *,
+    then: Then | None = None,
+    on_yield: Then | None = None,
+) -> Value:
+    def body(end: Label) -> None:
+        def on_return(value: Value) -> NoReturn:
+            if then is not None:
+                then(value)
+            t.jump(end, NONE if then or on_yield else value)
+
+        scope.on_return, scope.on_yield = on_return, on_yield
+        for name, value in bound.items():
+            t.assign(name, value)
+        if isinstance(definition, ast.Lambda):
+            on_return(t.evaluate(definition.body))
+        t.execute(definition.body)
+        on_return(NONE)
+
+    with t.new_scope(definition, function, parent) as scope:
+        result = t.region(body)
+    t.release(scope, result)
+    return result

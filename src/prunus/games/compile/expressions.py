@@ -1,0 +1,308 @@
+"""Expressions, evaluated in Python's order."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from prunus.games.compile import calls, integers, iteration, library, lists, operators, subscripts
+from prunus.games.compile.conversion import spill
+from prunus.games.compile.flow import Label
+from prunus.games.compile.ir import Bit
+from prunus.games.compile.sampling import STRINGS
+from prunus.games.compile.signals import UnsupportedError
+from prunus.games.compile.values import (
+    INTEGERS,
+    NONE,
+    Closure,
+    Const,
+    Defaults,
+    Int,
+    Slice,
+    Super,
+    Tuple,
+    Union,
+    Value,
+    constant_of,
+)
+from prunus.native.source import Definition
+
+if TYPE_CHECKING:
+    from prunus.games.compile.translator import Translator
+
+OPERATORS: dict[type[ast.AST], str] = {
+    ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.Pow: "pow",
+    ast.FloorDiv: "floordiv", ast.Mod: "mod", ast.LShift: "lshift", ast.RShift: "rshift",
+    ast.BitAnd: "and_", ast.BitOr: "or_", ast.BitXor: "xor", ast.MatMult: "matmul",
+    ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert",
+    ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge",
+}
+
+
+def evaluate(t: Translator, node: ast.expr) -> Value:
+    match node:
+        case ast.Constant(value=obj):
+            return Const(obj)
+        case ast.Name(id=name):
+            return t.look_up(name)
+        case ast.Attribute(value=owner, attr=name):
+            return t.attribute(evaluate(t, owner), t.here.mangled(name))
+        case ast.Subscript():
+            return _subscript(t, node, borrow=False)
+        case ast.Slice():
+            return _slice(t, node)
+        case ast.Call():
+            return _call(t, node)
+        case ast.BinOp(left=left, op=op, right=right):
+            return operators.binary(t, OPERATORS[type(op)], evaluate(t, left), evaluate(t, right))
+        case ast.UnaryOp(op=ast.Not()):
+            return integers.from_bit(t, test(t, node))
+        case ast.UnaryOp(op=op, operand=operand):
+            return operators.unary(t, OPERATORS[type(op)], evaluate(t, operand))
+        case ast.BoolOp():
+            return _short_circuit(t, node, lambda part: evaluate(t, part))
+        case ast.Compare():
+            return _chain(t, evaluate(t, node.left), node.ops, node.comparators)
+        case ast.IfExp(test=condition, body=body, orelse=otherwise):
+            return t.choose(
+                test(t, condition), lambda: evaluate(t, body), lambda: evaluate(t, otherwise)
+            )
+        case ast.Tuple(elts=elements):
+            return _display(t, elements, tuple)
+        case ast.List(elts=elements):
+            return _display(t, elements, list)
+        case ast.ListComp():
+            return iteration.collect(t, _generator(t, node), list)
+        case ast.GeneratorExp():
+            return _generator(t, node)
+        case ast.Dict() | ast.Set():
+            return _constant_collection(t, node)
+        case ast.Lambda():
+            return closure(t, node)
+        case ast.NamedExpr(target=target, value=source):
+            t.assign(target.id, value := evaluate(t, source))
+            return value
+        case ast.Yield(value=source) if on_yield := t.here.on_yield:
+            on_yield(evaluate(t, source) if source else NONE)
+            return NONE
+        case ast.JoinedStr():
+            raise UnsupportedError(*STRINGS)
+        case ast.SetComp() | ast.DictComp():
+            raise UnsupportedError(
+                "making a set or a dict does not compile", "use a list, or the bits of an int"
+            )
+    raise UnsupportedError(f"`{ast.unparse(node)}` does not compile")
+
+
+def test(t: Translator, node: ast.expr) -> Bit:
+    """The truth of an expression, without joining the values of an `and` or an `or`."""
+    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
+        return t.f.negate(test(t, node.operand))
+    if isinstance(node, ast.BoolOp):
+        return operators.truth(
+            t, _short_circuit(t, node, lambda p: integers.from_bit(t, test(t, p)))
+        )
+    return operators.truth(t, evaluate(t, node))
+
+
+def read_only(t: Translator, node: ast.expr) -> Value:
+    """Evaluate something that is only read, and at once: a list display need not be made."""
+    if isinstance(node, ast.List):
+        return _display(t, node.elts, tuple)
+    return evaluate(t, node)
+
+
+def _short_circuit(t: Translator, node: ast.BoolOp, part: Callable[[ast.expr], Value]) -> Value:
+    def body(end: Label) -> Value:
+        for operand in node.values[:-1]:
+            t.split(part(operand), lambda value: settle(end, value))
+        return part(node.values[-1])
+
+    def settle(end: Label, value: Value) -> None:
+        bit = operators.truth(t, value)
+        t.leave_if(bit if isinstance(node.op, ast.Or) else t.f.negate(bit), end, value)
+
+    return t.region(body)
+
+
+def _chain(t: Translator, left: Value, ops: Sequence[ast.cmpop], rest: Sequence[ast.expr]) -> Value:
+    op = ops[0]
+    if isinstance(op, ast.In | ast.NotIn) and len(ops) == 1:
+        right = _borrowed(t, rest[0])
+    else:
+        right = evaluate(t, rest[0])
+    if isinstance(op, ast.In | ast.NotIn | ast.Is | ast.IsNot):
+        holds = operators.contains if isinstance(op, ast.In | ast.NotIn) else operators.identical
+        bit = holds(t, right, left)
+        result: Value = integers.from_bit(
+            t, t.f.negate(bit) if isinstance(op, ast.NotIn | ast.IsNot) else bit
+        )
+    else:
+        result = operators.compare(t, OPERATORS[type(op)], left, right)
+    if len(ops) == 1:
+        return result
+    return t.choose(
+        operators.truth(t, result), lambda: _chain(t, right, ops[1:], rest[1:]), lambda: result
+    )
+
+
+def _borrowed(t: Translator, node: ast.expr) -> Value:
+    is_slice = isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice)
+    return (
+        _subscript(t, node, borrow=True)
+        if is_slice and isinstance(node, ast.Subscript)
+        else read_only(t, node)
+    )
+
+
+def _subscript(t: Translator, node: ast.Subscript, *, borrow: bool) -> Value:
+    container = (evaluate if isinstance(node.slice, ast.Slice) else read_only)(t, node.value)
+    return subscripts.get_item(t, container, evaluate(t, node.slice), borrow=borrow)
+
+
+def _slice(t: Translator, node: ast.Slice) -> Slice:
+    start, stop, step = (
+        evaluate(t, part) if part else NONE for part in (node.lower, node.upper, node.step)
+    )
+    known = constant_of(step)
+    if known is None:
+        raise UnsupportedError("a slice's step must be a constant", "use range() and indices")
+    t.require(known == NONE or (isinstance(known.obj, INTEGERS) and bool(known.obj)))
+    return Slice(start, stop, int(known.obj or 1))
+
+
+def _display(t: Translator, elements: Sequence[ast.expr], cls: type) -> Value:
+    groups: list[tuple[Value, bool]] = []
+    for element in elements:
+        if not isinstance(element, ast.Starred):
+            groups.append((evaluate(t, element), False))
+            continue
+        source = evaluate(t, element.value)
+        items = iteration.known_items(source)
+        if items is not None and len(items) <= 64:
+            groups += [(item, False) for item in items]
+        else:
+            groups.append((t.split(source, partial(iteration.collect, t, cls=tuple)), True))
+    if not any(starred for _, starred in groups):
+        values = [value for value, _ in groups]
+        if cls is list and not values:
+            return lists.build(t, 0, lambda add: None, list)
+        return Tuple(tuple(values)) if cls is tuple else spill(t, values, t.new_cell(), list)
+
+    def produce(add: Callable[[Value], None]) -> None:
+        for value, starred in groups:
+            iteration.iterate(t, value, add) if starred else add(value)
+
+    return lists.build(t, None, produce, cls)
+
+
+def _constant_collection(t: Translator, node: ast.Dict | ast.Set) -> Value:
+    elements = node.elts if isinstance(node, ast.Set) else [*node.keys, *node.values]
+    constants = [element and constant_of(evaluate(t, element)) for element in elements]
+    objects = [c.obj for c in constants if isinstance(c, Const) and operators.is_immutable(c.obj)]
+    if len(objects) < len(elements) or not objects:
+        raise UnsupportedError(
+            "a set or a dict must be constant to compile", "use a list or a tuple"
+        )
+    half = len(objects) // 2
+    made = (
+        set(objects)
+        if isinstance(node, ast.Set)
+        else dict(zip(objects[:half], objects[half:], strict=True))
+    )
+    return Const(made)
+
+
+def _generator(t: Translator, node: ast.ListComp | ast.GeneratorExp) -> Value:
+    source, parent = read_only(t, node.generators[0].iter), t.here
+
+    def clause(depth: int, items: Value, body: iteration.Body) -> None:
+        loop = node.generators[depth]
+
+        def turn(item: Value, skip: Label) -> None:
+            t.bind(loop.target, item)
+            for condition in loop.ifs:
+                t.leave_if(t.f.negate(test(t, condition)), skip)
+            if depth + 1 < len(node.generators):
+                clause(depth + 1, read_only(t, node.generators[depth + 1].iter), body)
+            else:
+                body(evaluate(t, node.elt))
+
+        iteration.iterate(t, items, lambda item: t.region(partial(turn, item)))
+
+    def run(body: iteration.Body) -> None:
+        body = t.resumed(body)
+        with t.new_scope(node, parent.function, parent) as scope:
+            clause(0, source, body)
+        t.release(scope, NONE)
+
+    most = iteration.most_items(t, source) if len(node.generators) == 1 else None
+    return replace(iteration.new_stream(t, run), most=most)
+
+
+def closure(t: Translator, node: Definition) -> Closure:
+    spec = node.args
+    positional = reversed([*spec.posonlyargs, *spec.args])
+    given = [*reversed(list(zip(positional, reversed(spec.defaults), strict=False)))]
+    given += [
+        (arg, value) for arg, value in zip(spec.kwonlyargs, spec.kw_defaults, strict=True) if value
+    ]
+    return Closure(node, t.here, Defaults({arg.arg: evaluate(t, value) for arg, value in given}))
+
+
+def _call(t: Translator, node: ast.Call) -> Value:
+    callee = evaluate(t, node.func)
+    if callee == Const(super):
+        return _super(t, node)
+    if (
+        len(node.args) == 1
+        and not node.keywords
+        and any(callee == Const(f) for f in library.READ_AT_ONCE)
+    ):
+        if not isinstance(node.args[0], ast.Starred):
+            return calls.call(t, callee, [_borrowed(t, node.args[0])], {})
+    arguments: list[Value] = []
+    for argument in node.args:
+        if isinstance(argument, ast.Starred):
+            arguments += _spread(t, evaluate(t, argument.value))
+        else:
+            arguments.append(evaluate(t, argument))
+    named = {}
+    for keyword in node.keywords:
+        value = evaluate(t, keyword.value)
+        if keyword.arg:
+            named[keyword.arg] = value
+        elif not (isinstance(value, Const) and value.obj == {}):
+            raise UnsupportedError("**kwargs does not compile", "name the arguments")
+    return calls.call(t, callee, arguments, named)
+
+
+def _spread(t: Translator, value: Value) -> Sequence[Value]:
+    if isinstance(value, Union):  # Mostly a tuple or None, where None has been ruled out.
+        value = t.split(value, lambda option: Tuple(tuple(_spread(t, option))))
+    count = iteration.most_items(t, value)
+    if value == NONE or isinstance(value, Int):
+        t.fail()
+    if count is None or count > 64 or isinstance(value, Union):
+        raise UnsupportedError("*arguments must have a fixed length", "pass the list itself")
+    return iteration.unpack(t, value, count)
+
+
+def _super(t: Translator, node: ast.Call) -> Value:
+    method = t.here.node
+    if node.args:
+        cls, receiver = (evaluate(t, argument) for argument in node.args)
+    elif isinstance(method, ast.FunctionDef) and (
+        first := [*method.args.posonlyargs, *method.args.args]
+    ):
+        cls, receiver = t.look_up("__class__"), t.look_up(first[0].arg)
+    else:
+        t.fail()
+    if not isinstance(cls, Const) or (
+        isinstance(receiver, Const) and isinstance(receiver.obj, type)
+    ):
+        raise UnsupportedError("this use of super() does not compile", "name the base class")
+    return Super(cls.obj, receiver)

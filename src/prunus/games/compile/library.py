@@ -1,0 +1,281 @@
+"""The built-in and standard-library functions that compile, and how each does."""
+
+from __future__ import annotations
+
+import copy
+import dataclasses
+import functools
+import itertools
+import math
+import operator
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from prunus.games.compile import integers, iteration, lists, methods, numbers, operators, prelude
+from prunus.games.compile.conversion import number
+from prunus.games.compile.lattice import unpacked
+from prunus.games.compile.signals import UnsupportedError
+from prunus.games.compile.values import (
+    FLOAT,
+    INT,
+    NONE,
+    Const,
+    Float,
+    Int,
+    List,
+    Native,
+    Range,
+    Stream,
+    Tuple,
+    Value,
+    constant_of,
+    has_references,
+    parts,
+    type_name,
+    types_of,
+)
+
+if TYPE_CHECKING:
+    from prunus.games.compile.translator import Translator
+
+Translate = Callable[..., Value | None]
+
+READ_AT_ONCE = (sum, any, all, len, min, max)
+"""These only read a lone argument, so a slice need not be copied for them."""
+
+
+def as_number(t: Translator, value: Value) -> Int | Float:
+    if isinstance(found := number(value), Int | Float):
+        return found
+    if value == NONE or isinstance(value, Tuple | List):
+        t.fail()
+    raise UnsupportedError(f"a {type_name(value)} does not compile as a number")
+
+
+def _as_int(t: Translator, value: Value) -> Int:
+    def one(option: Value) -> Int:
+        whole = as_number(t, option)
+        return replace(whole, kinds=INT) if isinstance(whole, Int) else t.fail()
+
+    result = t.split(value, one)
+    assert isinstance(result, Int)
+    return integers.exact(t, result)
+
+
+def each_option(translate: Translate) -> Native:
+    """A function whose first argument is taken apart if it is a `Union`."""
+    return Native(
+        lambda t, x, *rest, **named: t.split(x, lambda o: translate(t, o, *rest, **named))
+    )
+
+
+def _len(t: Translator, value: Value) -> Value:
+    if method := t.special(value, "__len__"):
+        return t.call(method)
+    if (items := iteration.known_items(value)) is not None:
+        return Const(len(items))
+    indexed = None if isinstance(value, Stream) else iteration.as_indexed(t, value)
+    return indexed.length() if indexed else t.fail()
+
+
+def _range(t: Translator, *arguments: Value) -> Value:
+    bounds = [_as_int(t, argument) for argument in arguments]
+    t.require(1 <= len(bounds) <= 3)
+    start, stop, step = (*([lists.ZERO] if len(bounds) == 1 else []), *bounds, lists.ONE)[:3]
+    t.require(numbers.truth(t, step))
+    return Range(start, stop, step)
+
+
+def _extreme(relation: str) -> Native:
+    def translate(t: Translator, *arguments: Value, **named: Value) -> Value:
+        whole = [x for x in map(number, arguments) if isinstance(x, Int)]
+        if len(whole) == len(arguments) > 1 and not named:
+            pick = integers.smaller if relation == "lt" else integers.larger
+            return functools.reduce(lambda a, b: pick(t, a, b), whole)
+        items = arguments[0] if len(arguments) == 1 else Tuple(arguments)
+        return t.call(Const(prelude.extreme), items, Const(getattr(operator, relation)), **named)
+
+    return Native(translate)
+
+
+def _enumerate(t: Translator, iterable: Value, start: Value = lists.ZERO) -> Value:
+    start = _as_int(t, start)
+    return iteration.numbered(t, iterable, start) or t.call(
+        Const(prelude.enumerate_), iterable, start
+    )
+
+
+def _zip(t: Translator, *sources: Value, strict: Value = NONE) -> Value:
+    wanted = operators.truth(t, strict)
+    if not isinstance(wanted, bool):
+        raise UnsupportedError("`strict` must be a constant", "write True or False")
+    return iteration.zipped(t, sources, strict=wanted)
+
+
+def _collector(cls: type) -> Native:
+    def translate(t: Translator, items: Value | None = None) -> Value:
+        return t.split(items or Tuple(()), lambda option: iteration.collect(t, option, cls))
+
+    return Native(translate)
+
+
+def _isinstance(t: Translator, value: Value, classes: Value) -> Value:
+    known = constant_of(classes)
+    answers = {issubclass(cls, known.obj) for cls in types_of(value)} if known else set()
+    if len(answers) != 1 or any(issubclass(cls, Value) for cls in types_of(value)):
+        raise UnsupportedError(f"isinstance() cannot tell which {type_name(value)} this is")
+    return Const(answers.pop())
+
+
+def _type(t: Translator, value: Value) -> Value:
+    cls, *others = types_of(value)
+    if others or issubclass(cls, Value):
+        raise UnsupportedError(f"type() cannot tell which {type_name(value)} this is")
+    return Const(cls)
+
+
+def _is_float(t: Translator, value: Value) -> Value:
+    return Const(types_of(value) == FLOAT)
+
+
+def _rounding(mode: str) -> Native:
+    return each_option(lambda t, x: numbers.to_int(t, as_number(t, x), mode))
+
+
+def _from_libm(name: str) -> Native:
+    def translate(t: Translator, *arguments: Value) -> Value:
+        if len(arguments) != (2 if name in ("pow", "fmod", "copysign", "atan2") else 1):
+            raise UnsupportedError(f"this form of math.{name}() does not compile")
+        return numbers.library_call(
+            t, name, *(as_number(t, t.call(Const(float), x)) for x in arguments)
+        )
+
+    return Native(translate)
+
+
+def _truncate(t: Translator, items: Value, length: Value) -> None:
+    assert isinstance(items, List)
+    lists.truncate(t, items, _as_int(t, length))
+
+
+def _copy(t: Translator, value: Value, *, deep: bool) -> Value:
+    classes = types_of(value)
+    if classes == {np.ndarray}:
+        return t.call(Const(np.copy), value)
+    if classes == {list}:
+        indexed = iteration.as_indexed(t, value)
+        assert indexed is not None
+
+        def item(at: Int) -> Value:
+            original = indexed.item(at)
+            return t.split(original, lambda o: _copy(t, o, deep=True)) if deep else original
+
+        # Python's deep copy keeps a list that occurs twice as one; the position's never do.
+        shape = value.cell.traits if isinstance(value, List) else None
+        if not (deep and shape and has_references(shape.shape) and not shape.attributes):
+            return lists.tabulate(t, indexed.length(), item, list)
+    elif all(
+        isinstance(p, Int | Float | Tuple) or operators.is_immutable(getattr(p, "obj", p))
+        for p in parts(unpacked(value))
+    ):
+        return value
+    raise UnsupportedError(
+        f"copying this {type_name(value)} does not compile", "copy its lists, or undo the change"
+    )
+
+
+def _getattr(t: Translator, value: Value, name: Value) -> Value:
+    if isinstance(name, Const) and isinstance(name.obj, str):
+        return t.attribute(value, name.obj)
+    raise UnsupportedError("getattr() needs a constant name to compile")
+
+
+def _operator(name: str) -> Native:
+    if name in integers.COMPARISONS:
+        return Native(lambda t, a, b: operators.compare(t, name, a, b))
+    return Native(lambda t, a, b: operators.binary(t, name, a, b))
+
+
+_OPERATORS = ("add", "sub", "mul", "and_", "or_", "xor", *integers.COMPARISONS)
+_LIBM = ("sqrt", "exp", "log", "log2", "log10", "sin", "cos", "tan", "atan", "tanh", "fabs")
+
+FUNCTIONS: dict[Any, Value] = {
+    abs: Native(lambda t, x: operators.unary(t, "abs", x)),
+    all: Const(prelude.all_),
+    any: Const(prelude.any_),
+    bool: Native(lambda t, x: integers.from_bit(t, operators.truth(t, x))),
+    divmod: Const(prelude.divmod_),
+    enumerate: Native(_enumerate),
+    filter: Const(prelude.filter_),
+    float: each_option(lambda t, x: Float(FLOAT, numbers.to_float(t, as_number(t, x)))),
+    getattr: Native(_getattr),
+    int: _rounding("trunc"),
+    isinstance: each_option(_isinstance),
+    iter: Const(prelude.iter_),
+    len: each_option(_len),
+    list: _collector(list),
+    map: Const(prelude.map_),
+    max: _extreme("gt"),
+    min: _extreme("lt"),
+    next: Const(prelude.next_),
+    pow: Const(prelude.pow_),
+    range: Native(_range),
+    reversed: Native(iteration.backwards),
+    round: _rounding("rint"),
+    sorted: Const(prelude.sorted_),
+    sum: Const(prelude.compensated_sum if sys.version_info >= (3, 12) else prelude.plain_sum),
+    tuple: _collector(tuple),
+    type: each_option(_type),
+    zip: Native(_zip),
+    copy.copy: each_option(functools.partial(_copy, deep=False)),
+    copy.deepcopy: each_option(functools.partial(_copy, deep=True)),
+    dataclasses.replace: each_option(methods.replaced),
+    functools.reduce: Const(prelude.reduce),
+    int.bit_count: each_option(lambda t, x: integers.count_bits(t, _as_int(t, x), ones=True)),
+    itertools.chain: Const(prelude.chain),
+    itertools.chain.from_iterable: Const(prelude.chain_from),
+    itertools.combinations: Const(prelude.combinations),
+    itertools.pairwise: Const(prelude.pairwise),
+    itertools.product: Const(prelude.product),
+    math.ceil: _rounding("ceil"),
+    math.floor: _rounding("floor"),
+    math.trunc: _rounding("trunc"),
+    prelude.is_float: each_option(_is_float),
+    prelude.truncate: Native(_truncate),
+    **{
+        getattr(math, n): Const(getattr(prelude, n))
+        for n in ("gcd", "isfinite", "isinf", "isnan", "prod")
+    },
+    **{
+        getattr(math, name): _from_libm(name)
+        for name in (*_LIBM, "pow", "fmod", "copysign", "atan2")
+    },
+    **{getattr(operator, name): _operator(name) for name in _OPERATORS},
+}
+
+PURE = {
+    *(
+        abs,
+        bool,
+        divmod,
+        float,
+        frozenset,
+        int,
+        len,
+        max,
+        min,
+        ord,
+        chr,
+        pow,
+        range,
+        round,
+        str,
+        sum,
+    ),
+    *(function for function in vars(math).values() if callable(function)),
+}
+"""These are worked out while compiling if their arguments are constants."""

@@ -1,0 +1,93 @@
+"""The methods of lists, tuples, ints and constant dicts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from prunus.games.compile import integers, iteration, lists, lookups, prelude
+from prunus.games.compile.conversion import number
+from prunus.games.compile.lattice import unpacked
+from prunus.games.compile.signals import UnsupportedError
+from prunus.games.compile.values import (
+    NONE,
+    Const,
+    Int,
+    List,
+    Method,
+    Native,
+    Tuple,
+    Value,
+    field_names,
+    types_of,
+)
+
+if TYPE_CHECKING:
+    from prunus.games.compile.translator import Translator
+
+_READERS: dict[str, Callable[..., object]] = {"count": prelude.count, "index": prelude.index}
+_WRITERS: dict[str, Callable[..., object]] = {
+    name: getattr(prelude, name)
+    for name in ("extend", "insert", "pop", "remove", "clear", "reverse", "sort")
+}
+_CHANGING = {
+    *_WRITERS,
+    "append",
+    "add",
+    "discard",
+    "update",
+    "setdefault",
+    "popitem",
+    "popleft",
+    "appendleft",
+}
+
+
+def of(t: Translator, value: Value, name: str) -> Value | None:
+    """The method of a built-in type, bound to `value`."""
+    classes = types_of(value)
+    if not all(hasattr(cls, name) for cls in classes):
+        return None
+    if (
+        isinstance(value, Const)
+        and name in _CHANGING
+        and type(value.obj).__module__ in ("builtins", "collections")
+    ):
+        t.change_constant(value.obj)
+    if all(issubclass(cls, list | tuple | range) for cls in classes):
+        return _of_sequence(t, value, name)
+    if isinstance(value, Const) and isinstance(table := value.obj, dict):
+        if name == "get":
+            return Native(
+                lambda t, key, default=NONE: lookups.look_up(t, table, key, lambda: default)
+            )
+        if name in ("keys", "values", "items"):
+            return Native(lambda t: Const(getattr(table, name)()))
+    if isinstance(whole := number(value), Int) and name in ("bit_count", "bit_length"):
+        return Native(lambda t: integers.count_bits(t, whole, ones=name == "bit_count"))
+    return None
+
+
+def _of_sequence(t: Translator, value: Value, name: str) -> Value | None:
+    if name in _READERS:
+        return Method(Const(_READERS[name]), value)
+    if name == "copy":
+        return Native(lambda t: iteration.collect(t, value, list))
+    if isinstance(value, List) and name == "append":
+        return Native(lambda t, item: lists.append(t, value, item))
+    if isinstance(value, List) and name in _WRITERS:
+        return Method(Const(_WRITERS[name]), value)
+    if name == "_replace" and isinstance(record := unpacked(value), Tuple):
+        return Native(lambda t, **changes: replaced(t, record, **changes))
+    return None
+
+
+def replaced(t: Translator, record: Value, /, **changes: Value) -> Value:
+    record = unpacked(record)
+    if not isinstance(record, Tuple) or hasattr(record.cls, "__post_init__"):
+        raise UnsupportedError(
+            "replace() compiles only for NamedTuples and plain frozen dataclasses"
+        )
+    names = field_names(record.cls)
+    t.require(changes.keys() <= set(names))
+    return Tuple(tuple(map(changes.get, names, record.items)), record.cls)

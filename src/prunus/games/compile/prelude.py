@@ -1,0 +1,318 @@
+"""Python's built-in functions and list methods, in the Python that the compiler takes.
+
+They are compiled in line like the rules' own helpers, so they work for items of every sort.
+Any `raise` becomes a fault, after which Python raises the real exception.
+"""
+
+# mypy: allow-untyped-defs, allow-untyped-calls
+# ruff: noqa: SIM110, UP028 - the shorter forms are what is being defined
+
+import math
+import sys
+
+from prunus.games.compile.values import Marker
+
+MISSING = Marker.MISSING
+
+
+def truncate(items, length):
+    """`del items[length:]`. The compiler has its own version."""
+    del items[length:]
+
+
+def is_float(value):
+    """The compiler has its own version of this too."""
+    return type(value) is float
+
+
+def plain_sum(iterable, start=0):
+    for item in iterable:
+        start = start + item
+    return start
+
+
+def compensated_sum(iterable, start=0):
+    """From 3.12 on, Python keeps the rounding errors of a sum of floats (Neumaier's method)."""
+    total, error = start, 0.0
+    for item in iterable:
+        rounded = total + item
+        if is_float(total) and (is_float(item) or sys.version_info >= (3, 14)):
+            larger, smaller = (total, item) if abs(total) >= abs(item) else (item, total)
+            error += (larger - rounded) + smaller
+        total = rounded
+    if is_float(total) and error and math.isfinite(error):
+        return total + error
+    return total
+
+
+def prod(iterable, *, start=1):
+    for item in iterable:
+        start = start * item
+    return start
+
+
+def any_(iterable):
+    for item in iterable:
+        if item:
+            return True
+    return False
+
+
+def all_(iterable):
+    for item in iterable:
+        if not item:
+            return False
+    return True
+
+
+def extreme(iterable, beats, key=None, default=MISSING):
+    """`min` or `max`: the first of the items that no other beats."""
+    best = MISSING
+    for item in iterable:
+        rank = item if key is None else key(item)
+        if best is MISSING or beats(rank, best[0]):
+            best = rank, item
+    if best is not MISSING:
+        return best[1]
+    if default is MISSING:
+        raise ValueError
+    return default
+
+
+def next_(iterator, default=MISSING):
+    for item in iterator:
+        return item
+    if default is MISSING:
+        raise StopIteration
+    return default
+
+
+def iter_(iterable):
+    for item in iterable:
+        yield item
+
+
+def enumerate_(iterable, start=0):
+    for item in iterable:
+        yield start, item
+        start += 1
+
+
+def map_(function, *iterables):
+    if len(iterables) == 1:
+        return (function(item) for item in iterables[0])
+    return (function(*items) for items in zip(*iterables, strict=False))
+
+
+def filter_(function, iterable):
+    return (item for item in iterable if (item if function is None else function(item)))
+
+
+def sorted_(iterable, *, key=None, reverse=False):
+    items = list(iterable)
+    items.sort(key=key, reverse=reverse)
+    return items
+
+
+def divmod_(a, b):
+    return a // b, a % b
+
+
+def pow_(base, exp):
+    return base**exp
+
+
+def power(base, exponent):
+    result = 1
+    while exponent:
+        if exponent & 1:
+            result *= base
+        exponent >>= 1
+        if exponent:
+            base *= base
+    return result
+
+
+def float_mod(a, b):
+    rest = math.fmod(a, b)
+    if rest == 0:
+        return math.copysign(0.0, b)
+    return rest if (rest < 0) == (b < 0) else rest + b
+
+
+def float_floordiv(a, b):
+    rest = math.fmod(a, b)
+    quotient = (a - rest) / b
+    if rest != 0 and (rest < 0) != (b < 0):
+        quotient -= 1.0
+    if quotient == 0:
+        return math.copysign(0.0, a / b)
+    whole = float(math.floor(quotient))
+    return whole + 1.0 if quotient - whole > 0.5 else whole
+
+
+def isnan(x):
+    return bool(x != x)
+
+
+def isinf(x):
+    return bool(abs(x) == math.inf)
+
+
+def isfinite(x):
+    return bool(abs(x) < math.inf)
+
+
+def gcd(a, b):
+    a, b = abs(a), abs(b)
+    while b:
+        a, b = b, a % b
+    return a
+
+
+def in_range(number, start, stop, step):
+    between = start <= number < stop if step > 0 else stop < number <= start
+    return between and (int(number) - start) % step == 0
+
+
+def contains(iterable, wanted):
+    for item in iterable:
+        if item == wanted:
+            return True
+    return False
+
+
+def all_equal(first, second):
+    if len(first) != len(second):
+        return False
+    for a, b in zip(first, second, strict=False):
+        if not a == b:  # noqa: SIM201
+            return False
+    return True
+
+
+def ordered(first, second, relation):
+    for a, b in zip(first, second, strict=False):
+        if not a == b:  # noqa: SIM201
+            return relation(a, b)
+    return relation(len(first), len(second))
+
+
+def count(items, wanted):
+    found = 0
+    for item in items:
+        found += 1 if item == wanted else 0
+    return found
+
+
+def index(items, wanted, start=0, stop=sys.maxsize):
+    if start < 0:
+        start += len(items)
+    if stop < 0:
+        stop += len(items)
+    for at, item in enumerate(items):
+        if start <= at < stop and item == wanted:
+            return at
+    raise ValueError
+
+
+def extend(items, more):
+    for item in list(more) if isinstance(more, list) else more:
+        items.append(item)
+
+
+def insert(items, at, item):
+    at = min(at, len(items)) if at >= 0 else max(at + len(items), 0)
+    items.append(item)
+    for place in range(len(items) - 1, at, -1):
+        items[place] = items[place - 1]
+    items[at] = item
+
+
+def pop(items, at=-1):
+    item = items[at]
+    for place in range(at % len(items), len(items) - 1):
+        items[place] = items[place + 1]
+    truncate(items, len(items) - 1)
+    return item
+
+
+def remove(items, wanted):
+    pop(items, index(items, wanted))
+
+
+def clear(items):
+    truncate(items, 0)
+
+
+def reverse(items):
+    for at in range(len(items) // 2):
+        items[at], items[-1 - at] = items[-1 - at], items[at]
+
+
+def sort(items, *, key=None, reverse=False):
+    """Insertion sort: stable, and quick on the short lists of games."""
+    ranks = items if key is None else [key(item) for item in items]
+    for end in range(1, len(items)):
+        item, rank, at = items[end], ranks[end], end
+        while at and (ranks[at - 1] < rank if reverse else rank < ranks[at - 1]):
+            items[at], ranks[at] = items[at - 1], ranks[at - 1]
+            at -= 1
+        items[at], ranks[at] = item, rank
+
+
+def assign_slice(items, first, step, values):
+    for at, value in enumerate(values):
+        items[first + at * step] = value
+
+
+def product(*iterables, repeat=1):
+    pools = ()
+    for iterable in iterables:
+        pools = (*pools, iterable if isinstance(iterable, range | tuple) else tuple(iterable))
+    return _product(pools * repeat, ())
+
+
+def _product(pools, chosen):
+    if len(chosen) == len(pools):
+        yield chosen
+    else:
+        for item in pools[len(chosen)]:
+            yield from _product(pools, (*chosen, item))
+
+
+def combinations(iterable, r):
+    return _combinations(tuple(iterable), r, 0, ())
+
+
+def _combinations(pool, r, start, chosen):
+    if len(chosen) == r:
+        yield chosen
+    else:
+        for at in range(start, len(pool)):
+            yield from _combinations(pool, r, at + 1, (*chosen, pool[at]))
+
+
+def chain(*iterables):
+    return chain_from(iterables)
+
+
+def chain_from(iterables):
+    for iterable in iterables:
+        yield from iterable
+
+
+def pairwise(iterable):
+    previous = MISSING
+    for item in iterable:
+        if previous is not MISSING:
+            yield previous, item
+        previous = item
+
+
+def reduce(function, iterable, initial=MISSING):
+    for item in iterable:
+        initial = item if initial is MISSING else function(initial, item)
+    if initial is MISSING:
+        raise TypeError
+    return initial

@@ -1,0 +1,103 @@
+"""Functions that call themselves. They cannot be written in line, so they become real functions."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Hashable, Set
+from types import FunctionType
+from typing import TYPE_CHECKING
+
+from prunus.games.compile.conversion import convert, get, put
+from prunus.games.compile.flow import Variables
+from prunus.games.compile.lattice import widened
+from prunus.games.compile.memory import bind, registers, size_of
+from prunus.games.compile.scopes import Scope, free_names
+from prunus.games.compile.signals import Obstacle, UnsupportedError
+from prunus.games.compile.values import Closure, Const, Method, Poison, Range, Stream, Value, parts
+from prunus.native.source import Definition
+
+if TYPE_CHECKING:
+    from prunus.games.compile.translator import Translator
+
+_DEEPEST = 500
+_TOO_DEEP = Obstacle(f"calls are nested more than {_DEEPEST} deep", "use a loop")
+
+
+def call(
+    t: Translator,
+    definition: Definition,
+    function: FunctionType,
+    parent: Scope | None,
+    bound: dict[str, Value],
+) -> Value:
+    """The function gets its arguments, and the outer variables that it reads, as parameters."""
+    inputs: Variables = {key: t.variables[key] for key in t.state.variables}
+    _capture(t, definition, parent, inputs)
+    inputs |= bound.items()
+    for part in (part for value in inputs.values() for part in parts(value)):
+        if isinstance(part, Range | Stream | Method) or _has_dynamic_defaults(part):
+            raise UnsupportedError("a recursive function can share only numbers, tuples and lists")
+    key = (definition, function, parent)
+    shapes = t.knowledge.variables.setdefault(key, {})
+    for name, value in inputs.items():
+        old = shapes.get(name)
+        shapes[name] = value if old is None else widened(old, t.lattice.join(old, value))
+        t.knowledge.changed |= old is None or shapes[name] != old
+    shapes = {name: shapes[name] for name in inputs}
+    if key not in t.routines:
+        t.routines[key] = f"@routine{len(t.routines)}"
+        _define(t, key, shapes, bound.keys())
+    t.wrote_state = True
+    result = t.knowledge.cell(key)
+    slot = t.f.stack(size_of(result.traits.shape, False))
+    passed = [convert(t, inputs[name], shape) for name, shape in shapes.items()]
+    depth = t.f.let(f"add i64 {t.depth}, 1")
+    arguments = ["ptr %worker", "ptr %state", f"i64 {depth}", f"ptr {slot}"]
+    arguments += [f"{type_} {name}" for value in passed for type_, name in registers(value)]
+    t.propagate(t.f.let(f"call i64 {t.routines[key]}({', '.join(arguments)})"))
+    return get(t, slot, result)
+
+
+def _has_dynamic_defaults(value: Value) -> bool:
+    return isinstance(value, Closure) and not all(
+        isinstance(v, Const) for v in value.defaults.values()
+    )
+
+
+def _capture(t: Translator, definition: Definition, parent: Scope | None, found: Variables) -> None:
+    for name in free_names(definition) if parent else ():
+        owner = parent and parent.owner(name)
+        if owner and (key := (owner.site, name)) in t.variables and key not in found:
+            value = found[key] = t.variables[key]
+            if isinstance(value, Poison):
+                raise UnsupportedError(value.problem, value.cure)
+            if isinstance(value, Closure):
+                _capture(t, value.definition, value.scope, found)
+
+
+def _define(
+    t: Translator,
+    key: tuple[Definition, FunctionType, Scope | None],
+    shapes: Variables,
+    arguments: Set[str],
+) -> None:
+    names = (f"%p{number}" for number in itertools.count())
+    values = {name: bind(shape, names) for name, shape in shapes.items()}
+    parameters = ["ptr %worker", "ptr %state", "i64 %depth", "ptr %result"]
+    parameters += [
+        f"{type_} {name}" for value in values.values() for type_, name in registers(value)
+    ]
+
+    def body() -> None:
+        outer: dict[Hashable, Value] = {k: v for k, v in values.items() if k not in arguments}
+        t.variables = dict(outer)
+        t.heed_stop()
+        t.require(t.f.let(f"icmp ult i64 %depth, {_DEEPEST}"), _TOO_DEEP)
+        result = t.inline(*key, {name: values[name] for name in arguments})
+        if any(t.variables.get(name) is not value for name, value in outer.items()):
+            raise UnsupportedError(
+                "a recursive function assigns a variable outside it", "return the value"
+            )
+        put(t, "%result", t.knowledge.cell(key), result)
+
+    t.define(f"i64 {t.routines[key]}({', '.join(parameters)})", key, body, depth="%depth")

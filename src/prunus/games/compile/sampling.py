@@ -1,0 +1,179 @@
+"""The shape that a number of Python objects have in common: a table's rows, or an attribute's
+values in sample positions."""
+
+from __future__ import annotations
+
+import dataclasses
+import enum
+import math
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from types import BuiltinFunctionType, FunctionType, NoneType
+from typing import Any
+
+import numpy as np
+
+from prunus.games.compile.cells import Cell, Traits
+from prunus.games.compile.signals import NUMBERS_CURE, UnsupportedError
+from prunus.games.compile.values import (
+    INTEGERS,
+    SIGNED,
+    UNSIGNED,
+    Array,
+    Const,
+    Float,
+    Int,
+    List,
+    Object,
+    Tuple,
+    Union,
+    Value,
+    field_names,
+    literal,
+)
+from prunus.games.position import attributes, is_plain_instance
+
+LONGEST_TUPLE = 8
+"""Longer tuples are kept in memory, like lists."""
+_DEEPEST = 12
+
+STRINGS = "strings that change do not compile", "use small ints or an IntEnum in their place"
+
+
+@dataclass(frozen=True)
+class Owner:
+    """Whose objects are being described."""
+
+    traits: Traits
+    """What each new cell starts with."""
+    seen: tuple[int, int] | None = None
+    """More numbers that an attribute must hold."""
+    depth: int = 0
+    in_list: bool = False
+
+
+def shape_of(objects: Sequence[Any], owner: Owner) -> Value | None:
+    if owner.depth > _DEEPEST:
+        raise UnsupportedError("this data is nested too deeply, or holds itself", NUMBERS_CURE)
+    groups: dict[Hashable, list[Any]] = {}
+    if {int, bool}.issuperset(map(type, objects)) and objects:
+        groups[int] = list(objects)
+    else:
+        for obj in objects:
+            groups.setdefault(sort_of(obj), []).append(obj)
+    options = [_shape_of_group(sort, group, owner) for sort, group in groups.items()]
+    if sum(isinstance(group[0], str) for group in groups.values()) > 1:
+        raise UnsupportedError(*STRINGS)
+    return Union(tuple(options)) if len(options) > 1 else next(iter(options), None)
+
+
+def sort_of(obj: Any) -> Hashable:
+    """Objects of one sort share a shape. Those of different sorts are options of a `Union`."""
+    if isinstance(obj, INTEGERS):
+        return int
+    if isinstance(obj, float):
+        return float
+    if isinstance(obj, np.ndarray):
+        return np.ndarray, obj.dtype.type, obj.ndim
+    if isinstance(obj, NoneType | str | enum.Enum | FunctionType | BuiltinFunctionType | type):
+        return Const, obj
+    return type(obj)
+
+
+def is_record(cls: type) -> bool:
+    """Whether instances are immutable bundles of named values."""
+    if dataclasses.is_dataclass(cls):
+        return bool(cls.__dataclass_params__.frozen)  # type: ignore[attr-defined]
+    return issubclass(cls, tuple) and hasattr(cls, "_fields")
+
+
+def _shape_of_group(sort: Hashable, group: list[Any], owner: Owner) -> Value:
+    first, deeper = group[0], replace(owner, depth=owner.depth + 1)
+    if sort is int:
+        return _integers(group, owner)
+    if sort is float:
+        return Float(frozenset(map(type, group)))
+    if sort == (Const, first if isinstance(sort, tuple) and sort[0] is Const else None):
+        return Const(first)
+    if isinstance(first, np.ndarray):
+        return _arrays(group, deeper)
+    if is_record(type(first)):
+        columns = [[getattr(obj, name) for obj in group] for name in field_names(type(first))]
+        return Tuple(tuple(_some(column, deeper) for column in columns), type(first))
+    if sort is tuple and len(first) <= LONGEST_TUPLE and len(set(map(len, group))) == 1:
+        return Tuple(tuple(_some(column, deeper) for column in zip(*group, strict=True)))
+    if sort in (list, tuple, bytes, range):
+        return sequence_shape(group, deeper)
+    if is_plain_instance(first) and all(
+        attributes(o).keys() == attributes(first).keys() for o in group
+    ):
+        fields = {name: [attributes(obj)[name] for obj in group] for name in attributes(first)}
+        return Object(
+            type(first), tuple((n, cell_of(v, deeper)) for n, v in sorted(fields.items()))
+        )
+    cure = (
+        "use the bits of an int, or a list of flags" if sort in (set, frozenset) else NUMBERS_CURE
+    )
+    raise UnsupportedError(f"a {type(first).__name__} that varies does not compile", cure)
+
+
+def _some(objects: Sequence[Any], owner: Owner) -> Value:
+    shape = shape_of(objects, owner)
+    assert shape is not None
+    return shape
+
+
+def cell_of(objects: Sequence[Any], owner: Owner) -> Cell:
+    return Cell(replace(owner.traits, shape=shape_of(objects, owner)))
+
+
+def sequence_shape(group: Sequence[Any], owner: Owner) -> List:
+    if owner.traits.attributes and type(group[0]) in (bytes, range):
+        raise UnsupportedError(f"a {type(group[0]).__name__} that varies does not compile")
+    cell = cell_of([item for obj in group for item in obj], replace(owner, in_list=True))
+    return List(cell, Int(min(map(len, group)), max(map(len, group))), type(group[0]))
+
+
+def _arrays(group: list[Any], owner: Owner) -> Array:
+    first = group[0]
+    if type(first) is not np.ndarray or not (first.dtype.kind in "biu" or first.dtype == float):
+        raise UnsupportedError(
+            f"an array of {first.dtype} does not compile", "use an integer dtype, bool or float64"
+        )
+    if any(array.shape != first.shape for array in group) or first.ndim == 0 or first.size == 0:
+        raise UnsupportedError(
+            "an array that is empty or changes shape does not compile", NUMBERS_CURE
+        )
+    extremes = [number for array in group for number in (array.min(), array.max())]
+    strides = [math.prod(first.shape[axis + 1 :]) for axis in range(first.ndim)]
+    return Array(
+        cell_of(extremes, replace(owner, in_list=True)),
+        first.dtype.type,
+        tuple(map(literal, first.shape)),
+        tuple(map(literal, strides)),
+    )
+
+
+def _integers(group: list[Any], owner: Owner) -> Int:
+    lo, hi, kinds = int(min(group)), int(max(group)), frozenset(map(type, group))
+    if not (Int(lo, hi).within(SIGNED) or Int(lo, hi).within(UNSIGNED)):
+        raise UnsupportedError(
+            "an integer needs more than 64 bits", "mask it with & ((1 << 64) - 1), or split it"
+        )
+    if not owner.traits.attributes:
+        return Int(lo, hi, kinds)
+    if owner.seen:
+        lo, hi = min(lo, owner.seen[0]), max(hi, owner.seen[1])
+    return Int(*roomy(lo, hi, small=owner.in_list), kinds)
+
+
+def roomy(lo: int, hi: int, *, small: bool) -> tuple[int, int]:
+    """A range to store numbers from `lo` to `hi` in, with room for what the samples missed."""
+    size = max(-lo, hi)
+    if small and size < 100:
+        return (0, 255) if lo >= 0 else (-128, 127)
+    if size < 1 << 27:
+        return (0 if lo >= 0 else -(1 << 31)), (1 << 31) - 1
+    if lo < 0:
+        return SIGNED
+    return (0, SIGNED[1]) if hi < 1 << 62 else UNSIGNED

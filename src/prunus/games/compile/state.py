@@ -1,0 +1,236 @@
+"""The position as compiled code sees it: a flat record of the attributes that change.
+
+An attribute that no rule changes is a constant, built into the code. An attribute whose lists are
+replaced, and not only written to, is `boxed`: a hook works on it through pointers, as Python does,
+and writes it flat again at the end.
+"""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from types import MethodType, NoneType
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from prunus.games.compile.assumptions import fingerprint
+from prunus.games.compile.cells import Cell, Decisions, Knowledge, Traits
+from prunus.games.compile.conversion import get, put
+from prunus.games.compile.encoding import Encoder, MisfitError
+from prunus.games.compile.flat import SHARED, Freezer, thaw
+from prunus.games.compile.memory import WORD, size_of
+from prunus.games.compile.sampling import Owner, cell_of, is_record
+from prunus.games.compile.signals import Obstacle, Restart, UnsupportedError
+from prunus.games.compile.values import (
+    SIGNED,
+    UNSIGNED,
+    Const,
+    Int,
+    Marker,
+    Method,
+    Position,
+    Value,
+)
+from prunus.games.game import Game
+from prunus.games.position import attributes, is_plain_instance
+
+if TYPE_CHECKING:
+    from prunus.games.compile.translator import Translator
+
+MAX_BYTES = 1 << 20
+_BITBOARD = 1 << 33
+
+
+def value_of(game: Game, name: str) -> Any:
+    """An attribute's value, which is the class's until the instance has its own."""
+    own = attributes(game)
+    return own[name] if name in own else getattr(game, name, Marker.UNBOUND)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What a position must be like for some compiled code to take it."""
+
+    fields: dict[str, Value | None]
+    constants: dict[str, object]
+    """The fingerprint of each attribute that was built into the code, or found absent."""
+    size: int
+
+    def pack(self, game: Game) -> bytes | None:
+        own = attributes(game)
+        if any(
+            fingerprint(own.get(name, Marker.UNBOUND)) != then
+            for name, then in self.constants.items()
+        ):
+            return None
+        encoder = Encoder()
+        try:
+            pieces = [
+                p
+                for name, shape in self.fields.items()
+                for p in encoder.encode(value_of(game, name), shape)
+            ]
+        except MisfitError:
+            return None
+        return b"".join(piece for piece in pieces if isinstance(piece, bytes)).ljust(
+            self.size, b"\0"
+        )
+
+
+class State:
+    def __init__(self, samples: Sequence[Game], decisions: Decisions, knowledge: Knowledge) -> None:
+        """The first sample is the root position."""
+        self.game, self._decisions = samples[0], decisions
+        self.constants: dict[str, object] = {}
+        self._refused: dict[str, Obstacle] = {}
+        self._cells: dict[str, Cell] = {}
+        self._note_origins(knowledge)
+        for name in sorted(decisions.mutable - self._refused.keys()):
+            traits = Traits(attributes=frozenset({name}), inline=name not in decisions.boxed)
+            values = [value_of(sample, name) for sample in samples]
+            try:
+                self._cells[name] = cell_of(values, Owner(traits, decisions.ranges.get(name)))
+                _require_fixed_lengths(name, values)
+            except UnsupportedError as error:
+                self._cells.pop(name, None)
+                self._refused[name] = Obstacle(
+                    f"self.{name}: {error.obstacle.problem}", error.obstacle.cure
+                )
+        self.variables: list[Hashable] = [("self", n) for n in self._cells if n in decisions.boxed]
+
+    def _note_origins(self, knowledge: Knowledge) -> None:
+        mutable = self._decisions.mutable
+        for name, value in attributes(self.game).items():
+            for part in _changeable_parts(value, {id(self.game)}):
+                other = knowledge.origins.get(id(part))
+                if other is not None and mutable & {name, other}:
+                    for sharer in (name, other):
+                        self._refused[sharer] = Obstacle(
+                            f"self.{sharer}: {SHARED.problem}", SHARED.cure
+                        )
+                knowledge.origins[id(part)] = name
+
+    def _offsets(self) -> dict[str, int]:
+        """Whole words come first, so that they stay aligned."""
+        sizes = {name: size_of(cell.traits.shape, True) for name, cell in self._cells.items()}
+        offsets, at = {}, 0
+        for name in sorted(sizes, key=lambda name: -min(sizes[name] & -sizes[name], WORD)):
+            offsets[name], at = at, at + sizes[name]
+        return offsets
+
+    @property
+    def size(self) -> int:
+        used = sum(size_of(cell.traits.shape, True) for cell in self._cells.values())
+        if used > MAX_BYTES:
+            raise UnsupportedError("the position takes more than 1 MiB", "keep tables constant")
+        return used + -used % WORD
+
+    def layout(self) -> Layout:
+        fields = {name: self._cells[name].traits.shape for name in self._offsets()}
+        return Layout(fields, self.constants, self.size)
+
+    def _refuse_if_need_be(self, name: str) -> None:
+        if obstacle := self._refused.get(name):
+            raise UnsupportedError(obstacle.problem, obstacle.cure)
+
+    def read(self, t: Translator, name: str) -> Value | None:
+        self._refuse_if_need_be(name)
+        if ("self", name) in self.variables:
+            return t.read_variable(("self", name))
+        if name in self._cells:
+            return get(t, t.f.offset("%state", self._offsets()[name]), self._cells[name])
+        found = attributes(self.game).get(name, Marker.UNBOUND)
+        if name not in self.constants:
+            self.constants[name] = fingerprint(found)
+        if found is self.game:
+            return Position(type(self.game))
+        if isinstance(found, MethodType) and found.__self__ is self.game:
+            return Method(Const(found.__func__), Position(type(self.game)))
+        return None if found is Marker.UNBOUND else Const(found)
+
+    def write(self, t: Translator, name: str, value: Value) -> None:
+        self._refuse_if_need_be(name)
+        if name not in self._cells:
+            self._decisions.mutable.add(name)
+            raise Restart
+        cell = self._cells[name]
+        _expect_bitboard(t, cell, value)
+        if ("self", name) in self.variables:
+            t.lattice.accept(cell, value)
+            t.variables["self", name], t.wrote_state = value, True
+        else:
+            put(t, t.f.offset("%state", self._offsets()[name]), cell, value)
+
+    def open(self, t: Translator) -> None:
+        t.wrote_state = False
+        for name, offset in self._offsets().items():
+            shape = self._cells[name].traits.shape
+            if ("self", name) in self.variables and shape is not None:
+                t.variables["self", name] = thaw(t, t.f.offset("%state", offset), shape)
+
+    def close(self, t: Translator) -> None:
+        """Write the boxed attributes flat: first aside, since they may point into each other."""
+        if not (t.wrote_state and self.variables):
+            return
+        freezer, copies = Freezer(t, unshared=True), []
+        for name, offset in self._offsets().items():
+            cell = self._cells[name]
+            if ("self", name) in self.variables and cell.traits.shape is not None:
+                size = size_of(cell.traits.shape, True)
+                aside = t.f.stack(size)
+                t.f.clear(aside, size)
+                freezer.write(
+                    aside, t.read_variable(("self", name)), cell.traits.shape, frozenset({name})
+                )
+                copies.append((offset, aside, size))
+        for offset, aside, size in copies:
+            t.f.copy(t.f.offset("%state", offset), aside, size)
+
+
+def _expect_bitboard(t: Translator, cell: Cell, value: Value) -> None:
+    """A value that is masked to a wide range will use it, whatever the samples showed."""
+    old = cell.traits.shape
+    if isinstance(old, Int) and isinstance(value, Int) and old.lo >= 0 and value.within(UNSIGNED):
+        if value.hi > max(old.hi, _BITBOARD):
+            cell.traits.shape = Int(
+                0, SIGNED[1] if value.within(SIGNED) else UNSIGNED[1], old.kinds
+            )
+            t.knowledge.changed = True
+
+
+def _require_fixed_lengths(name: str, values: list[Any]) -> None:
+    lengths = {
+        tuple(len(part) for part in _changeable_parts(value, set()) if isinstance(part, list))
+        for value in values
+        if isinstance(value, list)
+    }
+    if len({sum(row) for row in lengths}) > 1:
+        raise UnsupportedError(
+            "the list changes its length",
+            "give it a fixed length, and keep a count of the items in use",
+        )
+
+
+def _changeable_parts(value: Any, around: set[int]) -> Iterator[Any]:
+    """Every list, array, dict, set and object inside a value."""
+    if (
+        isinstance(value, int | float | str | NoneType | enum.Enum)
+        or id(value) in around
+        or callable(value)
+    ):
+        return
+    if not isinstance(value, tuple | frozenset | range | bytes | np.generic) and not is_record(
+        type(value)
+    ):
+        yield value
+    if isinstance(value, dict):
+        inner = list(value.values())
+    elif isinstance(value, list | tuple):
+        inner = list(value)
+    else:
+        inner = list(attributes(value).values()) if is_plain_instance(value) else []
+    if not {int, float, bool}.issuperset(map(type, inner)):
+        for part in inner:
+            yield from _changeable_parts(part, around | {id(value)})

@@ -1,0 +1,293 @@
+"""What the compiler knows of a Python value: its shape, and the registers that hold the rest.
+
+Values compare equal when their shapes do, so any value also serves as the description of a shape.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+import enum
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from prunus.games.compile.ir import Bit
+from prunus.native.source import Definition
+
+if TYPE_CHECKING:
+    from prunus.games.compile.cells import Cell
+    from prunus.games.compile.scopes import Scope
+
+SIGNED = (-(1 << 63), (1 << 63) - 1)
+UNSIGNED = (0, (1 << 64) - 1)
+WIDE = (-(1 << 127), (1 << 127) - 1)
+LONGEST_LIST = 1 << 25
+"""More items than the heap has room for: the bound on a length that nothing else limits."""
+
+INT: frozenset[type] = frozenset({int})
+BOOL: frozenset[type] = frozenset({bool})
+FLOAT: frozenset[type] = frozenset({float})
+INTEGERS = (int, np.integer, np.bool_)
+
+
+def _register(default: Any = "") -> Any:
+    return field(default=default, compare=False)
+
+
+class Value:
+    pass
+
+
+@dataclass(frozen=True, eq=False)
+class Const(Value):
+    """An object that is known while compiling."""
+
+    obj: Any
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Const) or type(self.obj) is not type(other.obj):
+            return False
+        plain = isinstance(self.obj, int | float | str | range | np.generic)
+        return self.obj is other.obj or (plain and repr(self.obj) == repr(other.obj))
+
+
+@dataclass(frozen=True)
+class Int(Value):
+    """An integer in `lo..hi`, in an `i64` if that range is signed or unsigned, else an `i128`.
+
+    Where `lost` holds, the true value has overflowed and only its low 64 bits are right. That is
+    enough for a mask; any other use is a fault.
+    """
+
+    lo: int
+    hi: int
+    kinds: frozenset[type] = INT
+    """The Python types it may have: int, bool, NumPy's integers and IntEnums."""
+    reg: str = _register()
+    lost: Bit = _register(False)
+
+    def within(self, bounds: tuple[int, int]) -> bool:
+        return bounds[0] <= self.lo and self.hi <= bounds[1]
+
+    @property
+    def type(self) -> str:
+        return "i64" if self.within(SIGNED) or self.within(UNSIGNED) else "i128"
+
+
+@dataclass(frozen=True)
+class Float(Value):
+    kinds: frozenset[type] = FLOAT
+    reg: str = _register()
+
+
+@dataclass(frozen=True)
+class Tuple(Value):
+    """A tuple of known length, a NamedTuple, or a dataclass instance that nothing changes."""
+
+    items: tuple[Value, ...]
+    cls: type = tuple
+
+
+@dataclass(frozen=True)
+class Union(Value):
+    """One of several values of different sorts. `tag` holds the index of the real one."""
+
+    options: tuple[Value, ...]
+    tag: str = _register()
+
+
+@dataclass(frozen=True)
+class List(Value):
+    """A list, or a tuple in memory. If the cell can grow, `ptr` is the address of a header."""
+
+    cell: Cell
+    length: Int
+    cls: type = list
+    ptr: str = _register()
+
+
+@dataclass(frozen=True)
+class Array(Value):
+    """A view of a NumPy array. Strides count items."""
+
+    cell: Cell
+    dtype: type
+    dims: tuple[Int, ...]
+    strides: tuple[Int, ...]
+    ptr: str = _register()
+
+
+@dataclass(frozen=True)
+class Object(Value):
+    """An instance of one of the user's classes, inside the position or a constant."""
+
+    cls: type
+    fields: tuple[tuple[str, Cell], ...]
+    ptr: str = _register()
+
+
+@dataclass(frozen=True, eq=False)
+class Range(Value):
+    start: Int
+    stop: Int
+    step: Int
+
+
+@dataclass(frozen=True, eq=False)
+class Slice(Value):
+    start: Value
+    stop: Value
+    step: int
+
+
+@dataclass(frozen=True)
+class Position(Value):
+    """The `self` of the game's methods."""
+
+    cls: type
+
+
+class Defaults(dict[str, Value]):
+    """Default arguments by name. They are in registers, so only constant ones can be alike."""
+
+    def __eq__(self, other: object) -> bool:
+        constant = all(isinstance(value, Const) for value in self.values())
+        return self is other or (constant and super().__eq__(other))
+
+
+@dataclass(frozen=True)
+class Closure(Value):
+    """A lambda or a function defined inside the rules."""
+
+    definition: Definition
+    scope: Scope
+    defaults: Defaults
+
+
+@dataclass(frozen=True, eq=False)
+class Method(Value):
+    function: Value
+    receiver: Value
+
+
+@dataclass(frozen=True, eq=False)
+class Native(Value):
+    """A function of the compiler's own: `translate(translator, *arguments)` writes its code."""
+
+    translate: Callable[..., Value | None]
+
+
+@dataclass(frozen=True, eq=False)
+class Super(Value):
+    cls: type
+    receiver: Value
+
+
+@dataclass(frozen=True)
+class Indexed:
+    """Anything that can be walked by position."""
+
+    length: Callable[[], Int]
+    item: Callable[[Int], Value]
+
+
+@dataclass(frozen=True, eq=False)
+class Stream(Value):
+    """An iterator, as code that is yet to be written: `run(body)` feeds each item to `body`."""
+
+    token: int
+    run: Callable[[Callable[[Value], object]], None]
+    indexed: Indexed | None = None
+    most: int | None = None
+    """A limit on the number of items."""
+
+
+@dataclass(frozen=True)
+class Poison(Value):
+    """A variable that cannot be compiled. That matters only if it is read."""
+
+    problem: str
+    cure: str
+
+
+class Marker(enum.Enum):
+    UNBOUND = enum.auto()
+    MISSING = enum.auto()
+
+
+NONE, UNBOUND = Const(None), Const(Marker.UNBOUND)
+REFERENCES = (List, Array, Object)
+
+
+def literal(number: int, kinds: frozenset[type] = INT) -> Int:
+    if WIDE[0] <= number <= WIDE[1]:
+        exact = Int(number, number, kinds)
+        return Int(number, number, kinds, str(wrap(number, int(exact.type[1:]))))
+    return Int(*SIGNED, kinds, str(wrap(number, 64)), lost=True)
+
+
+def wrap(number: int, bits: int) -> int:
+    """The signed integer with the same low bits."""
+    return (number + (1 << bits - 1)) % (1 << bits) - (1 << bits - 1)
+
+
+def field_names(cls: type) -> tuple[str, ...]:
+    """The names of the items of a `Tuple` of this class."""
+    if dataclasses.is_dataclass(cls):
+        return tuple(part.name for part in dataclasses.fields(cls))
+    return tuple(getattr(cls, "_fields", ()))
+
+
+def parts(value: Value) -> Iterator[Value]:
+    """The value and all the values that it holds directly, not through memory."""
+    yield value
+    if isinstance(value, Tuple | Union):
+        for part in value.items if isinstance(value, Tuple) else value.options:
+            yield from parts(part)
+
+
+def has_references(shape: Value | None) -> bool:
+    return shape is not None and any(isinstance(part, REFERENCES) for part in parts(shape))
+
+
+def cells_of(shape: Value | None) -> Iterator[Cell]:
+    for part in parts(shape) if shape else ():
+        if isinstance(part, List | Array):
+            yield part.cell
+        elif isinstance(part, Object):
+            yield from (cell for _, cell in part.fields)
+
+
+def types_of(value: Value) -> frozenset[type]:
+    """The Python types that a value may have."""
+    match value:
+        case Const(obj):
+            return frozenset({type(obj)})
+        case Int() | Float():
+            return value.kinds
+        case Tuple() | List() | Object() | Position():
+            return frozenset({value.cls})
+        case Array():
+            return frozenset({np.ndarray})
+        case Range():
+            return frozenset({range})
+        case Union(options):
+            return frozenset().union(*map(types_of, options))
+    return frozenset({type(value)})
+
+
+def type_name(value: Value) -> str:
+    names = {Stream: "iterator", Closure: "function"}
+    return " or ".join(sorted(names.get(cls, cls.__name__) for cls in types_of(value)))
+
+
+def constant_of(value: Value) -> Const | None:
+    """The value as a Python object, if it is known while compiling."""
+    if isinstance(value, Int) and value.lo == value.hi and not value.lost and len(value.kinds) == 1:
+        return Const(next(iter(value.kinds))(value.lo))
+    if isinstance(value, Tuple) and value.cls is tuple:
+        items = [constant_of(item) for item in value.items]
+        return Const(tuple(item.obj for item in items if item)) if all(items) else None
+    return value if isinstance(value, Const) else None
