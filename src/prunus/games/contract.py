@@ -1,0 +1,102 @@
+"""What every search demands of a game, and the errors that say what is missing."""
+
+from __future__ import annotations
+
+import numbers
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from prunus.games.errors import LimitError, RulesError
+from prunus.games.game import CHANCE, Game, Payoff, defines
+from prunus.games.limits import MAX_PLAYERS
+
+
+def require_game(game: Game) -> None:
+    """Raise `RulesError` unless `game` is a position with all that a search needs."""
+    if isinstance(game, type):
+        raise RulesError(f"pass a position, such as {game.__name__}(), and not the class itself")
+    name = type(game).__name__
+    if not isinstance(game, Game):
+        raise RulesError(f"{name} is not a subclass of prunus.games.Game")
+    for method in ("moves", "play", "outcome"):
+        if not defines(game, method) or getattr(type(game), method) is getattr(Game, method):
+            raise RulesError(f"{name} has no {method}() method")
+        if not callable(getattr(game, method)):
+            raise RulesError(f"{name}'s attribute {method!r} hides its {method}() method")
+    if not isinstance(game.players, numbers.Integral) or game.players < 1:
+        raise RulesError(f"{name}.players must say how many play, but it is {game.players!r}")
+    if game.players > MAX_PLAYERS:
+        raise LimitError(f"{name} has {game.players} players; the limit is {MAX_PLAYERS}")
+    if not hasattr(game, "player"):
+        raise RulesError(f"{name} has no `player`: set it to who moves, 0, 1, ... or CHANCE")
+    if game.outcome() is None:
+        player_of(game)
+    if game.repetition is not None:
+        payoff_of(game, game.repetition, "repetition")
+
+
+def player_of(game: Game) -> int:
+    """Return who moves in an unfinished position."""
+    player = game.player
+    if not isinstance(player, numbers.Integral | np.bool_) or not CHANCE <= player < game.players:
+        raise RulesError(
+            f"`player` is {player!r}, but must be CHANCE or from 0 to {game.players - 1} "
+            "(for more players, set `players` on the class)"
+        )
+    if player == CHANCE and not defines(game, "chances"):
+        raise RulesError(
+            f"`player` is CHANCE ({CHANCE}), but {type(game).__name__} has no chances() method"
+        )
+    return int(player)
+
+
+def number_of(value: Any, source: str) -> float:
+    """Return a number that the rules gave, as a float that equals it."""
+    if not isinstance(value, float | int | numbers.Real | np.bool_):
+        raise RulesError(f"{source} gave {value!r} where a number is needed")
+    if isinstance(value, int | np.integer) and not -(2**53) <= value <= 2**53:
+        if abs(int(value)) >= 2**1023 or float(value) != int(value):
+            raise LimitError(f"{source} gave {value}; integers are exact only up to 2**53")
+    if value != value:
+        raise RulesError(f"{source} gave NaN")
+    return float(value)
+
+
+def payoff_of(game: Game, value: Any, source: str) -> Payoff:
+    if not isinstance(value, tuple | list | np.ndarray):
+        return number_of(value, source)
+    if len(value) != game.players:
+        raise RulesError(f"{source} gave {len(value)} numbers, but `players` is {game.players}")
+    return tuple(number_of(part, source) for part in value)
+
+
+def weights_of(game: Any, given: Sequence[float] | None) -> tuple[float, ...] | None:
+    """Return the weights by which to estimate, or `None` if `features()` is not in use."""
+    if not defines(game, "features"):
+        if given is not None:
+            raise RulesError(f"there are weights, but {type(game).__name__} has no features()")
+        return None
+    if given is None and defines(game, "evaluate"):
+        return None
+    count = len(list(game.features()))
+    weights = game.weights if given is None else given
+    if weights is None:
+        return (0.0,) * count
+    if len(weights) != count:
+        raise RulesError(f"there are {len(weights)} weights for {count} features")
+    return tuple(number_of(weight, "weights") for weight in weights)
+
+
+def estimate_of(game: Any, weights: Sequence[float] | None) -> Payoff | None:
+    """Return the estimate of a position, or `None` if the game offers none."""
+    if weights is None:
+        return payoff_of(game, game.evaluate(), "evaluate()") if defines(game, "evaluate") else None
+    features = list(game.features())
+    if len(features) != len(weights):
+        raise RulesError(f"features() gave {len(features)} numbers here, {len(weights)} before")
+    total = 0.0
+    for weight, feature in zip(weights, features, strict=True):
+        total += weight * number_of(feature, "features()")
+    return number_of(total, "the weighted sum of features()")

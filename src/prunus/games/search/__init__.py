@@ -1,0 +1,1 @@
+"""Driving the kernels from Python: memory, threads, deepening, proving and faults."""

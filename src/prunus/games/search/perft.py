@@ -1,0 +1,56 @@
+"""Counting move sequences."""
+
+from __future__ import annotations
+
+import math
+
+from prunus.games import kernels
+from prunus.games.abi import Stop
+from prunus.games.contract import require_game
+from prunus.games.game import Game
+from prunus.games.kernels.scores import INFINITY
+from prunus.games.limits import MAX_DEPTH
+from prunus.games.search.faults import rules_error
+from prunus.games.search.loading import load_rules
+from prunus.games.search.searcher import whole_number
+from prunus.games.search.worker import Worker
+from prunus.native.supervisor import Supervisor
+
+
+def perft(game: Game, depth: int) -> int:
+    """Count the sequences of exactly `depth` moves. A chance event counts as a move."""
+    require_game(game)
+    if whole_number("depth", depth, 0, MAX_DEPTH) == 0:
+        return 1
+    game = game.copy()
+    if game.outcome() is not None:
+        return 0
+    loaded = load_rules(game, None, compile=True)
+    while True:
+        worker = Worker.hire(loaded.rules, game, None)
+        with loaded.watching_for_randomness():
+            count = _count(worker, game, int(depth))
+        if not worker.shared.fault:
+            worker.dismiss()
+            return count
+        if error := rules_error(worker, game, None):
+            raise error
+        loaded = loaded.instead(worker)
+
+
+def _count(worker: Worker, game: Game, depth: int) -> int:
+    shared, counts = worker.shared, []
+    shared.recurse, shared.players, shared.node_limit = kernels.PERFT.load(), game.players, INFINITY
+    worker.root.player = int(game.player)
+
+    def halt() -> None:
+        shared.stop = Stop.HALTED
+
+    def work() -> None:
+        counts.append(kernels.PERFT.call(worker.shared.address, worker.root.address, depth, 0, 0))
+
+    supervisor = Supervisor(halt)
+    supervisor.run(work, math.inf, lambda: None)
+    if supervisor.interrupted:
+        raise KeyboardInterrupt
+    return int(counts[0])

@@ -1,0 +1,103 @@
+"""Random play in Python: the samples that the compiler learns from and is checked against."""
+
+from __future__ import annotations
+
+import contextlib
+import random
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from prunus.games import abi
+from prunus.games.compile.assumptions import fingerprint
+from prunus.games.contract import estimate_of
+from prunus.games.errors import RulesError
+from prunus.games.game import CHANCE, Game, after
+from prunus.games.limits import MAX_MOVES
+from prunus.games.position import attributes, describe
+from prunus.games.search.interpreted import read_moves
+
+_POSITIONS, _LONGEST = 120, 80
+_SECONDS = 0.1
+
+
+@dataclass
+class Playouts:
+    positions: list[Game]
+    """The root comes first."""
+    lines: list[list[int]] = field(default_factory=list)
+
+    def changing(self) -> set[str]:
+        """The attributes that were seen to change."""
+        root, changing = attributes(self.positions[0]), set[str]()
+        for position in self.positions[1:]:
+            for name, value in attributes(position).items():
+                if name not in changing and (name not in root or not _same(value, root[name])):
+                    changing.add(name)
+        return changing
+
+
+def _same(a: Any, b: Any) -> bool:
+    return a is b or fingerprint(a) == fingerprint(b) or describe(a) == describe(b)
+
+
+def randomness_error(where: str = "") -> RulesError:
+    return RulesError(
+        f"{where}the rules draw random numbers, so no search of them means anything: "
+        "set `player = CHANCE` and let chances() list what can happen"
+    )
+
+
+def generator_states() -> object:
+    """The state of Python's and NumPy's shared generators."""
+    numpy_random = sys.modules.get("numpy.random")
+    return random.getstate(), numpy_random and fingerprint(numpy_random.get_state())
+
+
+def play_out(game: Game, weights: tuple[float, ...] | None) -> Playouts:
+    playouts, chooser = Playouts([game]), random.Random(0)
+    deadline = time.perf_counter() + _SECONDS
+    # Another thread can draw too, so only a generator that moves every time is held against us.
+    if all(
+        _draws(lambda: _play_once(Playouts([game]), weights, random.Random(0), deadline))
+        for _ in range(3)
+    ):
+        raise randomness_error()
+    while len(playouts.positions) < _POSITIONS and len(playouts.lines) < _POSITIONS // 4:
+        _play_once(playouts, weights, chooser, deadline)
+        if time.perf_counter() > deadline:
+            break
+    for name in playouts.changing():
+        cls = type(attributes(game).get(name))
+        if issubclass(cls, random.Random) or cls.__module__.startswith("numpy.random"):
+            raise randomness_error(f"through self.{name}, ")
+    return playouts
+
+
+def _draws(action: Callable[[], None]) -> bool:
+    before = generator_states()
+    action()
+    return generator_states() != before
+
+
+def _play_once(
+    playouts: Playouts, weights: tuple[float, ...] | None, chooser: random.Random, deadline: float
+) -> None:
+    position, line = playouts.positions[0], list[int]()
+    playouts.lines.append(line)
+    # A mistake in the rules is for the search to report, if it gets there.
+    with contextlib.suppress(Exception):
+        while position.copy().outcome() is None and len(line) < _LONGEST:
+            chance = position.player == CHANCE
+            moves = read_moves(position.copy(), abi.EVENTS if chance else abi.LEGAL)[:MAX_MOVES]
+            possible = [at for at, move in enumerate(moves) if not chance or move[1] > 0]
+            index = chooser.choice(possible)
+            position = after(position, moves[index][0] if chance else moves[index])
+            playouts.positions.append(position)
+            line.append(index)
+            if time.perf_counter() > deadline:
+                return
+            if len(line) == 1 and position.outcome() is None:
+                estimate_of(position.copy(), weights)

@@ -1,0 +1,157 @@
+"""One call of `best_move` or `solve`, from the rules' loading to the result."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from prunus.games import kernels
+from prunus.games.abi import Stop
+from prunus.games.errors import DepthWarning
+from prunus.games.game import CHANCE, Payoff
+from prunus.games.kernels.scores import RANKED, TIMED
+from prunus.games.limits import MAX_DEPTH
+from prunus.games.result import Result
+from prunus.games.search import faults
+from prunus.games.search.deepening import Deepening, Finding
+from prunus.games.search.loading import Loaded, load_rules, warn
+from prunus.games.search.plan import Limits, Plan
+from prunus.games.search.solving import Solving
+from prunus.games.search.table import Table
+from prunus.games.search.team import FaultError, Team
+from prunus.games.search.worker import Worker
+from prunus.native.supervisor import Supervisor
+
+Progress = Callable[[Result], None]
+
+
+class Run:
+    """A search that starts again if the rules turn out to need another set-up."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        limits: Limits,
+        table_for: Callable[[object], Table],
+        progress: Progress | None,
+    ) -> None:
+        self._plan, self._limits, self._table_for, self._progress = (
+            plan,
+            limits,
+            table_for,
+            progress,
+        )
+        self._team: Team | None = None
+        self._best = Finding(0.0)
+        self._compiled = self._stopped = self._width_was_wrong = self._too_deep = False
+        self._earlier_seconds, self._earlier_nodes, self._start = 0.0, 0, 0.0
+
+    def stop(self) -> None:
+        self._stopped = True
+        if team := self._team:
+            team.halt()
+
+    def result(self, *, solving: bool) -> Result:
+        loaded = load_rules(self._plan.game, self._plan.weights, self._plan.options.compile)
+        while True:
+            try:
+                result = self._attempt(loaded, solving)
+            except FaultError as fault:
+                worker = fault.worker
+            else:
+                break
+            self._earlier_seconds, self._earlier_nodes = self._seconds(), self._nodes()
+            loaded = self._recover(worker, loaded)
+        if self._too_deep and not result.proven:
+            warn(
+                f"a line is longer than the limit of {MAX_DEPTH} plies, so the value is not proven",
+                DepthWarning,
+            )
+        return result
+
+    def _attempt(self, loaded: Loaded, solving: bool) -> Result:
+        plan, limits = self._plan, self._limits
+        plan.kernel.load()
+        kernels.REHASH.load()
+        self._compiled, self._start = loaded.rules.compiled, time.perf_counter()
+        table = self._table_for((loaded.meaning, plan.meaning())) if plan.options.table else None
+        team = self._team = Team(plan, loaded.rules, table, limits.nodes - self._earlier_nodes)
+        self._best = Finding((0.0,) * plan.width if plan.is_maxn else 0.0)
+        supervisor = Supervisor(team.halt)
+
+        def report(finding: Finding) -> None:
+            self._best = finding
+            if self._progress is not None:
+                supervisor.post(lambda: self._show(finding))
+
+        def work() -> None:
+            team.inspect_root()
+            if solving:
+                solver = Solving(team, report)
+                solver.run()
+                self._too_deep = solver.too_deep
+            else:
+                Deepening(team, limits.depth, report).run()
+
+        if self._stopped:
+            team.halt()
+        deadline = self._start + limits.seconds - self._earlier_seconds
+        with loaded.watching_for_randomness():
+            supervisor.run(work, deadline, lambda: self._show(self._best))
+        self._stopped |= supervisor.interrupted
+        result = self._describe(self._best)
+        self._team = None
+        if supervisor.finished:
+            team.dismiss()
+        return result
+
+    def _recover(self, worker: Worker, loaded: Loaded) -> Loaded:
+        """Change what made a worker fail, or raise the error if the game is at fault."""
+        plan, fault = self._plan, worker.shared.fault
+        width = worker.frames[worker.shared.fault_ply].width
+        if fault == Stop.PAYOFF_TOO_FINE and plan.scale == TIMED:
+            self._plan = replace(plan, ranking=RANKED)
+        elif fault == Stop.WRONG_WIDTH and not self._width_was_wrong:
+            self._plan, self._width_was_wrong = replace(plan, width=width), True
+        elif error := faults.rules_error(worker, plan.game, plan.weights):
+            raise error
+        else:
+            return loaded.instead(worker)
+        return loaded
+
+    def _show(self, finding: Finding) -> None:
+        if self._progress is not None:
+            self._progress(self._describe(finding))
+
+    def _describe(self, finding: Finding) -> Result:
+        game, source = self._plan.game, self._plan.source
+        indices = () if game.player == CHANCE else finding.line or (0,)
+        line = tuple(faults.replay(game, [(source, index) for index in indices]))
+        return Result(
+            move=line[0] if line else None,
+            value=tidy(finding.value),
+            proven=finding.proven,
+            line=line,
+            depth=finding.depth,
+            nodes=self._nodes(),
+            seconds=self._seconds(),
+            compiled=self._compiled,
+            interrupted=self._stopped,
+        )
+
+    def _seconds(self) -> float:
+        return self._earlier_seconds + time.perf_counter() - self._start
+
+    def _nodes(self) -> int:
+        return self._earlier_nodes + (self._team.nodes if self._team else 0)
+
+
+def tidy(value: Payoff) -> Payoff:
+    """Show a whole number as an int."""
+    if isinstance(value, tuple):
+        return tuple(tidy(part) for part in value)  # type: ignore[misc]
+    return (
+        int(value) if math.isfinite(value) and value == int(value) and abs(value) < 2**63 else value
+    )

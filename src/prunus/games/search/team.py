@@ -1,0 +1,163 @@
+"""Passes over the tree, by one or more threads that share the table."""
+
+from __future__ import annotations
+
+import math
+import threading
+from dataclasses import dataclass
+
+from prunus.games.abi import AT_LEAST, LINE_SIZE, NO_MOVE, WORD, Stop
+from prunus.games.kernels.scores import INFINITY
+from prunus.games.search.plan import Plan
+from prunus.games.search.table import Table
+from prunus.games.search.worker import Rules, Worker
+from prunus.native.memory import Block
+
+_SOLO_NODES = 1000
+"""Until a search is this large, starting a thread costs more than it gives."""
+
+
+class FaultError(Exception):
+    """A worker could not go on. It still stands where that happened."""
+
+    def __init__(self, worker: Worker) -> None:
+        self.worker = worker
+
+
+@dataclass(frozen=True)
+class Pass:
+    """What one pass found, for the player at the root."""
+
+    stop: Stop
+    """`RUNNING` if the pass came to its end. If not, only the best move's fields count."""
+    score: int
+    sure: int
+    values: tuple[float, ...]
+    line: tuple[int, ...]
+    """Empty if no move beat alpha."""
+    move_score: int
+    move_is_sure: bool
+    """Whether the true value of the line's first move is at least `move_score`."""
+
+    @property
+    def complete(self) -> bool:
+        return self.stop == Stop.RUNNING
+
+
+class Team:
+    def __init__(self, plan: Plan, rules: Rules, table: Table | None, node_limit: float) -> None:
+        self.plan, self._table, self._node_limit = plan, table, node_limit
+        self._halted = False
+        self.workers = [Worker.hire(rules, plan.game, plan.weights) for _ in range(plan.threads)]
+        self._paths = Block(plan.threads * LINE_SIZE * WORD) if plan.threads > 1 else None
+        for thread, worker in enumerate(self.workers):
+            plan.configure(worker.shared)
+            worker.shared.thread = thread
+            worker.shared.paths = self._paths.address if self._paths else 0
+            worker.shared.age = table.age if table else 0
+        self.leader = self.workers[0]
+        """The worker whose result the last pass took."""
+
+    @property
+    def nodes(self) -> int:
+        return sum(worker.shared.nodes for worker in self.workers)
+
+    @property
+    def deepest(self) -> int:
+        return max(int(worker.shared.deepest) for worker in self.workers)
+
+    @property
+    def exhausted(self) -> bool:
+        return self._halted or self.nodes >= self._node_limit
+
+    def halt(self) -> None:
+        """Stop for good. Any thread may call this."""
+        self._halted = True
+        self._interrupt()
+
+    def _interrupt(self) -> None:
+        for worker in self.workers:
+            worker.shared.stop = Stop.HALTED
+
+    def dismiss(self) -> None:
+        for worker in self.workers:
+            worker.dismiss()
+
+    def inspect_root(self) -> None:
+        for worker in self.workers:
+            if not worker.call(worker.shared.inspect, 0, 0, 1) and not self._halted:
+                worker.shared.fault = Stop.HOOK_FAILED
+                raise FaultError(worker)
+
+    def search(
+        self,
+        depth: int,
+        *,
+        alpha: int = -INFINITY,
+        beta: int = INFINITY,
+        first: int = NO_MOVE,
+        budget: float = math.inf,
+    ) -> Pass:
+        """Search the root, with `first` first, until that is done or `budget` nodes are spent."""
+        end, table = min(self.nodes + budget, self._node_limit), self._table
+        while True:
+            if table is not None and table.room() <= 0:
+                table.grow()
+            before = self.nodes
+            allowance = min(end - before, table.room() if table else math.inf)
+            if self.plan.threads > 1 and before < _SOLO_NODES:
+                allowance = min(allowance, _SOLO_NODES - before)
+            result = self._run(depth, alpha, beta, first, allowance)
+            if table is not None:
+                table.nodes += self.nodes - before
+            if result.stop != Stop.OUT_OF_NODES or self.nodes >= end or self._halted:
+                return result
+
+    def _run(self, depth: int, alpha: int, beta: int, first: int, allowance: float) -> Pass:
+        alone = self.nodes < _SOLO_NODES or allowance < len(self.workers)
+        active = self.workers[:1] if alone else self.workers
+        for worker in active:
+            self._prepare(worker, first, allowance / len(active), len(active))
+        if self._halted:  # Checked after the stop flags are cleared, so that no halt is lost.
+            self._interrupt()
+        results: list[tuple[Worker, Pass]] = []
+
+        def work(worker: Worker) -> None:
+            score = self.plan.kernel.call(
+                worker.shared.address, worker.root.address, depth, alpha, beta
+            )
+            results.append((worker, self._read(worker, score)))
+            self._interrupt()
+
+        helpers = [threading.Thread(target=work, args=(w,), daemon=True) for w in active[1:]]
+        for helper in helpers:
+            helper.start()
+        work(active[0])
+        for helper in helpers:
+            helper.join()
+        for worker in active:
+            if worker.shared.fault:
+                raise FaultError(worker)
+        self.leader, result = results[0]
+        return result
+
+    def _prepare(self, worker: Worker, first: int, allowance: float, threads: int) -> None:
+        shared = worker.shared
+        shared.stop, shared.threads = Stop.RUNNING, threads
+        shared.checkpoint = shared.nodes
+        shared.node_limit = int(min(shared.nodes + allowance, INFINITY))
+        worker.root.first, worker.root.length = first, 0
+        if self._table is not None:
+            shared.table, shared.table_mask = self._table.block.address, self._table.mask
+
+    def _read(self, worker: Worker, score: int) -> Pass:
+        shared, root = worker.shared, worker.root
+        return Pass(
+            stop=Stop(shared.stop),
+            score=score,
+            sure=root.sure,
+            values=tuple(root.value[: self.plan.width]),
+            line=worker.line(),
+            move_score=shared.root_score,
+            move_is_sure=bool(shared.root_sure & AT_LEAST),
+        )

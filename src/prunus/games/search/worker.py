@@ -1,0 +1,100 @@
+"""The memory of one search thread, and the rules that fill it."""
+
+from __future__ import annotations
+
+import ctypes
+from typing import Protocol
+
+import numpy as np
+
+from prunus.games import abi
+from prunus.games.abi import FRAME_SIZE, HISTORY_SIZE, LINE_SIZE, WORD
+from prunus.games.game import Game
+from prunus.native.memory import Block
+
+_FRAMES = LINE_SIZE + 1
+_MOVE_BYTES = 64 << 20
+_HEAP_BYTES = 32 << 20
+_FRAME_TYPE = np.dtype(abi.Frame)
+_IDLE_LIMIT = 8
+
+
+class Rules(Protocol):
+    """A game's hooks as addresses that a kernel can call."""
+
+    compiled: bool
+    state_size: int
+
+    def attach(self, worker: Worker, game: Game, weights: tuple[float, ...] | None) -> None:
+        """Give a worker the hooks, and `game` as its root position."""
+
+
+class Worker:
+    """`shared` and `frames` are the records that a kernel reads and writes."""
+
+    _idle: list[Worker] = []  # noqa: RUF012 - one pool for the process
+
+    def __init__(self) -> None:
+        self._frames = Block(_FRAMES * FRAME_SIZE)
+        self._lines = Block(_FRAMES * LINE_SIZE * WORD)
+        self._history = Block(HISTORY_SIZE * WORD)
+        self._moves = Block(_MOVE_BYTES)
+        self._heap = Block(_HEAP_BYTES)
+        self._head = Block(ctypes.sizeof(abi.Worker))
+        self._states = Block(WORD)
+        self._state_size = -1
+        self.shared = abi.Worker.from_address(self._head.address)
+        self.frames = (abi.Frame * _FRAMES).from_address(self._frames.address)
+        self.root: abi.Frame = self.frames[0]
+        self._columns = np.frombuffer(memoryview(self.frames).cast("B"), _FRAME_TYPE)
+        self._columns["ply"] = np.arange(_FRAMES)
+        self._columns["address"] = self._frames.address + FRAME_SIZE * self._columns["ply"]
+        self.root.moves = self._moves.address
+        self.keepsakes: list[object] = []
+        """What the hooks' addresses point into, held for as long as they may be called."""
+
+    @classmethod
+    def hire(cls, rules: Rules, game: Game, weights: tuple[float, ...] | None) -> Worker:
+        """Return a worker at the root position. Fresh memory costs more than a small search."""
+        try:
+            worker = cls._idle.pop()
+        except IndexError:
+            worker = cls()
+        worker._reset(rules.state_size)
+        rules.attach(worker, game, weights)
+        return worker
+
+    def dismiss(self) -> None:
+        """Give the memory back. No thread may still be using it."""
+        self.keepsakes.clear()
+        if len(self._idle) < _IDLE_LIMIT:
+            self._idle.append(self)
+
+    def _reset(self, state_size: int) -> None:
+        if state_size != self._state_size:
+            self._state_size, self._states = state_size, Block(_FRAMES * max(state_size, WORD))
+            self._columns["state"] = self._states.address + state_size * self._columns["ply"]
+        self._columns["killer"] = self._columns["killer2"] = -1
+        ctypes.memset(self._history.address, 0, self._history.size)
+        ctypes.memset(self._head.address, 0, self._head.size)
+        shared = self.shared
+        shared.address, shared.threads = self._head.address, 1
+        shared.lines, shared.history = self._lines.address, self._history.address
+        shared.moves_end = self._moves.address + self._moves.size
+        shared.heap, shared.heap_end = self._heap.address, self._heap.address + self._heap.size
+
+    def call(self, hook: int, ply: int, a: int = 0, b: int = 0) -> bool:
+        """Run one hook as a kernel would, and return whether it succeeded."""
+        return not abi.HOOK(hook)(self.shared.address, self.frames[ply].address, a, b)
+
+    def line(self) -> tuple[int, ...]:
+        """The best line from the root, as indices of moves."""
+        return tuple((ctypes.c_int64 * self.root.length).from_address(self._lines.address))
+
+    def path(self, ply: int) -> list[tuple[int, int]]:
+        """The source and index of each move that led to the frame at `ply`."""
+        return [(frame.source, frame.playing) for frame in self.frames[:ply]]
+
+    def path_has_cycle(self) -> bool:
+        keys = self._columns[["key", "key2"]][:LINE_SIZE].tolist()
+        return len(set(keys)) < len(keys)
