@@ -8,6 +8,7 @@ import importlib.util
 import sys
 import threading
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from prunus.native.machine import Library
@@ -37,11 +38,16 @@ class Kernel:
         return self._library.addresses[self._name]
 
     def _translate(self) -> str:
-        if sys.stderr is not None:
-            print("prunus: compiling a search kernel, which is done once ...", file=sys.stderr)
+        _announce()
         from prunus.native.intrinsics import export
 
         return export(getattr(importlib.import_module(self._module), self._name), self._name)
+
+
+@cache
+def _announce() -> None:
+    if sys.stderr is not None:
+        print("prunus: compiling the search, which is done only once ...", file=sys.stderr)
 
 
 def _numba_stamp() -> str:

@@ -40,11 +40,11 @@ _STANDARD = ("enum", "collections", "typing", "dataclasses", "numpy")
 
 
 def class_member(t: Translator, cls: type, name: str, after: type | None = None) -> Any:
-    """What a class or its bases define under a name, as it stands there, or `Marker.MISSING`."""
+    """What a class or its bases define under a name, as it stands there, or `Marker.ABSENT`."""
 
     def find() -> Any:
         bases = cls.__mro__[cls.__mro__.index(after) + 1 :] if after else cls.__mro__
-        return next((vars(base)[name] for base in bases if name in vars(base)), Marker.MISSING)
+        return next((vars(base)[name] for base in bases if name in vars(base)), Marker.ABSENT)
 
     if cls.__module__ == "builtins":
         return find()
@@ -76,8 +76,8 @@ def _get_attribute(t: Translator, value: Value, name: str) -> Value:
         (cls,) = types_of(value.receiver)
         return _bind(t, class_member(t, cls, name, value.cls), value.receiver, cls)
     if isinstance(value, Const) and isinstance(obj := value.obj, ModuleType):
-        found = t.assumptions.read((obj, name), lambda: getattr(obj, name, Marker.MISSING))
-        return t.fail() if found is Marker.MISSING else Const(found)
+        found = t.assumptions.read((obj, name), lambda: getattr(obj, name, Marker.ABSENT))
+        return t.fail() if found is Marker.ABSENT else Const(found)
     if isinstance(value, Const) and isinstance(obj := value.obj, type):
         if isinstance(obj, enum.EnumType) or obj.__module__ in ("builtins", "itertools"):
             return Const(getattr(obj, name)) if hasattr(obj, name) else t.fail()
@@ -91,7 +91,7 @@ def _get_attribute(t: Translator, value: Value, name: str) -> Value:
     members = [class_member(t, cls, name) for cls in classes]
     if any(member is not members[0] for member in members):
         raise UnsupportedError(f".{name} depends on whether this is a {type_name(value)}")
-    if members[0] is Marker.MISSING and special(t, value, "__getattr__"):
+    if members[0] is Marker.ABSENT and special(t, value, "__getattr__"):
         raise UnsupportedError("__getattr__ does not compile", "use attributes and properties")
     return _bind(t, members[0], value, next(iter(classes)))
 
@@ -133,7 +133,7 @@ def field_place(t: Translator, value: Object, name: str) -> tuple[str, Cell] | N
 
 def _bind(t: Translator, member: Any, receiver: Value, cls: type) -> Value:
     """What a class's member is when it is reached through an instance."""
-    if member is Marker.MISSING or isinstance(member, _FIELD_DESCRIPTORS):
+    if member is Marker.ABSENT or isinstance(member, _FIELD_DESCRIPTORS):
         t.fail()
     if isinstance(member, FunctionType):
         return Method(Const(member), receiver)

@@ -150,7 +150,7 @@ class Translator(Flow):
         owner = self.here.owner(name)
         if owner is None:
             found = self._outer(self.here.function, self.here.mangled(name))
-            return self.fail() if found is Marker.MISSING else Const(found)
+            return self.fail() if found is Marker.ABSENT else Const(found)
         if (owner.site, name) not in self.variables:
             if (owner.node, name) in self.decisions.kept:
                 raise UnsupportedError(f"`{name}` is read after its function has returned")
@@ -169,7 +169,7 @@ class Translator(Flow):
         names = function.__globals__
         return self.assumptions.read(
             (id(names), name),
-            lambda: names[name] if name in names else getattr(builtins, name, Marker.MISSING),
+            lambda: names[name] if name in names else getattr(builtins, name, Marker.ABSENT),
         )
 
     def change_constant(self, obj: object) -> NoReturn:
@@ -184,4 +184,4 @@ def _contents(cell: CellType) -> Any:
     try:
         return cell.cell_contents
     except ValueError:
-        return Marker.MISSING
+        return Marker.ABSENT

@@ -213,8 +213,9 @@ class Poison(Value):
 
 
 class Marker(enum.Enum):
-    UNBOUND = enum.auto()
-    MISSING = enum.auto()
+    UNBOUND = enum.auto()  # a variable or an attribute that has not been assigned
+    MISSING = enum.auto()  # an argument left out, in the preludes
+    ABSENT = enum.auto()  # a name that a module or a class lacks
 
 
 NONE, UNBOUND = Const(None), Const(Marker.UNBOUND)
