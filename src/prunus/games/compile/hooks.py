@@ -52,8 +52,12 @@ class Hooks:
         self.names: list[str] = []
 
     @property
+    def move_shape(self) -> Value | None:
+        return self._move.traits.shape
+
+    @property
     def move_size(self) -> int:
-        size = size_of(self._move.traits.shape, True)
+        size = size_of(self.move_shape, True)
         return abi.MOVE_HEAD + size + -size % WORD
 
     def write(self) -> None:

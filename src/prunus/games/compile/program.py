@@ -13,6 +13,7 @@ from prunus.games.compile.hooks import Hooks, Wanted
 from prunus.games.compile.signals import Restart, UnsupportedError
 from prunus.games.compile.state import Layout, State
 from prunus.games.compile.translator import Translator
+from prunus.games.compile.values import Value
 from prunus.games.game import Game
 from prunus.native.machine import Library
 
@@ -24,6 +25,7 @@ _MOST_RESTARTS = 200
 class Program:
     library: Library
     layout: Layout
+    move_shape: Value | None
     move_size: int
     faults: Sequence[Fault]
     """By the number that a failed hook leaves in `worker.site`."""
@@ -53,7 +55,7 @@ def compile_rules(
         text = t.module.text()
         # The text says all there is to the code, so the cache cannot serve edited rules.
         library = Library([text], hooks.names, lambda: text)
-        return Program(library, t.state.layout(), hooks.move_size, list(t.faults))
+        return Program(library, t.state.layout(), hooks.move_shape, hooks.move_size, list(t.faults))
     raise UnsupportedError("the rules are too intricate to compile", "simplify their data")
 
 

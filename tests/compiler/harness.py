@@ -1,0 +1,195 @@
+"""Run rules compiled and in Python, and compare exactly, with none of the search's safety nets.
+
+`run_function` and `run_game` return a `Report`, and raise `AssertionError` on a wrong value.
+`agrees`, `plays_alike` and `refusal` are the usual assertions about a report.
+"""
+
+import copy
+import ctypes
+import itertools
+import random
+import warnings
+from dataclasses import dataclass, field
+
+from compiler.decoding import decode
+from prunus.games import abi
+from prunus.games.compile.assumptions import Assumptions
+from prunus.games.compile.cells import Decisions
+from prunus.games.compile.hooks import Wanted
+from prunus.games.compile.memory import placed
+from prunus.games.compile.program import compile_rules
+from prunus.games.compile.signals import UnsupportedError
+from prunus.games.compile.state import value_of
+from prunus.games.contract import weights_of
+from prunus.games.game import CHANCE, Game, legal_moves
+from prunus.games.search.compiled import CompiledRules, compare
+from prunus.games.search.playouts import play_out
+from prunus.games.search.worker import Worker
+
+SMALL = (-3, -1, 0, 1, 2, 5)
+
+
+@dataclass
+class Report:
+    agreed: int = 0
+    raised: int = 0
+    """How often compiled code faulted where Python raises."""
+    gave_up: list = field(default_factory=list)
+    """The input and the fault, wherever compiled code faulted and Python does not."""
+    refused: object = None
+    """The `Obstacle`, if the rules did not compile."""
+
+
+class Probe(Game):
+    """A game whose one move is what a function returns."""
+
+    player = 0
+
+    def __init__(self, function, arguments):
+        self.function, self.arguments = function, tuple(arguments)
+
+    def moves(self):
+        yield self.function(*self.arguments)
+
+    def play(self, move):
+        pass
+
+    def outcome(self):
+        return None
+
+
+def grid(function, values=SMALL):
+    """Every way to give these values to the parameters that have no default."""
+    count = function.__code__.co_argcount - len(function.__defaults__ or ())
+    return list(itertools.product(values, repeat=count))
+
+
+def run_function(function, inputs=None):
+    """`inputs` are tuples of arguments, which the compiler knows only by type and rough size."""
+    probes = [Probe(function, row) for row in (grid(function) if inputs is None else inputs)]
+    try:
+        program = _compile(probes, None, {"arguments"})
+    except UnsupportedError as error:
+        return Report(refused=error.obstacle)
+    report = Report()
+    for probe in probes:
+        worker = _hire(program, probe, None)
+        found = _moves(program, worker, 0, abi.LEGAL)
+        expected = _attempt(function, *copy.deepcopy(probe.arguments))
+        _tally(report, program, worker, probe.arguments, found and found[0], expected)
+        worker.dismiss()
+    return report
+
+
+def run_game(game, *, games=12, plies=60, seed=0):
+    """Compare the moves and every attribute along random lines, and then the other hooks."""
+    weights = weights_of(game, None)
+    playouts = play_out(game, weights)
+    try:
+        program = _compile(playouts.positions, weights, playouts.changing())
+    except UnsupportedError as error:
+        return Report(refused=error.obstacle)
+    report, chooser = Report(), random.Random(seed)
+    lines = [_play(report, program, game, weights, chooser, plies) for _ in range(games)]
+    comparison = compare(CompiledRules(program, program.layout.pack(game)), game, weights, lines)
+    assert not comparison.disagreement, comparison.disagreement
+    if comparison.faulted and not report.gave_up:
+        report.gave_up.append(("a hook", program.faults[comparison.faulted.shared.site]))
+    return report
+
+
+def agrees(function, inputs=None):
+    return _flawless(run_function(function, inputs))
+
+
+def plays_alike(game, **options):
+    return _flawless(run_game(game, **options))
+
+
+def refusal(subject):
+    """The `Obstacle` that keeps a function or a game from compiling."""
+    report = run_game(subject) if isinstance(subject, Game) else run_function(subject)
+    assert report.refused, f"it compiled: {report}"
+    return report.refused
+
+
+def _flawless(report):
+    assert not report.refused, f"refused: {report.refused}"
+    assert not report.gave_up, "gave up on {}: {.obstacle}".format(*report.gave_up[0])
+    assert report.agreed, "Python raised every time"
+    return report
+
+
+def _compile(samples, weights, changing):
+    wanted = Wanted(None if weights is None else len(weights), samples[0].players)
+    try:
+        return compile_rules(samples, wanted, Decisions(mutable=changing), Assumptions())
+    except UnsupportedError as error:
+        if error.__cause__:  # A failure of the compiler itself, which users see as a refusal.
+            raise error.__cause__ from None
+        raise
+
+
+def _hire(program, game, weights):
+    root = program.layout.pack(game)
+    assert root is not None, "a sample does not fit the layout that was made for it"
+    return Worker.hire(CompiledRules(program, root), game, weights)
+
+
+def _attempt(function, *arguments):
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return function(*arguments)
+    except Exception as error:
+        return error
+
+
+def _tally(report, program, worker, case, found, expected):
+    """Count one comparison, in which `found` is `None` after a fault. Return whether to go on."""
+    if found is not None:
+        assert found == expected, f"on {case}: {found} compiled, but {expected!r} in Python"
+        report.agreed += 1
+    elif isinstance(expected, Exception):
+        report.raised += 1
+    else:
+        report.gave_up.append((case, program.faults[worker.shared.site]))
+    return found is not None
+
+
+def _moves(program, worker, ply, source):
+    frame, size = worker.frames[ply], program.move_size
+    frame.moves = worker.root.moves
+    if not worker.call(worker.shared.lists[source], ply):
+        return None
+    records = (ctypes.string_at(frame.moves + at * size, size) for at in range(frame.count))
+    return [decode(record[abi.MOVE_HEAD :], program.move_shape) for record in records]
+
+
+def _position(program, frame):
+    data, fields = ctypes.string_at(frame.state, program.layout.size), program.layout.fields
+    places = zip(fields, placed(fields.values(), True), strict=True)
+    return {name: decode(data[at:], shape) for name, (shape, at) in places}
+
+
+def _play(report, program, game, weights, chooser, plies):
+    worker, game, line = _hire(program, game, weights), game.copy(), []
+
+    def advanced(move):
+        game.play(move)
+        game.outcome()
+        return {name: value_of(game, name) for name in program.layout.fields}
+
+    worker.call(worker.shared.inspect, 0)
+    while len(line) < plies and game.outcome() is None:
+        ply, source = len(line), abi.EVENTS if game.player == CHANCE else abi.LEGAL
+        found, moves = _moves(program, worker, ply, source), _attempt(legal_moves, game)
+        if not _tally(report, program, worker, line, found, moves) or not moves:
+            break
+        line.append(chooser.randrange(len(moves)))
+        record = worker.root.moves + line[-1] * program.move_size
+        ran = worker.call(worker.shared.advance, ply + 1, record)
+        found = _position(program, worker.frames[ply + 1]) if ran else None
+        if not _tally(report, program, worker, line, found, _attempt(advanced, moves[line[-1]])):
+            break
+    worker.dismiss()
+    return line
