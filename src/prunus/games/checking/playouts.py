@@ -1,0 +1,152 @@
+"""The random games behind `check`."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import random
+import time
+
+from prunus.games.checking.inspector import Inspector, player_fault
+from prunus.games.checking.report import Mistake, Report
+from prunus.games.checking.watching import Fault, explain, run, snapshot, user_frames
+from prunus.games.contract import require_game
+from prunus.games.errors import LimitError, RulesError
+from prunus.games.game import Game
+from prunus.games.limits import MAX_DEPTH
+from prunus.games.position import clone, identity
+
+_NOT_TRIED = "the mistakes come first."
+
+
+def check(game: Game, *, games: int = 100, seconds: float | None = 10, seed: int = 0) -> Report:
+    """Play random games from a position, and report mistakes in the rules.
+
+    Play stops after `games` games or after `seconds`, which excludes compilation. Rules with
+    no mistakes then replay the same games compiled, and must agree with themselves.
+    """
+    if games < 1:
+        raise ValueError(f"games must be at least 1, not {games}")
+    if seconds is not None and not seconds > 0:
+        raise ValueError(f"seconds must be positive, not {seconds}")
+    try:
+        _require_contract(game)
+    except Fault as fault:
+        mistake = Mistake(kind=fault.kind, message=fault.message)
+        return Report(
+            mistakes=(mistake,), notes=(), games=0, positions=0, compiled=False, reason=_NOT_TRIED
+        )
+
+    playouts = _Playouts(game, seed, time.monotonic() + (seconds or math.inf))
+    while len(playouts.lines) < games and not (playouts.lines and playouts.out_of_time()):
+        playouts.play_one()
+    mistakes = sorted(playouts.inspector.mistakes.values(), key=lambda m: len(m.moves))
+    compiled, reason, further = _audit(game, playouts.lines, broken=bool(mistakes))
+    if further:
+        mistakes.append(further)
+    return Report(
+        mistakes=tuple(mistakes),
+        notes=tuple(playouts.notes(games)),
+        games=len(playouts.lines),
+        positions=sum(len(line) + 1 for line in playouts.lines),
+        compiled=compiled,
+        reason=reason,
+    )
+
+
+def _require_contract(game: Game) -> None:
+    def require() -> None:
+        try:
+            require_game(game)
+        except (RulesError, LimitError) as error:
+            raise player_fault(game, error, otherwise="contract") from None
+
+    run("outcome", require)
+
+
+def _audit(
+    game: Game, lines: list[list[int]], *, broken: bool
+) -> tuple[bool, str | None, Mistake | None]:
+    """Return whether the rules compile, why not, and any further mistake."""
+    from prunus.games.search.loading import audit_compilation  # this loads Numba
+
+    try:
+        # Broken rules may disagree even with themselves, so they replay nothing.
+        audit = audit_compilation(_spare(game), [] if broken else lines)
+    except Exception as error:
+        # The compiler plays games of its own, and may meet what ours missed.
+        message = "\n".join([explain("a method", error), *getattr(error, "__notes__", [])])
+        if broken:
+            return False, _NOT_TRIED, None
+        if user_frames(error):
+            return False, _NOT_TRIED, Mistake(kind="exception", message=message)
+        if isinstance(error, RulesError | LimitError):
+            return False, _NOT_TRIED, Mistake(kind="contract", message=str(error))
+        raise
+    if broken or not audit.disagreement:
+        return audit.compiled, audit.reason, None
+    return audit.compiled, audit.reason, Mistake(kind="disagreement", message=audit.disagreement)
+
+
+def _spare(game: Game) -> Game:
+    """Copy the caller's position, if possible without trusting the `copy` under test."""
+    with contextlib.suppress(Exception):
+        twin = clone(game)
+        if snapshot(twin) == snapshot(game):
+            return twin
+    return game.copy()
+
+
+class _Playouts:
+    def __init__(self, game: Game, seed: int, deadline: float) -> None:
+        self.inspector = Inspector(game)
+        self.lines: list[list[int]] = []
+        self._root, self._deadline = game, deadline
+        self._random = random.Random(seed)
+        self._endless = 0
+        if game.repetition is not None:
+            with self.inspector.recording():
+                self.inspector.values.payoff("repetition", game.repetition)
+        self._repetition = None if self.inspector.mistakes else game.repetition
+
+    def out_of_time(self) -> bool:
+        return time.monotonic() > self._deadline
+
+    def play_one(self) -> None:
+        with self.inspector.recording():
+            self.inspector.restart(run("copy", lambda: _spare(self._root)))
+            self._play_to_the_end()
+        self.lines.append([step.index for step in self.inspector.line])
+
+    def _play_to_the_end(self) -> None:
+        inspector = self.inspector
+        seen: set[str] = set()
+        while steps := inspector.inspect():
+            if self._repetition is not None:
+                position = run("key", lambda: identity(inspector.game))
+                if position in seen:
+                    inspector.keep_promises(self._repetition)
+                    return
+                seen.add(position)
+            if len(inspector.line) == MAX_DEPTH:
+                self._endless += 1
+                return
+            if inspector.line and self.out_of_time():
+                return
+            if len(self.lines) % 2:  # every other game keeps to the moves that a search tries
+                steps = [step for step in steps if step.sufficient]
+            # Chance events are drawn evenly: mistakes hide behind the rare ones.
+            inspector.play(self._random.choice(steps))
+
+    def notes(self, games: int) -> list[str]:
+        notes = []
+        if self._endless:
+            notes.append(
+                f"{self._endless} of the games had not ended after {MAX_DEPTH} moves. If "
+                "positions can recur, set repetition on the class to the payoff for that."
+            )
+        if len(self.lines) < games:
+            notes.append(f"time ran out after {len(self.lines)} of {games} games.")
+        if not self.inspector.mistakes and not any(self.lines):
+            notes.append("the game is over before any move. outcome() is None while it goes on.")
+        return notes
