@@ -1,0 +1,104 @@
+"""The JSON file of a strategy. `docs/strategies.md` gives the format."""
+
+from __future__ import annotations
+
+import json
+import math
+import secrets
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from prunus.games.strategy.graph import Node, StrategyError
+
+FORMAT = "prunus-strategy"
+VERSION = 1
+
+
+class Contents(NamedTuple):
+    game: str
+    player: int
+    value: float
+    nodes: list[Node]
+
+
+def write(path: Path, contents: Contents) -> None:
+    """Replace the file in one step, so that a failure leaves the old one whole."""
+    header = {
+        "format": FORMAT,
+        "version": VERSION,
+        "game": contents.game,
+        "player": contents.player,
+        "value": contents.value if math.isfinite(contents.value) else json.dumps(contents.value),
+    }
+    opening = json.dumps(header, allow_nan=False).removesuffix("}")
+    rows = ",\n".join(json.dumps(_row(node)) for node in contents.nodes)
+    target = path.resolve()
+    draft = target.parent / f".{secrets.token_hex(8)}.tmp"
+    try:
+        draft.write_text(f'{opening}, "positions": [\n{rows}\n]}}\n', "ascii", newline="\n")
+        draft.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        if draft.exists():
+            draft.unlink()
+
+
+def _row(node: Node) -> dict[str, Any]:
+    if node.position is None:
+        return {"replies": node.following} if node.following else {}
+    ((move, target),) = node.following.items()
+    return {"move": move, "next": target, "id": node.position}
+
+
+def read(path: Path) -> Contents:
+    try:
+        data = json.loads(path.read_bytes())  # bytes, so that the encoding is detected
+    except (ValueError, RecursionError) as error:
+        raise StrategyError(f"{path} is damaged or not a strategy: bad JSON ({error})") from None
+    if not isinstance(data, dict) or data.get("format") != FORMAT:
+        raise StrategyError(f'{path} is not a strategy: it lacks "format": "{FORMAT}"')
+    version = data.get("version")
+    if _is_index(version) and version > VERSION:  # type: ignore[operator]
+        raise StrategyError(
+            f"{path} has format version {version}, and this Prunus reads up to {VERSION}. "
+            "Upgrade Prunus to open it."
+        )
+    value: Any = data.get("value")
+    rows = data.get("positions")
+    if value in ("Infinity", "-Infinity"):  # JSON has no such numbers
+        value = float(value)
+    valid = {
+        "version": _is_index(version) and version == VERSION,
+        "game": isinstance(data.get("game"), str),
+        "player": _is_index(data.get("player")),
+        "value": type(value) in (int, float) and value == value,
+        "positions": isinstance(rows, list) and rows,
+    }
+    for name, ok in valid.items():
+        if not ok:
+            raise StrategyError(f'{path} is damaged: "{name}" is missing or invalid')
+    nodes = []
+    for index, row in enumerate(data["positions"]):
+        node = _node(row)
+        if node is None or not all(
+            _is_index(target, len(data["positions"])) for target in node.following.values()
+        ):
+            raise StrategyError(f"{path} is damaged: position {index} is invalid")
+        nodes.append(node)
+    return Contents(data["game"], data["player"], value, nodes)
+
+
+def _node(row: object) -> Node | None:
+    match row:
+        case {"move": str(move), "next": int(target), "id": str(position)}:
+            return Node({move: target}, position)
+        case {"replies": dict(replies)}:
+            return Node(replies)
+        case dict() if not row:
+            return Node()
+    return None
+
+
+def _is_index(value: object, size: float = math.inf) -> bool:
+    return type(value) is int and 0 <= value < size
