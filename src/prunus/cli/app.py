@@ -1,0 +1,33 @@
+"""The top of the command tree."""
+
+from typing import Annotated
+
+import typer
+
+from prunus import __version__
+from prunus.cli.game.commands import commands as game_commands
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,  # drawing the help with Rich would double the time it takes
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+app.add_typer(game_commands, name="game")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"prunus {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _top(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Write ordinary Python, get native speed and an answer that says how sure it is."""

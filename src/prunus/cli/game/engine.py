@@ -1,0 +1,51 @@
+"""A searcher with the command's limits, which shows its progress."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from prunus.cli.game import wording
+from prunus.cli.progress import Progress
+from prunus.games import Game, Result, Searcher
+
+
+@dataclass
+class Engine:
+    seconds: float | None
+    depth: int | None
+    nodes: int | None
+    threads: int
+    memory: int
+    seed: int | None
+    paranoid: bool
+
+    @cached_property
+    def _searcher(self) -> Searcher:
+        return Searcher(threads=self.threads, memory=self.memory, paranoid=self.paranoid)
+
+    def forget(self) -> None:
+        """Make the next search independent of those before it."""
+        self._searcher.clear()
+
+    def best_move(self, game: Game) -> Result:
+        with Progress() as progress:
+            return self._searcher.best_move(
+                game,
+                seconds=self.seconds,
+                depth=self.depth,
+                nodes=self.nodes,
+                seed=self.seed,
+                progress=_shown(progress, game),
+            )
+
+    def solve(self, game: Game) -> Result:
+        with Progress() as progress:
+            return self._searcher.solve(
+                game, seconds=self.seconds, nodes=self.nodes, progress=_shown(progress, game)
+            )
+
+
+def _shown(progress: Progress, game: Game) -> Callable[[Result], None]:
+    return lambda result: progress.show(lambda: wording.so_far(game, result))

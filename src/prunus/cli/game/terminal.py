@@ -1,0 +1,206 @@
+"""Playing a game in the terminal."""
+
+from __future__ import annotations
+
+import contextlib
+import random
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from rich.console import Console
+
+from prunus.cli.errors import BadInput, user_frames
+from prunus.cli.game import wording
+from prunus.cli.game.engine import Engine
+from prunus.games import CHANCE, Game, RulesError, legal_moves, parse_move
+from prunus.games.contract import require_game
+from prunus.games.position import identity
+
+_HELP = """\
+Type a move, or one of these:
+  moves   list the legal moves
+  hint    ask the engine
+  undo    take back your last move
+  help    show this
+  quit    leave the game
+Ctrl-C makes the engine stop thinking and answer."""
+
+_MOVES_SHOWN = 30
+
+
+@dataclass(frozen=True)
+class _Turn:
+    before: Game
+    name: str
+
+
+class Table:
+    """One game between people and the engine."""
+
+    def __init__(self, game: Game, engine: Engine, sides: str | None, seed: int | None) -> None:
+        require_game(game)
+        self._game, self._engine = game, engine
+        self._people = _read_sides(game, sides)
+        self._dice = random.Random(seed)
+        self._turns: list[_Turn] = []
+        # Pictures and moves are the game's text, so nothing in them is markup.
+        self._console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+    def play(self) -> None:
+        if sys.stdin.isatty():
+            with contextlib.suppress(ImportError):
+                import readline  # noqa: F401  (gives input() arrow keys and history)
+        if self._people:
+            who = " and ".join(f"player {player}" for player in sorted(self._people))
+            self._say(f"You are {who}. Type a move, or hint, undo, help or quit.")
+        with contextlib.suppress(EOFError):
+            while (ending := self._ending()) is None:
+                self._take_turn()
+            self._show_board()
+            self._say(ending, "bold")
+        if self._turns:
+            self._say(f"Moves played: {' '.join(turn.name for turn in self._turns)}")
+
+    def _take_turn(self) -> None:
+        if not legal_moves(self._game):
+            played = " ".join(turn.name for turn in self._turns) or "no moves"
+            raise RulesError(f"after {played} there is no legal move, but outcome() is None")
+        if self._game.player == CHANCE:
+            self._draw()
+        elif self._game.player in self._people:
+            self._ask()
+        else:
+            self._think()
+
+    def _ending(self) -> str | None:
+        game = self._game
+        if (payoff := game.outcome()) is not None:
+            return f"Game over: {self._result(payoff)}."
+        if game.repetition is not None:
+            position = identity(game)
+            if any(identity(turn.before) == position for turn in self._turns):
+                return f"Game over by repetition: {self._result(game.repetition)}."
+        return None
+
+    def _result(self, payoff: Any) -> str:
+        if isinstance(payoff, Iterable):
+            shares = (f"player {i} gets {wording.number(part)}" for i, part in enumerate(payoff))
+            return ", ".join(shares)
+        words = wording.winner(payoff)
+        if payoff and self._people in ({0}, {1}):
+            words = "you win" if (payoff > 0) == (self._people == {0}) else "the engine wins"
+        return f"{words} (payoff {wording.number(payoff)} for player 0)"
+
+    def _draw(self) -> None:
+        events, weights = zip(*self._game.chances(), strict=True)  # type: ignore[attr-defined]
+        (event,) = self._dice.choices(events, weights)
+        self._say(f"Chance: {self._game.notation(event)}")
+        self._make(event)
+
+    def _think(self) -> None:
+        game = self._game
+        if not self._people:
+            self._show_board()
+        result = self._engine.best_move(game)
+        self._say(f"Player {game.player} (engine) plays {game.notation(result.move)}", "bold")
+        self._say(f"  value {wording.verdict(game, result, self._engine.paranoid)}", "dim")
+        self._make(result.move)
+        if result.interrupted and not self._people:
+            raise EOFError
+
+    def _ask(self) -> None:
+        """Return once the position has changed. Raise `EOFError` to leave the game."""
+        self._show_board()
+        self._list_moves(_MOVES_SHOWN)
+        while True:
+            text = self._read()
+            try:  # a move comes first, in case the game has one called "hint"
+                move = parse_move(self._game, text)
+            except ValueError as error:
+                if user_frames(error):
+                    raise
+                if self._obey(text.lower(), refusal=str(error)):
+                    return
+            else:
+                self._make(move)
+                return
+
+    def _read(self) -> str:
+        try:
+            text = input(f"player {self._game.player}> ")
+        except (EOFError, KeyboardInterrupt):
+            self._say("")
+            raise EOFError from None
+        if not sys.stdin.isatty():
+            self._say(text)  # no terminal has echoed it
+        return text.strip()
+
+    def _obey(self, command: str, refusal: str) -> bool:
+        """Carry out what is not a move. Return whether the position changed."""
+        match command:
+            case "quit" | "exit" | "q":
+                raise EOFError
+            case "undo":
+                return self._undo()
+            case "hint":
+                result = self._engine.best_move(self._game)
+                verdict = wording.verdict(self._game, result, self._engine.paranoid)
+                self._say(f"Hint: {self._game.notation(result.move)}", "bold")
+                self._say(f"  value {verdict}", "dim")
+            case "moves" | "":
+                self._list_moves(None)
+            case "help" | "?":
+                self._say(_HELP)
+            case _:
+                self._say(refusal, "yellow")
+        return False
+
+    def _undo(self) -> bool:
+        for index in reversed(range(len(self._turns))):
+            turn = self._turns[index]
+            if turn.before.player in self._people:
+                self._game = turn.before
+                del self._turns[index:]
+                self._say(f"Took back {turn.name}.")
+                return True
+        self._say("You have no move to take back.", "yellow")
+        return False
+
+    def _make(self, move: Any) -> None:
+        self._turns.append(_Turn(self._game, self._game.notation(move)))
+        self._game = self._game.copy()
+        try:
+            self._game.play(move)
+        except Exception as error:
+            error.add_note(f"after the moves: {' '.join(turn.name for turn in self._turns)}")
+            raise
+
+    def _list_moves(self, limit: int | None) -> None:
+        names = [self._game.notation(move) for move in legal_moves(self._game)]
+        if all(name.isdecimal() for name in names):  # moves() is ordered for the search
+            names.sort(key=int)
+        more = f" ... (type moves for all {len(names)})" if limit and len(names) > limit else ""
+        self._say(f"Legal moves: {' '.join(names[:limit])}{more}")
+
+    def _show_board(self) -> None:
+        print(f"\n{self._game.picture()}\n")  # as it is: it may hold its own colours
+
+    def _say(self, text: str, style: str | None = None) -> None:
+        self._console.print(text, style=style)
+
+
+def _read_sides(game: Game, sides: str | None) -> set[int]:
+    everyone = set(range(game.players))
+    if sides is None:
+        return {game.player if game.player in everyone else 0}
+    names = {"first": {0}, "second": {1}, "both": everyone, "all": everyone, "none": set()}
+    names |= {str(player): {player} for player in everyone}
+    words = sides.lower().replace(",", " ").split()
+    if not words or not all(word in names and names[word] <= everyone for word in words):
+        raise BadInput(
+            "--as takes first, second, both, none, or players' numbers "
+            f"from 0 to {game.players - 1}, not {sides!r}"
+        )
+    return set().union(*(names[word] for word in words))

@@ -1,0 +1,69 @@
+"""Standard output, which holds the answers and, with `--json`, nothing else."""
+
+from __future__ import annotations
+
+import io
+import json
+import math
+import numbers
+import os
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import dataclass
+from typing import Any, TextIO
+
+from prunus.cli.errors import reported
+
+
+@dataclass(frozen=True)
+class Output:
+    stream: TextIO
+    as_json: bool
+
+    def answer(self, fields: Mapping[str, Any], text: str) -> None:
+        line = json.dumps(_plain(fields), allow_nan=False) if self.as_json else text
+        print(line, file=self.stream, flush=True)
+
+
+def _plain(value: Any) -> Any:
+    if value is None or isinstance(value, str | bool):
+        return value
+    if isinstance(value, Mapping):
+        return {name: _plain(item) for name, item in value.items()}
+    if isinstance(value, tuple | list):
+        return [_plain(item) for item in value]
+    if isinstance(value, numbers.Integral):
+        return int(value)
+    # JSON has no infinity. Python's float() and JavaScript's Number() read these strings.
+    return float(value) if math.isfinite(value) else json.dumps(float(value))
+
+
+@contextmanager
+def running(as_json: bool = False) -> Iterator[Output]:
+    """The surroundings of every command: clean errors, and a place for its answers."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a game's picture may not fit the encoding
+    with reported():
+        if not as_json:
+            yield Output(sys.stdout, as_json)
+            return
+        with _reserved_stdout() as stream, redirect_stdout(sys.stderr):
+            yield Output(stream, as_json)
+
+
+@contextmanager
+def _reserved_stdout() -> Iterator[TextIO]:
+    """Send to standard error even what C code and child processes print."""
+    original = sys.stdout
+    if original is not sys.__stdout__:  # the caller has replaced it
+        yield sys.stdout
+        return
+    sys.stdout.flush()
+    with os.fdopen(os.dup(1), "w", encoding="ascii") as stream:
+        os.dup2(2, 1)
+        try:
+            yield stream
+        finally:
+            sys.stdout.flush()
+            os.dup2(stream.fileno(), 1)

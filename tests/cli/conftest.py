@@ -1,0 +1,73 @@
+import io
+import json
+import sys
+import textwrap
+from dataclasses import dataclass
+
+import pytest
+
+from prunus.cli import main
+
+PILE = """
+from prunus.games import Game
+
+class Pile(Game):
+    def __init__(self, left=5):
+        self.left = left
+        self.player = 0
+
+    def moves(self):
+        return range(1, min(2, self.left) + 1)
+
+    def play(self, move):
+        self.left -= move
+        self.player = 1 - self.player
+
+    def outcome(self):
+        if self.left == 0:
+            return 1 if self.player == 1 else -1
+"""
+
+
+@dataclass
+class Run:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def objects(self):
+        def refuse(constant):
+            raise AssertionError(f"{constant} is not JSON")
+
+        return [json.loads(line, parse_constant=refuse) for line in self.out.splitlines()]
+
+
+@pytest.fixture
+def game(capsys, monkeypatch, tmp_path):
+    """Run `prunus game ...` in this process, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+
+    def run(*args, typed=""):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(typed.encode())))
+        with pytest.raises(SystemExit) as stop:
+            main(["game", *map(str, args)])
+        for name, module in list(sys.modules.items()):
+            if str(vars(module).get("__file__")).startswith(str(tmp_path)):
+                del sys.modules[name]
+        return Run(stop.value.code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def pile(tmp_path):
+    """Write a small game's file, with more methods or more top-level code."""
+
+    def write(methods="", after="", name="pile.py"):
+        body = textwrap.indent(textwrap.dedent(methods), "    ")
+        (tmp_path / name).write_text(f"{PILE}\n{body}\n{textwrap.dedent(after)}", "utf-8")
+        return name
+
+    return write

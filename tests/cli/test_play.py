@@ -1,0 +1,60 @@
+def test_the_engine_replies_and_says_how_sure_it_is(game, pile):
+    run = game("play", pile(), typed="1\n2\n")
+    assert "Player 1 (engine) plays 1\n  value -1 for player 0, proven: player 1 wins" in run.out
+    assert run.out.endswith("the engine wins (payoff -1 for player 0).\nMoves played: 1 1 2 1\n")
+    assert run.status == 0
+
+
+def test_playing_second(game, pile):
+    run = game("play", pile(), "--as", "second", "--set", "left=3", typed="hint\nundo\nquit\n1\n")
+    assert "You are player 1." in run.out
+    assert "proven: player 1 wins" in run.out.partition("Hint: ")[2]
+    assert "no move to take back" in run.out
+    assert "Game over" not in run.out
+
+
+def test_undo_takes_back_the_reply_too(game, pile):
+    run = game("play", pile(), typed="1\nundo\n2\n")
+    assert "Took back 1." in run.out
+    assert "Moves played: 2 " in run.out
+
+
+def test_bad_moves_are_asked_again_and_the_end_of_input_is_clean(game):
+    run = game("play", "connect4", "--as", "both", typed="8\n[/red]\n\nhelp\n4\n")
+    assert "'8' is not legal here" in run.out
+    assert "'[/red]' is not legal here" in run.out
+    assert "take back your last move" in run.out
+    assert (run.status, run.err, run.out.splitlines()[-1]) == (0, "", "Moves played: 4")
+
+
+def test_a_games_text_is_not_markup_and_its_moves_beat_commands(game, pile):
+    methods = """
+        def picture(self): return "[bold]:smile:[/x]"
+        def notation(self, move): return ["quit", "[/b]:smile:"][move - 1]
+    """
+    run = game("play", pile(methods), "--as", "both", typed="quit\n[/b]:smile:\n")
+    assert "[bold]:smile:[/x]" in run.out
+    assert run.out.endswith("Moves played: quit [/b]:smile:\n")
+
+
+def test_the_engine_draws_against_itself(game):
+    assert "Game over: a draw" in game("play", "tictactoe", "--as", "none", "--depth", 9).out
+
+
+def test_the_seed_decides_chance(game):
+    def transcript(seed):
+        return game("play", "pig", "--as", "both", "--seed", seed, typed="roll\n" * 10).out
+
+    assert "Chance: " in transcript(1)
+    assert transcript(1) == transcript(1) != transcript(2)
+
+
+def test_repetition_ends_the_game(game, pile):
+    file = pile("repetition = 0\ndef play(self, move): self.player = 1 - self.player")
+    assert "by repetition: a draw" in game("play", file, "--as", "both", typed="1\n1\n").out
+
+
+def test_a_dead_end_is_an_error(game, pile):
+    run = game("play", pile("def outcome(self): pass"), "--as", "both", typed="2\n2\n1\n")
+    assert run.status == 2
+    assert "after 2 2 1 there is no legal move" in run.err
