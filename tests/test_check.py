@@ -72,6 +72,11 @@ def by_single_steps(self):
     return payoff, payoff
 
 
+def by_best_play(self):
+    payoff = 1 if (self.left % 3 != 0) == (self.player == 0) else -1
+    return payoff, payoff
+
+
 def touch(self, answer):
     self.asked = getattr(self, "asked", 0) + 1
     return answer
@@ -159,6 +164,12 @@ MISTAKES = [
         "(1, 1)",
         lambda: pile_with(sufficient_moves=lambda g: [1], bounds=lambda g: (1, 1)),
     ),
+    ("bounds", "but bounds() gave", lambda: pile_with(bounds=by_best_play)),
+    (
+        "bounds",
+        "but bounds() gave",
+        lambda: pile_with(sufficient_moves=Pile.moves, bounds=by_single_steps),
+    ),
     ("bounds", "greater first", lambda: pile_with(bounds=lambda self: (1, -1))),
     ("noisy-moves", "gives 3", lambda: pile_with(noisy_moves=lambda self: [3])),
     ("sufficient-moves", "gives 2", lambda: pile_with(sufficient_moves=lambda self: [2])),
@@ -194,7 +205,7 @@ def test_each_mistake_is_found_and_no_other(audit, kind, words, make):
         lambda: holding(Pile(), rng=random.Random(0)),
         lambda: holding(pile_with(copy=shallow_copy), lock=threading.Lock()),
         lambda: pile_with(outcome=lambda self: None if self.left else [1, float("inf")]),
-        lambda: pile_with(sufficient_moves=lambda self: [1], bounds=by_single_steps),
+        lambda: pile_with(sufficient_moves=Pile.moves, bounds=by_best_play),
         lambda: holding(dice_with((1, 0.5), (1, 0.5), (99, 0)), left=1),
     ],
 )

@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, TypeVar
 
+from prunus.games.checking.bounds import Promises, require_bounds
 from prunus.games.checking.report import Mistake
 from prunus.games.checking.values import (
     Values,
     is_number,
     is_tuple,
-    require_bounds,
     require_probabilities,
     show,
 )
@@ -47,6 +47,8 @@ class Step:
     name: str
     sufficient: bool = True
     """False for a move that the game's `sufficient_moves` leaves out."""
+    forced: bool = False
+    """Whether it is the only sufficient move, and so a best one."""
 
 
 class Inspector:
@@ -68,7 +70,7 @@ class Inspector:
         self.line: list[Step] = []
         self._before = snapshot(game)
         self._shared.accept()
-        self._promises: list[tuple[int, float, float]] = []  # a ply and its bounds()
+        self._promises = Promises(about_value=defines(game, "sufficient_moves"))
 
     def record(self, fault: Fault) -> None:
         known = self.mistakes.get(fault.kind)
@@ -100,7 +102,7 @@ class Inspector:
         else:
             with self.recording():
                 self.values.payoff("outcome()", outcome)
-                self.keep_promises(outcome)
+                self.finish(outcome)
         self._optional("key", lambda: self._key(outcome))
         with self.recording():
             self._shared.require_unchanged(by_play=False)
@@ -168,7 +170,8 @@ class Inspector:
         steps = self._steps(moves)
         if chosen is None:
             return steps
-        return [replace(step, sufficient=_among(step.move, chosen)) for step in steps]
+        marked = [(step, _among(step.move, chosen)) for step in steps]
+        return [replace(s, sufficient=ok, forced=ok and len(chosen) == 1) for s, ok in marked]
 
     def _steps(self, moves: list[Move]) -> list[Step]:
         names = self._ask("notation", lambda: [self.game.notation(move) for move in moves])
@@ -216,20 +219,11 @@ class Inspector:
         self.values.features(self._ask_list("features", limit=None))
 
     def _bounds(self) -> None:
-        self._promises.append((len(self.line), *require_bounds(self._ask("bounds"))))
+        self._promises.add(len(self.line), *require_bounds(self._ask("bounds")))
 
-    def keep_promises(self, payoff: Any) -> None:
-        """Compare a game's final payoff with what `bounds` said along the way."""
-        if is_tuple(payoff):
-            return
-        for ply, least, most in self._promises:
-            if not least <= payoff <= most:
-                raise Fault(
-                    "bounds",
-                    f"the payoff is {payoff}, but bounds() gave ({least}, {most}) "
-                    f"{f'after move {ply}' if ply else 'at the start'}. "
-                    "Widen the bounds to hold every payoff still possible for player 0.",
-                )
+    def finish(self, payoff: Any) -> None:
+        if not is_tuple(payoff):
+            self._promises.require_kept(payoff)
 
     def _key(self, outcome: Payoff | None) -> None:
         key = self._ask("key")
@@ -251,8 +245,8 @@ class Inspector:
         """Move on, as a search does: by playing on a copy."""
         child, twin = self._copy(), self._copy()
         self.line.append(step)
-        if not step.sufficient:  # bounds need not allow for moves that are never searched
-            self._promises.clear()
+        if not step.forced:
+            self._promises.allow_for_a_blunder(self.game.player)
         play: Callable[[Move], object] = child.play
         returned = run("play", lambda: play(step.move))
         self._shared.require_unchanged(by_play=True)

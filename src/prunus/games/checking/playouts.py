@@ -125,7 +125,7 @@ class _Playouts:
             if self._repetition is not None:
                 position = run("key", lambda: identity(inspector.game))
                 if position in seen:
-                    inspector.keep_promises(self._repetition)
+                    inspector.finish(self._repetition)
                     return
                 seen.add(position)
             if len(inspector.line) == MAX_DEPTH:

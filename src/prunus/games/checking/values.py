@@ -109,17 +109,3 @@ def require_probabilities(chances: list[Any]) -> None:
             f"the probabilities of chances() sum to {total:.9g}, not 1. "
             "List every event, and divide weights by their total.",
         )
-
-
-def require_bounds(bounds: Any) -> tuple[float, float]:
-    if not (isinstance(bounds, tuple | list) and len(bounds) == 2 and all(map(is_number, bounds))):
-        problem = "is not two numbers"
-    elif bounds[0] > bounds[1]:
-        problem = "has the greater first"
-    else:
-        return bounds[0], bounds[1]
-    raise Fault(
-        "bounds",
-        f"bounds() gives {show(bounds)}, which {problem}. "
-        "Give the least and the greatest payoff still possible for player 0.",
-    )
