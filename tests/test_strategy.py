@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import random_games
 
 from prunus.games import (
     CHANCE,
@@ -13,6 +14,7 @@ from prunus.games import (
     Strategy,
     StrategyError,
     legal_moves,
+    solve,
 )
 from prunus.games.rules import BUNDLED
 
@@ -198,10 +200,10 @@ def test_a_finished_game_has_an_empty_strategy():
 
 @pytest.mark.parametrize("game", [Corridor(), DrawnCorridor()])
 def test_a_winner_that_dawdles_is_made_to_hurry(game, monkeypatch):
-    solve = Searcher.solve
+    honest = Searcher.solve
 
     def dawdle(self, game, **limits):
-        return dataclasses.replace(solve(self, game, **limits), move=0)
+        return dataclasses.replace(honest(self, game, **limits), move=0)
 
     monkeypatch.setattr(Searcher, "solve", dawdle)
     strategy = Strategy.solve(game)
@@ -211,6 +213,13 @@ def test_a_winner_that_dawdles_is_made_to_hurry(game, monkeypatch):
 def test_a_draw_by_repetition_is_a_strategy():
     strategy = Strategy.solve(DrawnCorridor(prize=-1))
     assert strategy.value == 0
+
+
+@pytest.mark.parametrize("kind", [random_games.Margin, random_games.Dice, random_games.Loopy])
+def test_both_players_strategies_meet_at_the_value(kind):
+    for seed in range(10):
+        values = [Strategy.solve(kind(seed), player=player).value for player in (0, 1)]
+        assert values == pytest.approx([solve(kind(seed)).value] * 2), seed
 
 
 def test_an_unproven_game_is_refused():

@@ -143,6 +143,8 @@ class Replay:
     def require(self, claim: float) -> None:
         value, how = self.guarantee()
         if self.falls_short(value, claim):
+            if self._has_chance and self.cycle is not None:
+                how += " (with both chance and repetition, only the worst ending can be verified)"
             raise StrategyError(f"the strategy claims {claim} but guarantees only {value}: {how}")
 
     def _where(self, index: int) -> str:
