@@ -46,15 +46,16 @@ class Starts:
             yield Start(self.only(), self.text)
             return
         lines = numbered_lines(self.file)
+        source = "standard input" if str(self.file) == "-" else self.file
         if not lines:
-            raise BadInput(f"{self.file} has no positions")
+            raise BadInput(f"{source} has no positions")
         all_good = True
         for number, text in lines:
             game = self._new()
             try:
                 _set_up(game, text)
             except Exception as error:
-                report(error, f"{self.file}, line {number}")
+                report(error, f"{source}, line {number}")
                 all_good = False
             else:
                 yield Start(game, text)

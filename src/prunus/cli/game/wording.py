@@ -63,14 +63,22 @@ def _pays_tuples(game: Game) -> bool:
     return game.players > 2
 
 
+def _opening(game: Game, line: tuple[Any, ...], plies: int) -> str:
+    return " ".join(notation(game, line[:plies]) + ["..."] * (len(line) > plies))
+
+
+def _nodes(result: Result) -> str:
+    return "1 node" if result.nodes == 1 else f"{result.nodes:,} nodes"
+
+
 def in_full(game: Game, result: Result, paranoid: bool) -> str:
     no_move = "none: chance is next" if game.outcome() is None else "none: the game is over"
     rate = f" ({result.nodes / result.seconds:,.0f} a second)" if result.seconds >= 0.01 else ""
     rows = {
         "move": move_name(game, result) or no_move,
         "value": verdict(game, result, paranoid),
-        "line": " ".join(notation(game, result.line)),
-        "search": f"depth {result.depth}, {result.nodes:,} nodes in {result.seconds:.2f} s{rate}, "
+        "line": _opening(game, result.line, 30),
+        "search": f"depth {result.depth}, {_nodes(result)} in {result.seconds:.2f} s{rate}, "
         + ("compiled" if result.compiled else "interpreted")
         + (", interrupted" if result.interrupted else ""),
     }
@@ -82,14 +90,14 @@ def in_one_line(game: Game, result: Result) -> str:
     return (
         f"move {move_name(game, result) or 'none'}, value {number(result.value)}, "
         f"{'proven' if result.proven else 'not proven'}, depth {result.depth}, "
-        f"{result.nodes:,} nodes, {result.seconds:.2f} s"
+        f"{_nodes(result)}, {result.seconds:.2f} s"
         + (", interrupted" if result.interrupted else "")
     )
 
 
 def so_far(game: Game, result: Result) -> str:
-    line = " ".join(notation(game, result.line[:10]))
+    line = _opening(game, result.line, 10)
     return (
-        f"{result.seconds:.1f} s  {result.nodes:,} nodes  depth {result.depth}  "
+        f"{result.seconds:.1f} s  {_nodes(result)}  depth {result.depth}  "
         f"value {number(result.value)}  {line}"
     ).rstrip()
