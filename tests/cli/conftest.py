@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import sys
 import textwrap
 from dataclasses import dataclass
@@ -56,7 +57,9 @@ def game(capsys, monkeypatch, tmp_path):
         for name, module in list(sys.modules.items()):
             if str(vars(module).get("__file__")).startswith(str(tmp_path)):
                 del sys.modules[name]
-        return Run(stop.value.code, *capsys.readouterr())
+        out, err = capsys.readouterr()
+        # Whichever test first needs a kernel also gets the notice that it is being compiled.
+        return Run(stop.value.code, out, re.sub(r"(?im)^prunus: compiling.*\n", "", err))
 
     return run
 
