@@ -1,296 +1,331 @@
-"""The NumPy functions and array methods that compile."""
+"""The NumPy functions and array methods that compile, and how each does."""
 
 from __future__ import annotations
 
+import functools
+import inspect
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from prunus.games.compile import array_prelude, integers, iteration, lists, operators, views
-from prunus.games.compile.conversion import number
+from prunus.games.compile import (
+    array_prelude,
+    dtypes,
+    integers,
+    iteration,
+    lists,
+    new_arrays,
+    ordering,
+    reshaping,
+    strided,
+    views,
+)
 from prunus.games.compile.lists import ONE, ZERO
-from prunus.games.compile.signals import Obstacle, UnsupportedError
+from prunus.games.compile.new_arrays import is_scalar, to_array
+from prunus.games.compile.signals import UnsupportedError
+from prunus.games.compile.strided import Indices
 from prunus.games.compile.values import (
     NONE,
     Array,
     Const,
-    Float,
     Int,
+    List,
     Method,
     Native,
-    Slice,
+    Stream,
     Tuple,
     Value,
-    constant_of,
-    literal,
     types_of,
 )
 
 if TYPE_CHECKING:
     from prunus.games.compile.translator import Translator
 
-_DTYPES = (
-    np.bool_,
-    np.int8,
-    np.int16,
-    np.int32,
-    np.int64,
-    np.uint8,
-    np.uint16,
-    np.uint32,
-    np.uint64,
-    np.float64,
-)
-_METHODS = (
-    *("all", "any", "argmax", "argmin", "copy", "diagonal", "dot", "max", "mean", "min"),
-    *("nonzero", "ravel", "sum", "trace", "transpose"),
-)
-_BACKWARDS = Slice(NONE, NONE, -1)
-_WHOLE = Slice(NONE, NONE, 1)
+Translate = Callable[..., Value | None]
+Prelude = Callable[..., object]
+
+_FEW = 8
 
 
-def _known(value: Value, what: str) -> Any:
-    if constant := constant_of(value):
-        return constant.obj
-    raise UnsupportedError(f"{what} must be a constant to compile", "use a loop")
+def _native(translate: Translate) -> Native:
+    """A function that meets no `Union` among its positional arguments."""
+
+    def run(t: Translator, *arguments: Value, **named: Value) -> Value:
+        def choose(chosen: Sequence[Value]) -> Value | None:
+            if len(chosen) == len(arguments):
+                return translate(t, *chosen, **named)
+            return t.split(arguments[len(chosen)], lambda option: choose((*chosen, option)))
+
+        return choose(()) or NONE
+
+    return Native(run)
 
 
-def _dtype(value: Value, default: type | None) -> type | None:
-    dtype = default if value == NONE else np.dtype(_known(value, "a dtype")).type
-    if dtype not in (*_DTYPES, None):
+def _check_arguments(function: Prelude, arguments: Sequence[Value], named: Sequence[str]) -> None:
+    """NumPy takes more than the prelude does, so a mismatch is an obstacle and not a fault."""
+    try:
+        inspect.signature(function).bind(*arguments, **dict.fromkeys(named))
+    except TypeError:
         raise UnsupportedError(
-            "this dtype does not compile", "use an integer dtype, bool or float64"
-        )
-    return dtype
+            "this call does not compile with these arguments", "use its plainest form"
+        ) from None
 
 
-def _dims(t: Translator, shape: Value) -> list[Int]:
-    sizes = [number(size) for size in iteration.known_items(shape) or [shape]]
-    dims = [integers.narrow(t, size, 0, 1 << 25) for size in sizes if isinstance(size, Int)]
-    if len(dims) < len(sizes):
-        raise UnsupportedError("an array's shape must be an int or a tuple of ints")
-    return [replace(dim, kinds=ZERO.kinds) for dim in dims]
+def _from_prelude(function: Prelude) -> Translate:
+    def translate(t: Translator, *arguments: Value, **named: Value) -> Value:
+        _check_arguments(function, arguments, list(named))
+        return t.call(Const(function), *arguments, **named)
+
+    return translate
+
+
+def _refuse(t: Translator, problem: Const, cure: Const) -> None:
+    raise UnsupportedError(problem.obj, cure.obj)
+
+
+def _mapped(function: Prelude) -> Translate:
+    def translate(t: Translator, *operands: Value) -> Value:
+        _check_arguments(function, operands, ())
+        return new_arrays.elementwise(t, functools.partial(t.call, Const(function)), *operands)
+
+    return translate
+
+
+def _reduction(function: Prelude, dtype: type | None = None) -> Translate:
+    """`dtype` is the one to give a list, if the result does not depend on its own."""
+
+    def translate(t: Translator, a: Value, axis: Value = NONE) -> Value:
+        array = views.as_array(t, a) or to_array(t, Tuple((a,)) if is_scalar(a) else a, dtype)
+        if axis == NONE and function in array_prelude.SUMS:
+            array = ordering.in_memory_order(array)
+        along = None if axis == NONE else reshaping.axis_of(t, array, axis)
+        if along is None or len(array.dims) == 1:
+            return t.call(Const(function), array)
+        others = [other for other in range(len(array.dims)) if other != along]
+        lanes = strided.with_axes(array, [*others, along])
+        # NumPy adds floats pairwise only along the axis on which they lie closest.
+        closest = abs(array.strides[along].hi) <= min(abs(s.hi) for s in array.strides)
+        reduce = function if closest else array_prelude.SUMS.get(function, function)
+
+        def lane(at: Indices) -> Value:
+            return t.call(Const(reduce), strided.inner(t, lanes, at))
+
+        return new_arrays.infer(t, lanes.dims[:-1], lane, [array])
+
+    return translate
+
+
+def _sum(t: Translator, a: Value, axis: Value = NONE) -> Value:
+    """An empty list makes an array of floats, whatever it holds at other times."""
+    empty = isinstance(a, List) and axis == NONE and strided.same(t, lists.length(t, a), ZERO)
+    total = _reduction(array_prelude.total)
+    return t.choose(empty, lambda: Const(np.float64(0)), lambda: total(t, a, axis))
+
+
+def _array(t: Translator, source: Value, dtype: Value = NONE) -> Value:
+    if array := views.as_array(t, source):
+        return new_arrays.copied(t, array, dtypes.named(dtype))
+    return to_array(t, source, dtypes.named(dtype))
 
 
 def _full(t: Translator, shape: Value, fill_value: Value, dtype: Value = NONE) -> Value:
-    return views.build(t, _dims(t, shape), lambda at: fill_value, _dtype(dtype, None))
+    wanted = dtypes.named(dtype) or dtypes.only(dtypes.candidates(fill_value))
+    return _filled(t, reshaping.dims_of(t, shape), fill_value, wanted)
 
 
-def _filled(value: float) -> Native:
-    return Native(lambda t, shape, dtype=NONE: _full(t, shape, Const(value), dtype))
+def _full_like(t: Translator, a: Value, fill_value: Value, dtype: Value = NONE) -> Value:
+    array = to_array(t, a)
+    return _filled(t, array.dims, fill_value, dtypes.named(dtype) or array.dtype, [array])
 
 
-def _array(t: Translator, source: Value, dtype: Value = NONE) -> Array:
-    array = views.to_array(t, source)
-    return views.build(
-        t, array.dims, lambda at: views.element_at(t, array, at), _dtype(dtype, array.dtype)
+def _filled(
+    t: Translator, dims: Sequence[Int], value: Value, dtype: type, like: Sequence[Array] = ()
+) -> Array:
+    if not is_scalar(value):
+        raise UnsupportedError("an array is filled only with a number", "assign to its [:]")
+    item = dtypes.cast(t, value, dtype)
+    return new_arrays.build(t, dims, lambda at: item, dtype, like)
+
+
+def _room_for(t: Translator, parts: Value, shape: Value) -> Value:
+    dtype = dtypes.only(dtypes.candidates(parts))
+    array = _filled(t, reshaping.dims_of(t, shape), ZERO, dtype)
+    if len(array.dims) > 1:
+        ordering.doubt(t, array.cell)
+    return array
+
+
+def _each(t: Translator, function: Value, items: Value) -> Value:
+    def apply(item: Value) -> Value:
+        return t.split(item, lambda option: t.call(function, option))
+
+    known = iteration.known_items(items)
+    if isinstance(items, List) and (length := lists.length(t, items)).lo == length.hi <= _FEW:
+        known = iteration.unpack(t, items, length.hi)
+    if known is not None and len(known) <= _FEW:
+        return Tuple(tuple(map(apply, known)))
+    indexed = None if isinstance(items, Stream) else iteration.as_indexed(t, items)
+    if indexed is None:
+        t.fail()
+    return lists.tabulate(t, indexed.length(), lambda at: apply(indexed.item(at)), list)
+
+
+def _nonzero(t: Translator, a: Value) -> Value:
+    return Tuple(new_arrays.nonzero(t, views.as_array(t, a) or to_array(t, a, np.bool_)))
+
+
+def _where(t: Translator, condition: Value, *choices: Value) -> Value | None:
+    if not choices:
+        return _nonzero(t, condition)
+    return _mapped(array_prelude.choose)(t, condition, *choices)
+
+
+def _ndindex(t: Translator, *shape: Value) -> Value:
+    dims = reshaping.dims_of(t, _packed(shape))
+    return iteration.new_stream(
+        t, lambda body: strided.each_index(t, dims, lambda at: body(Tuple(tuple(at))))
     )
 
 
-def _asarray(t: Translator, source: Value, dtype: Value = NONE) -> Array:
-    array = views.to_array(t, source)
-    return array if _dtype(dtype, array.dtype) is array.dtype else _array(t, array, dtype)
-
-
-def _transpose(t: Translator, source: Value) -> Array:
-    array = views.to_array(t, source)
-    return replace(array, dims=array.dims[::-1], strides=array.strides[::-1])
-
-
-def _flip(t: Translator, source: Value, axis: Value = NONE) -> Value:
-    array = views.to_array(t, source)
-    axes = range(len(array.dims))
-    chosen = axes if axis == NONE else [_axis(t, array, axis)]
-    return views.get_item(
-        t, array, Tuple(tuple(_BACKWARDS if a in chosen else _WHOLE for a in axes))
-    )
-
-
-def _axis(t: Translator, array: Array, axis: Value) -> int:
-    chosen = _known(axis, "an axis")
-    if not isinstance(chosen, int):
-        raise UnsupportedError("an axis must be one int to compile")
-    t.require(-len(array.dims) <= chosen < len(array.dims))
-    return chosen % len(array.dims)
-
-
-def _diagonal(t: Translator, source: Value, offset: Value = ZERO) -> Array:
-    array = views.to_array(t, source)
-    if len(array.dims) != 2:
-        raise UnsupportedError("only the diagonal of a 2-D array compiles")
-    corner = t.call(Const(array_prelude.corner), array, offset)
-    assert isinstance(corner, Array)
-    dims, strides = integers.smaller(t, *corner.dims), integers.add(t, *corner.strides)
-    return replace(corner, dims=(dims,), strides=(strides,))
-
-
-def _reshape(t: Translator, source: Value, *shape: Value) -> Array:
-    """Only a contiguous array is reshaped, since of others NumPy makes a view or a copy."""
-    array = views.to_array(t, source)
-    for stride, expected in zip(
-        array.strides, views.contiguous_strides(t, array.dims), strict=True
-    ):
-        gaps = Obstacle("an array with gaps is reshaped or ravelled", "use flatten()")
-        t.require(integers.compare(t, "eq", stride, expected), gaps)
-    sizes = list(iteration.known_items(shape[0]) or shape)
-    total, open_axes = views.size(t, array.dims), [constant_of(s) == Const(-1) for s in sizes]
-    dims = _dims(
-        t, Tuple(tuple(ONE if free else s for s, free in zip(sizes, open_axes, strict=True)))
-    )
-    if any(open_axes):
-        dims[open_axes.index(True)] = integers.divide(
-            t, total, views.size(t, dims), remainder=False
-        )
-    t.require(integers.compare(t, "eq", views.size(t, dims), total))
-    return replace(array, dims=tuple(dims), strides=views.contiguous_strides(t, dims))
-
-
-def _flatten(t: Translator, source: Value) -> Array:
-    return _reshape(t, _array(t, source), Const(-1))
+def _unravel_index(t: Translator, indices: Value, shape: Value) -> Value:
+    dims = reshaping.dims_of(t, shape)
+    if not is_scalar(indices):
+        raise UnsupportedError("np.unravel_index() compiles for one index", "use divmod()")
+    index = dtypes.cast(t, indices, np.int64)
+    assert isinstance(index, Int)
+    size = strided.size(t, dims)
+    t.require(np.float64 not in dtypes.candidates(indices))
+    t.require(integers.compare(t, "ge", index, ZERO))
+    parts = strided.unravelled(t, lists.in_range(t, index, size), dims)
+    return Tuple(tuple(dtypes.cast(t, part, np.int64) for part in parts))
 
 
 def _flat(t: Translator, array: Array) -> Value:
     def run(body: iteration.Body) -> None:
-        views.each_index(t, array.dims, lambda at: body(views.element_at(t, array, at)))
+        strided.each_index(t, array.dims, lambda at: body(strided.item(t, array, at)))
 
-    return iteration.new_stream(t, run, views.flat(t, array))
-
-
-def _reduction(reduce: Callable[..., object]) -> Native:
-    def translate(t: Translator, source: Value, axis: Value = NONE) -> Value:
-        if isinstance(number(source), Int | Float):
-            source = Tuple((source,))
-        array = views.to_array(t, source)
-        along = None if axis == NONE else _axis(t, array, axis)
-        if along is None or len(array.dims) == 1:
-            return t.call(Const(reduce), array)
-
-        def lane(at: Sequence[Int]) -> Value:
-            key = Tuple((*at[:along], _WHOLE, *at[along:]))
-            return t.call(Const(reduce), views.get_item(t, array, key))
-
-        return views.build(t, array.dims[:along] + array.dims[along + 1 :], lane)
-
-    return Native(translate)
+    return iteration.new_stream(t, run, strided.flat(t, array))
 
 
-def _argwhere(t: Translator, source: Value) -> Value:
-    array = views.to_array(t, source)
-
-    def produce(add: Callable[[Value], None]) -> None:
-        def consider(at: Sequence[Int]) -> None:
-            t.choose(
-                operators.truth(t, views.element_at(t, array, at)), lambda: add(Tuple(tuple(at)))
-            )
-
-        views.each_index(t, array.dims, consider)
-
-    found = lists.build(t, views.size(t, array.dims).hi, produce, tuple)
-    dims = [lists.length(t, found), literal(len(array.dims))]
-    return views.build(t, dims, lambda at: t.item(lists.item(t, found, at[0]), at[1]), np.int64)
-
-
-def _nonzero(t: Translator, source: Value) -> Value:
-    found = _transpose(t, _argwhere(t, source))
-    return Tuple(tuple(iteration.unpack(t, found, found.dims[0].hi)))
-
-
-def _where(t: Translator, condition: Value, *choices: Value) -> Value:
-    return (
-        _mapped(array_prelude.choose).translate(t, condition, *choices) or NONE
-        if choices
-        else _nonzero(t, condition)
+def _tolist(t: Translator, value: Value) -> Value:
+    if not isinstance(value, Array):
+        (kind,) = {type(kind(1).item()) for kind in types_of(value)}
+        return t.call(Const(kind), value)
+    return lists.tabulate(
+        t, value.dims[0], lambda at: _tolist(t, strided.along(t, value, 0, at)), list
     )
 
 
-def _mapped(function: Callable[..., object]) -> Native:
-    return Native(
-        lambda t, *operands: views.elementwise(t, lambda *x: t.call(Const(function), *x), *operands)
-    )
+def _packed(arguments: Sequence[Value]) -> Value:
+    """Methods take `a.reshape(2, 3)` for `a.reshape((2, 3))`."""
+    return Tuple(tuple(arguments)) if len(arguments) > 1 else next(iter(arguments), NONE)
 
 
-def _common(t: Translator, value: Value, *peers: Value) -> Value:
-    """A number in the dtype that NumPy gives it among others."""
-    specimens = [
-        kind(1) if kind in (int, float, bool) or issubclass(kind, np.generic) else 1
-        for x in (value, *peers)
-        for kind in types_of(x)
-    ]
-    return views.cast(t, value, np.result_type(*specimens).type)
+def _scalar(dtype: type) -> Translate:
+    return lambda t, x: dtypes.cast(t, x, dtype) if is_scalar(x) else to_array(t, x, dtype)
 
 
-def _tolist(t: Translator, array: Array) -> Value:
-    def item(at: Int) -> Value:
-        part = views.along(t, array, 0, at)
-        return _tolist(t, part) if isinstance(part, Array) else _item(t, part)
+def _astype(t: Translator, value: Value, dtype: Value) -> Value:
+    wanted = dtypes.named(dtype) or np.float64
+    if isinstance(value, Array):
+        return new_arrays.copied(t, value, wanted)
+    return dtypes.cast(t, value, wanted)
 
-    return lists.tabulate(t, array.dims[0], item, list)
+
+def _constant_array(value: float) -> Translate:
+    return lambda t, shape, dtype=NONE: _full(t, shape, Const(value), dtype)
 
 
-def _item(t: Translator, scalar: Value) -> Value:
-    (kind,) = {type(kind(1).item()) for kind in types_of(scalar)}
-    return t.call(Const(kind), scalar)
+def _constant_like(value: int) -> Translate:
+    return lambda t, a, dtype=NONE: _full_like(t, a, Const(value), dtype)
+
+
+_TRANSLATIONS: dict[Any, Translate] = {
+    np.all: _reduction(array_prelude.all_, np.bool_),
+    np.any: _reduction(array_prelude.any_, np.bool_),
+    np.argwhere: lambda t, a: new_arrays.argwhere(t, to_array(t, a)),
+    np.array: _array,
+    np.asarray: lambda t, a, dtype=NONE: to_array(t, a, dtypes.named(dtype)),
+    np.copy: lambda t, a: _array(t, a),
+    np.count_nonzero: _reduction(array_prelude.count_nonzero, np.bool_),
+    np.diag: lambda t, v, k=ZERO: reshaping.diagonal(t, v, k),
+    np.diagonal: reshaping.diagonal,
+    np.empty: _constant_array(0.0),
+    np.empty_like: _constant_like(0),
+    np.flip: reshaping.flip,
+    np.fliplr: lambda t, m: reshaping.flip(t, m, ONE),
+    np.flipud: lambda t, m: reshaping.flip(t, m, ZERO),
+    np.full: _full,
+    np.full_like: _full_like,
+    np.ndindex: _ndindex,
+    np.nonzero: _nonzero,
+    np.ones: _constant_array(1.0),
+    np.ones_like: _constant_like(1),
+    np.ravel: reshaping.ravel,
+    np.reshape: reshaping.reshape,
+    np.sum: _sum,
+    np.swapaxes: reshaping.swapaxes,
+    np.transpose: reshaping.transpose,
+    np.unravel_index: _unravel_index,
+    np.where: _where,
+    np.zeros: _constant_array(0.0),
+    np.zeros_like: _constant_like(0),
+    array_prelude.common: dtypes.common,
+    array_prelude.each: _each,
+    array_prelude.refuse: _refuse,
+    array_prelude.room_for: _room_for,
+    array_prelude.vector: reshaping.as_vector,
+    **{dtype: _scalar(dtype) for dtype in dtypes.SUPPORTED},
+    **{numpy: _reduction(own) for numpy, own in array_prelude.REDUCTIONS.items()},
+    **{numpy: _mapped(own) for numpy, own in array_prelude.ELEMENTWISE.items()},
+    **{numpy: _from_prelude(own) for numpy, own in array_prelude.OTHERS.items()},
+}
+FUNCTIONS: dict[Any, Value] = {key: _native(translate) for key, translate in _TRANSLATIONS.items()}
+
+_PROPERTIES: dict[str, Callable[[Translator, Array], Value]] = {
+    "T": reshaping.transpose,
+    "dtype": lambda t, array: Const(np.dtype(array.dtype)),
+    "flat": _flat,
+    "ndim": lambda t, array: Const(len(array.dims)),
+    "shape": lambda t, array: Tuple(array.dims),
+    "size": lambda t, array: strided.size(t, array.dims),
+}
+_LIKE_FUNCTIONS = (
+    *("all", "any", "argmax", "argmin", "argsort", "clip", "cumsum", "diagonal", "dot", "max"),
+    *("mean", "min", "nonzero", "prod", "ravel", "sum", "swapaxes", "trace"),
+)
+_METHODS: dict[str, Translate] = {
+    "astype": _astype,
+    "copy": lambda t, array: new_arrays.copied(t, array, by_row=True),
+    "fill": lambda t, array, value: views.set_item(
+        t, array, Tuple(()), dtypes.cast(t, value, array.dtype)
+    ),
+    "flatten": reshaping.flatten,
+    "item": _from_prelude(array_prelude.item),
+    "reshape": lambda t, array, *shape: reshaping.reshape(t, array, _packed(shape)),
+    "sort": _from_prelude(array_prelude.sort_in_place),
+    "tolist": _tolist,
+    "transpose": lambda t, array, *axes: reshaping.transpose(t, array, _packed(axes)),
+    **{name: _TRANSLATIONS[getattr(np, name)] for name in _LIKE_FUNCTIONS},
+}
+_SCALAR_METHODS: dict[str, Translate] = {
+    "item": _tolist,
+    **{name: _METHODS[name] for name in ("all", "any", "astype", "sum", "tolist")},
+}
 
 
 def attribute(t: Translator, value: Value, name: str) -> Value | None:
+    """An attribute of an array, a NumPy scalar or a dtype. `None` if `value` is something else."""
     if isinstance(value, Const) and isinstance(value.obj, np.dtype):
-        return Const(getattr(value.obj, name))
-    if name == "item" and all(issubclass(kind, np.generic) for kind in types_of(value)):
-        return Native(lambda t: _item(t, value))
-    if types_of(value) != {np.ndarray} or not (array := views.as_array(t, value)):
+        return Const(getattr(value.obj, name)) if hasattr(value.obj, name) else t.fail()
+    if name in _SCALAR_METHODS and all(issubclass(kind, np.generic) for kind in types_of(value)):
+        return Method(_native(_SCALAR_METHODS[name]), value)
+    array = views.as_array(t, value)
+    if array is None:
         return None
-    attributes: dict[str, Callable[[], Value]] = {
-        "T": lambda: _transpose(t, array),
-        "astype": lambda: Method(Native(_array), array),
-        "dtype": lambda: Const(np.dtype(array.dtype)),
-        "fill": lambda: Native(lambda t, x: views.set_item(t, array, Tuple(()), x)),
-        "flat": lambda: _flat(t, array),
-        "flatten": lambda: Method(Native(_flatten), array),
-        "ndim": lambda: Const(len(array.dims)),
-        "reshape": lambda: Method(Native(_reshape), array),
-        "shape": lambda: Tuple(array.dims),
-        "size": lambda: views.size(t, array.dims),
-        "tolist": lambda: Method(Native(_tolist), array),
-    }
+    if name in _PROPERTIES:
+        return _PROPERTIES[name](t, array)
     if name in _METHODS:
-        return Method(FUNCTIONS[getattr(np, name)], array)
-    if name not in attributes:
-        raise UnsupportedError(f"an array's .{name} does not compile", "write it with a loop")
-    return attributes[name]()
-
-
-def _scalar(dtype: type) -> Native:
-    return Native(lambda t, value: views.cast(t, value, dtype))
-
-
-FUNCTIONS: dict[Any, Value] = {
-    np.argwhere: Native(_argwhere),
-    np.array: Native(_array),
-    np.asarray: Native(_asarray),
-    np.copy: Native(_array),
-    np.diag: Native(lambda t, v, k=ZERO: _diagonal(t, v, k)),
-    np.diagonal: Native(_diagonal),
-    np.flip: Native(_flip),
-    np.fliplr: Native(lambda t, m: _flip(t, m, ONE)),
-    np.flipud: Native(lambda t, m: _flip(t, m, ZERO)),
-    np.full: Native(_full),
-    np.nonzero: Native(_nonzero),
-    np.ones: _filled(1.0),
-    np.ravel: Native(lambda t, a: _reshape(t, a, Const(-1))),
-    np.reshape: Native(_reshape),
-    np.transpose: Native(_transpose),
-    np.where: Native(_where),
-    np.zeros: _filled(0.0),
-    array_prelude.common: Native(_common),
-    **{dtype: _scalar(dtype) for dtype in _DTYPES},
-    **{
-        getattr(np, name): _reduction(function)
-        for name, function in array_prelude.REDUCTIONS.items()
-    },
-    **{
-        getattr(np, name): _mapped(function) for name, function in array_prelude.ELEMENTWISE.items()
-    },
-    **{getattr(np, name): Const(function) for name, function in array_prelude.OTHERS.items()},
-}
+        return Method(_native(_METHODS[name]), array)
+    raise UnsupportedError(f"an array's .{name} does not compile", "write it with a loop")

@@ -1,285 +1,206 @@
-"""NumPy arrays as strided views: indexing, slicing, and elementwise results."""
+"""Indexing arrays. Ints and slices give views; masks and arrays of indices give copies."""
 
 from __future__ import annotations
 
-import functools
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from prunus.games.compile import array_prelude, integers, lists, numbers
-from prunus.games.compile.conversion import get, in_memory, item_size, number, put
+from prunus.games.compile import dtypes, integers, lists, new_arrays, ordering, strided
+from prunus.games.compile.conversion import number
+from prunus.games.compile.dtypes import may_overwrite
 from prunus.games.compile.lattice import unpacked
 from prunus.games.compile.lists import ONE, ZERO
+from prunus.games.compile.new_arrays import as_array, elementwise
 from prunus.games.compile.signals import UnsupportedError
+from prunus.games.compile.strided import Indices, along, flat
 from prunus.games.compile.values import (
     NONE,
     Array,
     Const,
     Float,
-    Indexed,
     Int,
+    List,
     Slice,
     Tuple,
     Union,
     Value,
     literal,
-    type_name,
     types_of,
 )
 
 if TYPE_CHECKING:
     from prunus.games.compile.translator import Translator
 
-Make = Callable[[Sequence[Int]], Value]
+__all__ = ["along", "as_array", "elementwise", "flat", "get_item", "may_overwrite", "set_item"]
+"""What Python's own operators need of arrays."""
+
+_ELLIPSIS = Const(...)
+_MOST_AXES = 8
 
 
-def as_array(t: Translator, value: Value) -> Array | None:
-    if isinstance(value, Const) and isinstance(value.obj, np.ndarray):
-        value = in_memory(t, value)
-    return value if isinstance(value, Array) else None
+@dataclass(frozen=True)
+class _Selection:
+    """The items that a key picks: those of `view`, at `indices` of its leading axes.
+
+    The indices share their dimensions, which stand at the axis `place` of the result.
+    """
+
+    view: Array
+    indices: Sequence[Array] = ()
+    place: int = 0
+
+    @property
+    def dims(self) -> Sequence[Int]:
+        rest = self.view.dims[len(self.indices) :]
+        picked = self.indices[0].dims if self.indices else ()
+        return (*rest[: self.place], *picked, *rest[self.place :])
+
+    def locate(self, t: Translator, at: Indices) -> Indices:
+        """The indices into `view` of an item of the result."""
+        end = self.place + (len(self.indices[0].dims) if self.indices else 0)
+        found = []
+        for indices, dim in zip(self.indices, self.view.dims, strict=False):
+            index = strided.item(t, indices, at[self.place : end])
+            assert isinstance(index, Int)
+            found.append(lists.in_range(t, index, dim))
+        return [*found, *at[: self.place], *at[end:]]
 
 
-def to_array(t: Translator, value: Value) -> Array:
-    """`np.asarray`, for lists and tuples too."""
-    if array := as_array(t, value):
-        return array
-    items = lists.as_list(t, value)
-    if items is None:
-        if value == NONE:
-            t.fail()
-        raise UnsupportedError(f"a {type_name(value)} does not compile as an array")
-    size = lists.length(t, items)
-    t.require(numbers.truth(t, size))  # An empty list would make an array of floats.
-    first = lists.item(t, items, ZERO)
-    if isinstance(number(first), Int | Float):
-        return build(t, [size], lambda at: lists.item(t, items, at[0]))
-    inner = to_array(t, first).dims
-
-    def element(at: Sequence[Int]) -> Value:
-        row = to_array(t, lists.item(t, items, at[0]))
-        for dim, other in zip(row.dims, inner, strict=True):
-            t.require(integers.compare(t, "eq", dim, other))
-        return element_at(t, row, at[1:])
-
-    return build(t, [size, *inner], element)
-
-
-def size(t: Translator, dims: Sequence[Int]) -> Int:
-    return functools.reduce(lambda a, b: integers.multiply(t, a, b), dims, ONE)
-
-
-def shifted(t: Translator, array: Array, axis: int, by: Int) -> str:
-    offset = t.f.let(f"mul i64 {by.reg}, {array.strides[axis].reg}")
-    return t.f.element(array.ptr, offset, item_size(array.cell))
-
-
-def _without(t: Translator, array: Array, axis: int, at: Int) -> Array:
-    dims, strides = (row[:axis] + row[axis + 1 :] for row in (array.dims, array.strides))
-    return Array(array.cell, array.dtype, dims, strides, shifted(t, array, axis, at))
-
-
-def _scalar_if_due(t: Translator, array: Array) -> Value:
-    return array if array.dims else get(t, array.ptr, array.cell)
-
-
-def along(t: Translator, array: Array, axis: int, at: Int) -> Value:
-    """The part of an array at an index of one axis, which is known to be in range."""
-    return _scalar_if_due(t, _without(t, array, axis, at))
-
-
-def _place(t: Translator, array: Array, at: Sequence[Int]) -> str:
-    for index in at:
-        array = _without(t, array, 0, index)
-    return array.ptr
-
-
-def element_at(t: Translator, array: Array, at: Sequence[Int]) -> Value:
-    return get(t, _place(t, array, at), array.cell)
-
-
-def each_index(t: Translator, dims: Sequence[Int], body: Callable[[Sequence[Int]], object]) -> None:
-    def nest(chosen: tuple[Int, ...]) -> None:
-        if len(chosen) == len(dims):
-            body(chosen)
-        else:
-            t.count(lambda: dims[len(chosen)], lambda at: nest((*chosen, at)))
-
-    nest(())
-
-
-def flat(t: Translator, array: Array) -> Indexed:
-    def item(at: Int) -> Value:
-        indices = []
-        for dim in reversed(array.dims[1:]):
-            indices.append(integers.divide(t, at, dim, remainder=True))
-            at = integers.divide(t, at, dim, remainder=False)
-        return element_at(t, array, [at, *reversed(indices)])
-
-    count = size(t, array.dims)
-    return Indexed(lambda: count, item)
-
-
-def contiguous_strides(t: Translator, dims: Sequence[Int]) -> tuple[Int, ...]:
-    return tuple(size(t, dims[axis + 1 :]) for axis in range(len(dims)))
-
-
-def build(t: Translator, dims: Sequence[Int], make: Make, dtype: type | None = None) -> Array:
-    """A new array of `make(indices)`. Without a dtype, it has that of its items."""
-    cell = t.new_cell()
-    _, start = lists.reserve(t, cell, size(t, dims))
-    array = Array(cell, dtype or np.float64, tuple(dims), contiguous_strides(t, dims), start)
-
-    def one(at: Sequence[Int]) -> None:
-        value = make(at)
-        _store(t, replace(array, dtype=dtype or _natural_dtype(value)), at, value)
-
-    each_index(t, dims, one)
-    if dtype is None and cell.traits.shape is not None:
-        return replace(array, dtype=_natural_dtype(cell.traits.shape))
-    return array
-
-
-def _natural_dtype(value: Value) -> type:
-    kinds = [
-        int if issubclass(kind, int) and kind is not bool else kind for kind in types_of(value)
-    ]
-    dtypes = {np.dtype(kind).type for kind in kinds}
-    if len(dtypes) > 1 or not issubclass(next(iter(dtypes)), np.integer | np.bool_ | np.float64):
-        raise UnsupportedError(f"an array of {type_name(value)} does not compile", "give a dtype")
-    return dtypes.pop()
-
-
-def cast(t: Translator, value: Value, dtype: type) -> Value:
-    """A number as an item of an array."""
-
-    def one(option: Value) -> Value:
-        found = number(option)
-        if not isinstance(found, Int | Float):
-            t.fail()
-        kinds = frozenset({dtype})
-        if dtype is np.float64:
-            return Float(kinds, numbers.to_float(t, found))
-        if dtype is np.bool_:
-            return integers.from_bit(t, numbers.truth(t, found), kinds)
-        return replace(numbers.fit(t, numbers.to_int(t, found), kinds), kinds=kinds)
-
-    return t.split(value, one)
-
-
-def _store(t: Translator, array: Array, at: Sequence[Int], value: Value) -> None:
-    value = cast(t, value, array.dtype)
-    t.lattice.accept(array.cell, value)
-    put(t, _place(t, array, at), array.cell, value)
-
-
-def _broadcast(t: Translator, operands: Sequence[Value]) -> tuple[Sequence[Int], list[Make]]:
-    """The common dimensions, and how to read each operand at an index of them."""
-    arrays = [None if isinstance(number(x), Int | Float) else to_array(t, x) for x in operands]
-    rank = max(len(array.dims) for array in arrays if array)
-    dims = [ONE] * rank
-    for array in filter(None, arrays):
-        for axis, dim in enumerate(array.dims, rank - len(array.dims)):
-            if dims[axis] == ONE:
-                dims[axis] = dim
-            elif dim != ONE:
-                t.require(integers.compare(t, "eq", dims[axis], dim))
-
-    def reader(operand: Value, array: Array | None) -> Make:
-        if array is None:
-            return lambda at: operand
-        own = array.dims
-        return lambda at: element_at(
-            t,
-            array,
-            [ZERO if d == ONE else i for d, i in zip(own, at[rank - len(own) :], strict=True)],
-        )
-
-    return dims, list(map(reader, operands, arrays))
-
-
-def elementwise(t: Translator, function: Callable[..., Value], *operands: Value) -> Value:
-    if all(isinstance(number(operand), Int | Float) for operand in operands):
-        return function(*operands)
-    dims, readers = _broadcast(t, operands)
-    return build(t, dims, lambda at: function(*(read(at) for read in readers)))
-
-
-def _view(t: Translator, array: Array, key: Value) -> Array:
+def _key_parts(t: Translator, key: Value) -> Sequence[Value]:
     key = unpacked(key)
-    axis = 0
-    for part in key.items if isinstance(key, Tuple) else (key,):
-        t.require(axis < len(array.dims))
-        if isinstance(part, Union):
-            part = t.split(
-                part, lambda option: x if isinstance(x := number(option), Int) else t.fail()
-            )
-        if isinstance(part, Slice):
-            first, count = lists.slice_bounds(t, array.dims[axis], part.start, part.stop, part.step)
-            stride = integers.multiply(t, array.strides[axis], literal(part.step))
-            dims, strides = list(array.dims), list(array.strides)
-            dims[axis], strides[axis] = count, stride
-            array = Array(
-                array.cell, array.dtype, tuple(dims), tuple(strides), shifted(t, array, axis, first)
-            )
-            axis += 1
-        elif isinstance(index := number(part), Int) and not index.kinds & {bool, np.bool_}:
-            array = _without(t, array, axis, lists.in_range(t, index, array.dims[axis]))
+    if isinstance(key, Tuple) and issubclass(key.cls, tuple):
+        return key.items
+    if not (isinstance(key, List) and key.cls is tuple):
+        return (key,)
+    length = lists.length(t, key)
+    if length.hi > _MOST_AXES:
+        raise UnsupportedError("this tuple's length must be fixed to index an array", "unpack it")
+    t.require(strided.same(t, length, literal(length.hi)))
+    return [lists.item(t, key, literal(at)) for at in range(length.hi)]
+
+
+def _index(t: Translator, part: Value) -> Value:
+    """A part of a key as an `Int`, a `Slice`, an `Array`, `None` or `...`."""
+    if isinstance(part, Union):
+        # Only ints are left after a fault for the rest, such as a None that has been ruled out.
+        return t.split(part, lambda o: _index(t, o) if isinstance(number(o), Int) else t.fail())
+    part = number(part)
+    if isinstance(part, Float):
+        t.fail()
+    if isinstance(part, Int) and part.kinds & {bool, np.bool_}:
+        raise UnsupportedError("NumPy takes a bool index for a mask", "convert it with int()")
+    if isinstance(part, Int | Slice) or part in (NONE, _ELLIPSIS):
+        return part
+    if types_of(part) == {slice}:
+        assert isinstance(part, Const)
+        t.require(part.obj.step != 0)
+        return Slice(Const(part.obj.start), Const(part.obj.stop), int(part.obj.step or 1))
+    whole = types_of(part) != {np.ndarray} and dtypes.candidates(part) <= {np.int64}
+    indices = new_arrays.to_array(t, part, np.int64 if whole else None)
+    t.require(indices.dtype is not np.float64)
+    return indices
+
+
+def _axes_taken(part: Value) -> int:
+    if isinstance(part, Array) and strided.is_mask(part):
+        return len(part.dims)
+    return 0 if isinstance(part, Const) else 1
+
+
+def sliced(t: Translator, array: Array, axis: int, part: Slice) -> Array:
+    first, count = lists.slice_bounds(t, array.dims[axis], part.start, part.stop, part.step)
+    dims, strides = list(array.dims), list(array.strides)
+    dims[axis], strides[axis] = count, integers.multiply(t, strides[axis], literal(part.step))
+    return replace(strided.shifted(t, array, axis, first), dims=tuple(dims), strides=tuple(strides))
+
+
+def _with_new_axis(array: Array, axis: int) -> Array:
+    dims, strides = list(array.dims), list(array.strides)
+    dims.insert(axis, ONE)
+    strides.insert(axis, ZERO)
+    return replace(array, dims=tuple(dims), strides=tuple(strides))
+
+
+def _select(t: Translator, array: Array, key: Value) -> _Selection:
+    parts = [_index(t, part) for part in _key_parts(t, key)]
+    spare = len(array.dims) - sum(map(_axes_taken, parts))
+    t.require(spare >= 0 and parts.count(_ELLIPSIS) <= 1)
+    axis, picked = 0, dict[int, Array]()
+    for part in parts:
+        if isinstance(part, Int):
+            array = strided.fixed(t, array, axis, lists.in_range(t, part, array.dims[axis]))
+        elif isinstance(part, Slice):
+            array, axis = sliced(t, array, axis, part), axis + 1
+        elif isinstance(part, Array):
+            for indices in _mask_indices(t, array, axis, part) if strided.is_mask(part) else [part]:
+                picked[axis], axis = indices, axis + 1
+        elif part == NONE:
+            array, axis = _with_new_axis(array, axis), axis + 1
         else:
-            raise UnsupportedError(
-                f"indexing an array with a {type_name(part)} here does not compile",
-                "use ints and slices",
-            )
-    return array
+            axis += spare
+    if not picked:
+        if not array.dims and _ELLIPSIS in parts:
+            raise UnsupportedError("an array with no axes does not compile", "leave out the ...")
+        return _Selection(array)
+    dims = strided.broadcast_dims(t, list(picked.values()))
+    others = [axis for axis in range(len(array.dims)) if axis not in picked]
+    # NumPy puts the picked dimensions first, unless the arrays and ints stand side by side.
+    places = [at for at, part in enumerate(parts) if isinstance(part, Int | Array)]
+    adjacent = places[-1] - places[0] == len(places) - 1
+    return _Selection(
+        strided.with_axes(array, [*picked, *others]),
+        [strided.stretched(t, indices, dims) for indices in picked.values()],
+        min(picked) if adjacent else 0,
+    )
 
 
-def _selector(t: Translator, key: Value) -> Array | None:
-    """A key that is a mask, or an array or a list of indices."""
-    return to_array(t, key) if types_of(key) <= {np.ndarray, list} else None
+def _mask_indices(t: Translator, array: Array, axis: int, mask: Array) -> Sequence[Array]:
+    for own, dim in zip(mask.dims, array.dims[axis:], strict=False):
+        t.require(strided.same(t, own, dim))
+    return new_arrays.nonzero(t, mask)
 
 
 def get_item(t: Translator, array: Array, key: Value) -> Value:
-    selector = _selector(t, key)
-    if selector is None:
-        return _scalar_if_due(t, _view(t, array, key))
-    if selector.dtype is np.bool_:
-        return t.call(Const(array_prelude.masked), array, selector)
-    rank = len(selector.dims)
-
-    def element(at: Sequence[Int]) -> Value:
-        return element_at(t, _view(t, array, element_at(t, selector, at[:rank])), at[rank:])
-
-    return build(t, [*selector.dims, *array.dims[1:]], element, array.dtype)
+    chosen = _select(t, array, key)
+    if not chosen.indices:
+        return strided.item(t, chosen.view)
+    copy = new_arrays.build(
+        t, chosen.dims, lambda at: strided.item(t, chosen.view, chosen.locate(t, at)), array.dtype
+    )
+    if len(copy.dims) > 1:
+        ordering.doubt(t, copy.cell)
+    return copy
 
 
 def set_item(t: Translator, array: Array, key: Value, value: Value) -> None:
+    t.require(not isinstance(array, strided.ReadOnly))
     lists.changed(t, array.cell)
-    if selector := _selector(t, key):
-        if selector.dtype is not np.bool_ or not types_of(value).isdisjoint(
-            {np.ndarray, list, tuple}
-        ):
-            raise UnsupportedError("this assignment to an array does not compile", "use a loop")
-        t.call(Const(array_prelude.assign_masked), array, selector, value)
-        return
-    view = _view(t, array, key)
-    if not view.dims or types_of(value).isdisjoint({np.ndarray, list, tuple}):
-        each_index(t, view.dims, lambda at: _store(t, view, at, value))
-        return
-    # NumPy reads the source whole before it writes, even where the two overlap.
-    dims, (_, read) = _broadcast(t, [view, elementwise(t, lambda x: x, value)])
-    t.require(
-        len(dims) == len(view.dims)
-        and all(a is b or a == b == ONE for a, b in zip(dims, view.dims, strict=True))
-    )
-    each_index(t, dims, lambda at: _store(t, view, at, read(at)))
+    chosen = _select(t, array, key)
+    chosen = replace(chosen, indices=[_apart(t, indices, array) for indices in chosen.indices])
+    t.split(value, lambda option: _assign(t, chosen, option))
 
 
-def may_overwrite(old: Value, result: Value) -> bool:
-    """Whether NumPy allows `old op= ...` to store this result."""
-    source, target = (
-        x.obj.dtype.type if isinstance(x, Const) else getattr(x, "dtype", None)
-        for x in (result, old)
+def _apart(t: Translator, source: Array, target: Array) -> Array:
+    """NumPy reads all it needs before it writes. Only arrays of one cell can overlap."""
+    return new_arrays.copied(t, source) if source.cell == target.cell else source
+
+
+def _assign(t: Translator, chosen: _Selection, value: Value) -> None:
+    target, dims = chosen.view, chosen.dims
+    if new_arrays.is_scalar(value) or not dims:
+        value = dtypes.cast(t, value, target.dtype)
+        strided.each_index(
+            t, dims, lambda at: strided.store(t, target, chosen.locate(t, at), value)
+        )
+        return
+    array = as_array(t, value)
+    source = _apart(t, array, target) if array else new_arrays.to_array(t, value, target.dtype)
+    source = strided.stretched(t, source, dims)
+    strided.each_index(
+        t,
+        dims,
+        lambda at: strided.store(t, target, chosen.locate(t, at), strided.item(t, source, at)),
     )
-    return bool(np.can_cast(source, target, "same_kind"))
