@@ -350,6 +350,26 @@ def append(arr, values):
     return np.concatenate((vector(arr), vector(values)))
 
 
+def pad(array, pad_width, mode="constant", *, constant_values=0):
+    if mode != "constant" or isinstance(pad_width, (tuple, list)):
+        refuse("np.pad() compiles with one width and a constant", "assign into a larger array")
+    array = np.asarray(array)
+    assert pad_width >= 0
+    shape = each(lambda dim: dim + 2 * pad_width, array.shape)
+    result = room_for((array,), shape)
+    result.fill(constant_values)
+    for at, item in np.ndenumerate(array):
+        result[each(lambda index: index + pad_width, at)] = item
+    return result
+
+
+def eye(N, *, dtype=float):
+    result = np.zeros((N, N), dtype)
+    for at in range(N):
+        result[at, at] = 1
+    return result
+
+
 def flatnonzero(a):
     return np.nonzero(vector(a if isinstance(a, np.ndarray) else np.asarray(a, bool)))[0]
 
@@ -459,6 +479,6 @@ OTHERS: Table = {np.matmul: dot} | {
     for own in (
         *(append, arange, argsort, array_equal, bincount, clip, concatenate, convolve, cumsum),
         *(diff, dot, flatnonzero, hstack, isin, ndenumerate, roll, rot90, sort, stack, trace),
-        *(unique, vstack),
+        *(eye, pad, unique, vstack),
     )
 }

@@ -97,29 +97,33 @@ def _reduction(function: Prelude, dtype: type | None = None) -> Translate:
 
     def translate(t: Translator, a: Value, axis: Value = NONE) -> Value:
         array = views.as_array(t, a) or to_array(t, Tuple((a,)) if is_scalar(a) else a, dtype)
-        if axis == NONE and function in array_prelude.SUMS:
-            array = ordering.in_memory_order(array)
-        along = None if axis == NONE else reshaping.axis_of(t, array, axis)
-        if along is None or len(array.dims) == 1:
-            return t.call(Const(function), array)
-        others = [other for other in range(len(array.dims)) if other != along]
-        lanes = strided.with_axes(array, [*others, along])
-        # NumPy adds floats pairwise only along the axis on which they lie closest.
-        closest = abs(array.strides[along].hi) <= min(abs(s.hi) for s in array.strides)
-        reduce = function if closest else array_prelude.SUMS.get(function, function)
+        axes = range(len(array.dims))
+        reduced = list(axes) if axis == NONE else reshaping.axes_of(t, array, axis)
+        kept = [other for other in axes if other not in reduced]
+        reduce = function
+        if function in array_prelude.SUMS:
+            # NumPy walks the memory in order, and adds floats pairwise only in its inner loop.
+            walk = ordering.axes_in_memory(array)
+            reduced.sort(key=walk.index)
+            reduce = function if walk[-1] in reduced else array_prelude.SUMS[function]
+        elif function in (array_prelude.argmax, array_prelude.argmin):
+            t.require(types_of(axis) != {tuple})
+        lanes = strided.with_axes(array, [*kept, *reduced])
 
         def lane(at: Indices) -> Value:
             return t.call(Const(reduce), strided.inner(t, lanes, at))
 
-        return new_arrays.infer(t, lanes.dims[:-1], lane, [array])
+        return new_arrays.infer(t, lanes.dims[: len(kept)], lane, [array]) if kept else lane(())
 
     return translate
 
 
-def _sum(t: Translator, a: Value, axis: Value = NONE) -> Value:
-    """An empty list makes an array of floats, whatever it holds at other times."""
-    empty = isinstance(a, List) and axis == NONE and strided.same(t, lists.length(t, a), ZERO)
+def _sum(t: Translator, a: Value, axis: Value = NONE, dtype: Value = NONE) -> Value:
     total = _reduction(array_prelude.total)
+    if wanted := dtypes.named(dtype):
+        return _astype(t, total(t, to_array(t, a, wanted), axis) or NONE, dtype)
+    # An empty list makes an array of floats, whatever it holds at other times.
+    empty = isinstance(a, List) and axis == NONE and strided.same(t, lists.length(t, a), ZERO)
     return t.choose(empty, lambda: Const(np.float64(0)), lambda: total(t, a, axis))
 
 
@@ -264,6 +268,7 @@ _TRANSLATIONS: dict[Any, Translate] = {
     np.ones_like: _constant_like(1),
     np.ravel: reshaping.ravel,
     np.reshape: reshaping.reshape,
+    np.shape: lambda t, a: Tuple(to_array(t, a).dims),
     np.sum: _sum,
     np.swapaxes: reshaping.swapaxes,
     np.transpose: reshaping.transpose,

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from prunus.games.compile import strided
 from prunus.games.compile.cells import Cell
 from prunus.games.compile.values import Array
 
@@ -57,7 +56,6 @@ def is_row_major(t: Translator, array: Array) -> bool:
     return len(steps) <= 1 or (steps == sorted(steps, reverse=True) and is_certain(t, array))
 
 
-def in_memory_order(array: Array) -> Array:
-    """The view whose last axis has the shortest stride, as NumPy walks an array to add it up."""
-    axes = sorted(range(len(array.dims)), key=lambda axis: -abs(array.strides[axis].hi))
-    return strided.with_axes(array, axes)
+def axes_in_memory(array: Array) -> list[int]:
+    """The axes from the longest stride to the shortest."""
+    return sorted(range(len(array.dims)), key=lambda axis: -abs(array.strides[axis].hi))

@@ -35,9 +35,15 @@ _THE_REST = literal(-1)
 def axis_of(t: Translator, array: Array, argument: Value) -> int:
     axis = number(constant_of(argument) or NONE)
     if not isinstance(axis, Int):
-        raise UnsupportedError("an axis must be one constant int to compile", "write out each case")
+        raise UnsupportedError("an axis must be a constant int to compile", "write out each case")
     t.require(-len(array.dims) <= axis.lo < len(array.dims))
     return axis.lo % len(array.dims)
+
+
+def axes_of(t: Translator, array: Array, argument: Value) -> list[int]:
+    axes = [axis_of(t, array, entry) for entry in _entries(t, argument)]
+    t.require(len(set(axes)) == len(axes))
+    return axes
 
 
 def _entries(t: Translator, argument: Value) -> Sequence[Value]:
@@ -65,7 +71,7 @@ def _dim(t: Translator, size: Int) -> Int:
 def transpose(t: Translator, a: Value, axes: Value = NONE) -> Array:
     array = to_array(t, a)
     natural = list(range(len(array.dims)))
-    order = natural[::-1] if axes == NONE else [axis_of(t, array, x) for x in _entries(t, axes)]
+    order = natural[::-1] if axes == NONE else axes_of(t, array, axes)
     t.require(sorted(order) == natural)
     return strided.with_axes(array, order)
 
@@ -79,7 +85,7 @@ def swapaxes(t: Translator, a: Value, axis1: Value, axis2: Value) -> Array:
 
 def flip(t: Translator, m: Value, axis: Value = NONE) -> Array:
     array = to_array(t, m)
-    for chosen in range(len(array.dims)) if axis == NONE else [axis_of(t, array, axis)]:
+    for chosen in range(len(array.dims)) if axis == NONE else axes_of(t, array, axis):
         array = views.sliced(t, array, chosen, _BACKWARDS)
     return array
 
