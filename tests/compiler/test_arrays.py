@@ -58,6 +58,7 @@ def cases(**functions):
     indices_side_by_side=lambda b, v, i, j: CUBE[:, i, [0, j]],
     indices_apart=lambda b, v, i, j: CUBE[1, :, [i, j]],
     found=lambda b, v, i, j: WEIGHTS[np.where(b == i)],
+    flat=lambda b, v, i, j: b.T.flat[i * 2],
     by_column=lambda b, v, i, j: BY_COLUMN.ravel()[i],
 )
 def test_indexing(function):
@@ -181,6 +182,7 @@ def slices_are_views(b, v, i, j):
     row[1:] = 7
     column += 1
     b.reshape(2, 6)[1, 5] = 9
+    b[:, 1:].flat[j] += 2
     return b
 
 

@@ -96,7 +96,7 @@ def _reduction(function: Prelude, dtype: type | None = None) -> Translate:
     """`dtype` is the one to give a list, if the result does not depend on its own."""
 
     def translate(t: Translator, a: Value, axis: Value = NONE) -> Value:
-        array = views.as_array(t, a) or to_array(t, Tuple((a,)) if is_scalar(a) else a, dtype)
+        array = new_arrays.as_array(t, a) or to_array(t, Tuple((a,)) if is_scalar(a) else a, dtype)
         axes = range(len(array.dims))
         reduced = list(axes) if axis == NONE else reshaping.axes_of(t, array, axis)
         kept = [other for other in axes if other not in reduced]
@@ -128,7 +128,7 @@ def _sum(t: Translator, a: Value, axis: Value = NONE, dtype: Value = NONE) -> Va
 
 
 def _array(t: Translator, source: Value, dtype: Value = NONE) -> Value:
-    if array := views.as_array(t, source):
+    if array := new_arrays.as_array(t, source):
         return new_arrays.copied(t, array, dtypes.named(dtype))
     return to_array(t, source, dtypes.named(dtype))
 
@@ -176,7 +176,7 @@ def _each(t: Translator, function: Value, items: Value) -> Value:
 
 
 def _nonzero(t: Translator, a: Value) -> Value:
-    return Tuple(new_arrays.nonzero(t, views.as_array(t, a) or to_array(t, a, np.bool_)))
+    return Tuple(new_arrays.nonzero(t, new_arrays.as_array(t, a) or to_array(t, a, np.bool_)))
 
 
 def _where(t: Translator, condition: Value, *choices: Value) -> Value | None:
@@ -209,7 +209,10 @@ def _flat(t: Translator, array: Array) -> Value:
     def run(body: iteration.Body) -> None:
         strided.each_index(t, array.dims, lambda at: body(strided.item(t, array, at)))
 
-    return iteration.new_stream(t, run, strided.flat(t, array))
+    stream = iteration.new_stream(t, run, strided.flat(t, array))
+    if isinstance(array, strided.ReadOnly):
+        return stream
+    return views.FlatIterator(stream.token, run, stream.indexed, array=array)
 
 
 def _tolist(t: Translator, value: Value) -> Value:
@@ -326,7 +329,7 @@ def attribute(t: Translator, value: Value, name: str) -> Value | None:
         return Const(getattr(value.obj, name)) if hasattr(value.obj, name) else t.fail()
     if name in _SCALAR_METHODS and all(issubclass(kind, np.generic) for kind in types_of(value)):
         return Method(_native(_SCALAR_METHODS[name]), value)
-    array = views.as_array(t, value)
+    array = new_arrays.as_array(t, value)
     if array is None:
         return None
     if name in _PROPERTIES:

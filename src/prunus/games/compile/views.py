@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,7 +13,7 @@ from prunus.games.compile.conversion import number
 from prunus.games.compile.dtypes import may_overwrite
 from prunus.games.compile.lattice import unpacked
 from prunus.games.compile.lists import ONE, ZERO
-from prunus.games.compile.new_arrays import as_array, elementwise
+from prunus.games.compile.new_arrays import elementwise
 from prunus.games.compile.signals import UnsupportedError
 from prunus.games.compile.strided import Indices, along, flat
 from prunus.games.compile.values import (
@@ -24,6 +24,7 @@ from prunus.games.compile.values import (
     Int,
     List,
     Slice,
+    Stream,
     Tuple,
     Union,
     Value,
@@ -39,6 +40,26 @@ __all__ = ["along", "as_array", "elementwise", "flat", "get_item", "may_overwrit
 
 _ELLIPSIS = Const(...)
 _MOST_AXES = 8
+
+
+@dataclass(frozen=True, eq=False)
+class FlatIterator(Stream):
+    """`array.flat`, which can be indexed as well as run."""
+
+    array: Array = field(kw_only=True)
+
+
+@dataclass(frozen=True)
+class _Flat(Array):
+    """An array that one index runs through, row by row."""
+
+
+def as_array(t: Translator, value: Value) -> Array | None:
+    """The array to hand to `get_item` or `set_item`, if a value is one."""
+    if isinstance(value, FlatIterator):
+        array = value.array
+        return _Flat(array.cell, array.dtype, array.dims, array.strides, array.ptr)
+    return new_arrays.as_array(t, value)
 
 
 @dataclass(frozen=True)
@@ -125,6 +146,11 @@ def _with_new_axis(array: Array, axis: int) -> Array:
 
 
 def _select(t: Translator, array: Array, key: Value) -> _Selection:
+    if isinstance(array, _Flat):
+        if not isinstance(index := _index(t, key), Int):
+            raise UnsupportedError(".flat compiles only with an int for an index", "use ravel()")
+        at = lists.in_range(t, index, strided.size(t, array.dims))
+        return _Selection(strided.inner(t, array, strided.unravelled(t, at, array.dims)))
     parts = [_index(t, part) for part in _key_parts(t, key)]
     spare = len(array.dims) - sum(map(_axes_taken, parts))
     t.require(spare >= 0 and parts.count(_ELLIPSIS) <= 1)
@@ -196,7 +222,7 @@ def _assign(t: Translator, chosen: _Selection, value: Value) -> None:
             t, dims, lambda at: strided.store(t, target, chosen.locate(t, at), value)
         )
         return
-    array = as_array(t, value)
+    array = new_arrays.as_array(t, value)
     source = _apart(t, array, target) if array else new_arrays.to_array(t, value, target.dtype)
     source = strided.stretched(t, source, dims)
     strided.each_index(
