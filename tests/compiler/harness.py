@@ -6,7 +6,9 @@
 
 import copy
 import ctypes
+import functools
 import itertools
+import linecache
 import random
 import warnings
 from dataclasses import dataclass, field
@@ -27,6 +29,7 @@ from prunus.games.search.playouts import play_out
 from prunus.games.search.worker import Worker
 
 SMALL = (-3, -1, 0, 1, 2, 5)
+_cells = itertools.count()
 
 
 @dataclass
@@ -93,8 +96,8 @@ def run_game(game, *, games=12, plies=60, seed=0):
     lines = [_play(report, program, game, weights, chooser, plies) for _ in range(games)]
     comparison = compare(CompiledRules(program, program.layout.pack(game)), game, weights, lines)
     assert not comparison.disagreement, comparison.disagreement
-    if comparison.faulted and not report.gave_up:
-        report.gave_up.append(("a hook", program.faults[comparison.faulted.shared.site]))
+    if comparison.fault and not report.gave_up:
+        report.gave_up.append(("a hook", comparison.fault))
     return report
 
 
@@ -104,6 +107,36 @@ def agrees(function, inputs=None):
 
 def plays_alike(game, **options):
     return _flawless(run_game(game, **options))
+
+
+def alike(function=None, *, on=None):
+    """Turn a function into a test that it `agrees`, by default on small ints."""
+    if function is None:
+        return functools.partial(alike, on=on)
+
+    def test():
+        agrees(function, on)
+
+    return test
+
+
+def declined(function):
+    """Turn a function into a test that it is refused, or gives up, sooner than go wrong."""
+
+    def test():
+        report = run_function(function)
+        assert report.refused or report.gave_up
+
+    return test
+
+
+def define(text):
+    """Run source text as a notebook would, and return the names that it defines."""
+    file, names = f"<cell {next(_cells)}>", {"__name__": "cell", "Game": Game}
+    linecache.cache[file] = len(text), None, text.splitlines(keepends=True), file
+    with warnings.catch_warnings(action="ignore"):
+        exec(compile(text, file, "exec"), names)
+    return names
 
 
 def refusal(subject):

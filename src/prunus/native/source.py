@@ -4,7 +4,9 @@ from __future__ import annotations
 import __future__
 
 import ast
+import bisect
 import dis
+import inspect
 import linecache
 import warnings
 from collections.abc import Iterator
@@ -12,6 +14,9 @@ from functools import lru_cache
 from types import CodeType, FunctionType
 
 Definition = ast.FunctionDef | ast.Lambda
+
+_INCIDENTAL = ("PUSH_NULL", "NOP", "EXTENDED_ARG")
+_SYNONYMS = {"LOAD_METHOD": "LOAD_ATTR"}
 
 
 class NoSourceError(Exception):
@@ -23,7 +28,7 @@ def syntax_of(function: FunctionType) -> Definition:
     for refresh in (False, True):
         if refresh:
             linecache.checkcache(code.co_filename)
-        text = "".join(linecache.getlines(code.co_filename, function.__globals__))
+        text = "".join(_lines(function))
         if found := _find(text, code):
             return found
     if not text:
@@ -31,13 +36,20 @@ def syntax_of(function: FunctionType) -> Definition:
     raise NoSourceError(f"the source of {code.co_name}() has changed since it was loaded")
 
 
+def _lines(function: FunctionType) -> list[str]:
+    lines = linecache.getlines(function.__code__.co_filename, function.__globals__)
+    # From 3.13 on, what is typed at the prompt is kept apart from files.
+    typed = getattr(linecache, "_getlines_from_code", None)
+    return lines or (typed(function.__code__) if typed else [])
+
+
 @lru_cache(maxsize=1024)
 def _find(text: str, code: CodeType) -> Definition | None:
     """Find the definition, and trust it only if it compiles to the code that runs."""
     for statement in _parse(text):
-        if _first_line(statement) <= code.co_firstlineno <= (statement.end_lineno or 0):
-            if any(_is_same(twin, code) for twin in _compiled(statement, code)):
-                return _definition(statement, code)
+        around = _first_line(statement) <= code.co_firstlineno <= (statement.end_lineno or 0)
+        if around and any(_is_same(twin, code) for twin in _compiled(statement, code)):
+            return _definition(statement, code)
     return None
 
 
@@ -68,16 +80,24 @@ def _compiled(statement: ast.stmt, like: CodeType) -> Iterator[CodeType]:
 def _compile(statement: ast.stmt, flags: int) -> CodeType:
     flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
     with warnings.catch_warnings(action="ignore"):
-        return compile(ast.Module([statement], []), "<rules>", "exec", flags, dont_inherit=True)
+        module = ast.Module([statement], [])
+        code: CodeType = compile(module, "<rules>", "exec", flags, dont_inherit=True)
+    return code
 
 
 def _is_same(fresh: CodeType, running: CodeType) -> bool:
-    if _was_rewritten(running):
-        # pytest adds to `assert` statements, so only demand that nothing be missing.
-        remaining = iter(_operations(running))
-        named = (step for step in _operations(fresh) if step[0] in ("LOAD_CONST", "BINARY_OP"))
-        return all(step in remaining for step in named if isinstance(step[1], int))
-    return _operations(fresh) == _operations(running)
+    if not _was_rewritten(running):
+        return _operations(fresh) == _operations(running)
+    # pytest adds to `assert` statements, so only demand that no number or operator be missing.
+    remaining = iter(_operations(running))
+    named = (step for step in _operations(fresh) if step[0] in ("number", "BINARY_OP"))
+    return _parameters(fresh) == _parameters(running) and all(step in remaining for step in named)
+
+
+def _parameters(code: CodeType) -> object:
+    starred = code.co_flags & (inspect.CO_VARARGS | inspect.CO_VARKEYWORDS)
+    count = code.co_argcount + code.co_kwonlyargcount + starred.bit_count()
+    return code.co_varnames[:count], code.co_posonlyargcount, code.co_argcount, starred
 
 
 def _was_rewritten(code: CodeType) -> bool:
@@ -87,22 +107,22 @@ def _was_rewritten(code: CodeType) -> bool:
 
 def _operations(code: CodeType) -> list[tuple[str, object]]:
     """The instructions, less what depends on whether a name was imported in the same file."""
-    steps = [
-        s
-        for s in dis.get_instructions(code)
-        if s.opname not in ("PUSH_NULL", "NOP", "EXTENDED_ARG")
-    ]
+    steps = [step for step in dis.get_instructions(code) if step.opname not in _INCIDENTAL]
     offsets = [step.offset for step in steps]
-    operations: list[tuple[str, object]] = []
+    operations: list[tuple[str, object]] = [("parameters", _parameters(code))]
     for step in steps:
-        argument = step.argval
+        name, argument = _SYNONYMS.get(step.opname, step.opname), step.argval
+        if step.opcode in dis.hasconst and step.arg is not None:
+            argument = code.co_consts[step.arg]
         if isinstance(argument, CodeType):
             argument = _operations(argument)
         elif step.opcode in dis.hasjrel:
-            argument = sum(offset < step.argval for offset in offsets)
-        elif not isinstance(argument, int | frozenset):
+            argument = bisect.bisect_left(offsets, argument)
+        elif name == "LOAD_CONST" and type(argument) is int:
+            name = "number"
+        elif not isinstance(argument, frozenset):
             argument = repr(argument)
-        operations.append(("LOAD_ATTR" if step.opname == "LOAD_METHOD" else step.opname, argument))
+        operations.append((name, argument))
     return operations
 
 
@@ -116,15 +136,19 @@ def _definition(statement: ast.stmt, code: CodeType) -> Definition | None:
     ]
     if len(candidates) > 1:
         # Lambdas can share a line. Ours has the smallest body that holds all its instructions.
-        spans = [(a, c, b, d) for a, b, c, d in code.co_positions() if (c or d) and a and b]
+        spans = [
+            ((line, column or 0), (end_line, end_column))
+            for line, end_line, column, end_column in code.co_positions()
+            if line and end_line and end_column
+        ]
         candidates = [
             node
             for node in reversed(candidates)
-            if isinstance(node, ast.Lambda) and spans and all(_holds(node.body, s) for s in spans)
+            if isinstance(node, ast.Lambda) and spans and all(_holds(node.body, *s) for s in spans)
         ]
     return candidates[0] if candidates else None
 
 
-def _holds(node: ast.expr, span: tuple[int | None, ...]) -> bool:
-    start, end = (node.lineno, node.col_offset), (node.end_lineno, node.end_col_offset)
-    return start <= span[:2] and span[2:] <= end  # type: ignore[operator]
+def _holds(node: ast.expr, start: tuple[int, int], end: tuple[int, int]) -> bool:
+    own_end = node.end_lineno or 0, node.end_col_offset or 0
+    return (node.lineno, node.col_offset) <= start and end <= own_end

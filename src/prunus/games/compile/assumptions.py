@@ -5,17 +5,35 @@ Code is reused only while all of it still holds, so edited rules are never serve
 
 from __future__ import annotations
 
+import enum
+import functools
 import io
 import pickle
-from collections.abc import Callable, Hashable
-from types import BuiltinFunctionType, FunctionType, ModuleType, NoneType
+from collections.abc import (
+    Callable,
+    Hashable,
+    ItemsView,
+    KeysView,
+    Mapping,
+    ValuesView,
+)
+from types import BuiltinFunctionType, FunctionType, MappingProxyType, ModuleType, NoneType
 from typing import Any
 
-_SELF_EVIDENT = (int, str, NoneType, type, ModuleType, BuiltinFunctionType, property)
-_BY_IDENTITY = (type, ModuleType, FunctionType, staticmethod, classmethod, property)
+from prunus.games.position import attributes, is_plain_instance
+
+_VIEWS = (MappingProxyType, KeysView, ValuesView, ItemsView)
+_CACHED = type(functools.cache(len))
+_SELF_EVIDENT = (int, str, NoneType, BuiltinFunctionType)
+_BY_IDENTITY = (
+    *(type, ModuleType, FunctionType, _CACHED),
+    *(staticmethod, classmethod, property, functools.cached_property),
+)
 
 
 class _Fingerprinter(pickle.Pickler):
+    """Writes what `pickle` does, but code by identity and objects with all their attributes."""
+
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file, pickle.HIGHEST_PROTOCOL)
         self.code: list[object] = []
@@ -24,14 +42,18 @@ class _Fingerprinter(pickle.Pickler):
         if isinstance(obj, _BY_IDENTITY) and obj is not int:
             self.code.append(obj)
             return int, ()
+        if isinstance(obj, enum.Enum) or is_plain_instance(obj):
+            return int, (), (type(obj), attributes(obj))
+        if isinstance(obj, _VIEWS):
+            return int, (), (type(obj), dict(obj) if isinstance(obj, Mapping) else list(obj))
         return NotImplemented
 
 
-def fingerprint(obj: Any) -> object:
+def fingerprint(obj: Any) -> Hashable:
     """Something that compares equal for objects that would compile alike."""
     if isinstance(obj, FunctionType):
-        defaults = (obj.__defaults__, obj.__kwdefaults__)
-        return obj, obj.__code__, any(defaults) and fingerprint(defaults)
+        rest = (obj.__defaults__, obj.__kwdefaults__)
+        return obj, obj.__code__, any(rest) and fingerprint(rest)
     if isinstance(obj, _SELF_EVIDENT + _BY_IDENTITY):
         return type(obj), obj
     pickler = _Fingerprinter(file := io.BytesIO())
@@ -39,7 +61,7 @@ def fingerprint(obj: Any) -> object:
         pickler.dump(obj)
     except Exception:
         return object()
-    return file.getvalue(), pickler.code
+    return file.getvalue(), tuple(pickler.code)
 
 
 class Assumptions:

@@ -5,13 +5,21 @@ from __future__ import annotations
 import collections
 import dataclasses
 import enum
+from collections.abc import Callable
 from dataclasses import replace
-from types import FunctionType, MemberDescriptorType, ModuleType
+from types import (
+    DynamicClassAttribute,
+    FunctionType,
+    GetSetDescriptorType,
+    MemberDescriptorType,
+    ModuleType,
+)
 from typing import TYPE_CHECKING, Any
 
 from prunus.games.compile import arrays, lists, methods
 from prunus.games.compile.cells import Cell
 from prunus.games.compile.conversion import get, item_size, put
+from prunus.games.compile.lattice import unpacked
 from prunus.games.compile.signals import NUMBERS_CURE, UnsupportedError
 from prunus.games.compile.values import (
     INT,
@@ -23,6 +31,7 @@ from prunus.games.compile.values import (
     Method,
     Object,
     Position,
+    Range,
     Super,
     Tuple,
     Value,
@@ -35,7 +44,7 @@ from prunus.games.position import attributes
 if TYPE_CHECKING:
     from prunus.games.compile.translator import Translator
 
-_FIELD_DESCRIPTORS = (MemberDescriptorType, type(collections.namedtuple("Pair", "a").a))  # type: ignore[attr-defined]
+_FIELD_DESCRIPTORS = (MemberDescriptorType, type(vars(collections.namedtuple("Pair", "a"))["a"]))
 _STANDARD = ("enum", "collections", "typing", "dataclasses", "numpy")
 
 
@@ -53,36 +62,49 @@ def class_member(t: Translator, cls: type, name: str, after: type | None = None)
 
 def special(t: Translator, value: Value, name: str) -> Method | None:
     """A special method, such as `__getitem__`, if the user's own class defines it."""
-    for cls in types_of(value):
-        if cls.__module__.partition(".")[0] not in ("builtins", "numpy") and not issubclass(
-            cls, Value
-        ):
-            member = class_member(t, cls, name)
-            # Methods that a dataclass generates have no file, and the compiler has its own.
-            if isinstance(member, FunctionType) and member.__module__ not in _STANDARD:
-                if member.__code__.co_filename != "<string>" or not dataclasses.is_dataclass(cls):
-                    if len(types_of(value)) > 1:
-                        raise UnsupportedError(f"{name} depends on which type this number has")
-                    return Method(Const(member), value)
+    classes = types_of(value)
+    for cls in classes:
+        if cls.__module__.partition(".")[0] in ("builtins", "numpy") or issubclass(cls, Value):
+            continue
+        if _is_written_by_user(member := class_member(t, cls, name), cls):
+            if len(classes) > 1:
+                raise UnsupportedError(f"{name} depends on which type this number has")
+            return Method(Const(member), value)
     return None
+
+
+def _is_written_by_user(member: Any, cls: type) -> bool:
+    """The compiler has its own versions of the methods that a dataclass generates."""
+    if not isinstance(member, FunctionType) or member.__module__ in _STANDARD:
+        return False
+    return member.__code__.co_filename != "<string>" or not dataclasses.is_dataclass(cls)
 
 
 def get_attribute(t: Translator, value: Value, name: str) -> Value:
     return t.split(value, lambda option: _get_attribute(t, option, name))
 
 
+def attribute_or(
+    t: Translator, value: Value, name: str, then: Callable[[Value], Value], default: Value
+) -> Value:
+    """`then` of an attribute of the position, or `default` if there is none."""
+    member = class_member(t, value.cls, name) if isinstance(value, Position) else None
+    if not isinstance(value, Position) or special(t, value, "__getattr__"):
+        raise UnsupportedError("asking for an attribute compiles only for self", "use isinstance()")
+    if member is not Marker.ABSENT and not isinstance(member, MemberDescriptorType):
+        return then(get_attribute(t, value, name))
+    found = t.state.read(t, name) or UNBOUND
+    return t.split(found, lambda option: default if option == UNBOUND else then(option))
+
+
 def _get_attribute(t: Translator, value: Value, name: str) -> Value:
     if isinstance(value, Super):
         (cls,) = types_of(value.receiver)
         return _bind(t, class_member(t, cls, name, value.cls), value.receiver, cls)
-    if isinstance(value, Const) and isinstance(obj := value.obj, ModuleType):
-        found = t.assumptions.read((obj, name), lambda: getattr(obj, name, Marker.ABSENT))
-        return t.fail() if found is Marker.ABSENT else Const(found)
-    if isinstance(value, Const) and isinstance(obj := value.obj, type):
-        if isinstance(obj, enum.EnumType) or obj.__module__ in ("builtins", "itertools"):
-            return Const(getattr(obj, name)) if hasattr(obj, name) else t.fail()
-        member = class_member(t, obj, name)
-        return Const(member) if isinstance(member, FunctionType) else _bind(t, member, value, obj)
+    if isinstance(value, Const) and isinstance(value.obj, ModuleType | type):
+        return _of_namespace(t, value.obj, name)
+    if special(t, value, "__getattribute__"):
+        raise UnsupportedError("__getattribute__ does not compile", "use attributes and properties")
     if found := _own_attribute(t, value, name):
         return found
     if found := arrays.attribute(t, value, name) or methods.of(t, value, name):
@@ -96,17 +118,25 @@ def _get_attribute(t: Translator, value: Value, name: str) -> Value:
     return _bind(t, members[0], value, next(iter(classes)))
 
 
+def _of_namespace(t: Translator, owner: ModuleType | type, name: str) -> Value:
+    """An attribute of a module or of a class."""
+    if isinstance(owner, type) and not isinstance(owner, enum.EnumType):
+        member = class_member(t, owner, name)
+        if isinstance(member, classmethod):
+            return _bind(t, member, Const(owner), owner)
+    found = t.assumptions.read((owner, name), lambda: getattr(owner, name, Marker.ABSENT))
+    return t.fail() if found is Marker.ABSENT else Const(found)
+
+
 def _own_attribute(t: Translator, value: Value, name: str) -> Value | None:
     if name == "__class__" and len(types_of(value)) == 1:
         return Const(next(iter(types_of(value))))
-    if any(isinstance(class_member(t, cls, name), property) for cls in types_of(value)):
+    if any(_takes_precedence(class_member(t, cls, name)) for cls in types_of(value)):
         return None
     match value:
         case Position():
             found = t.state.read(t, name)
-            return found and t.split(
-                found, lambda option: t.fail() if option == UNBOUND else option
-            )
+            return found and t.assigned(found)
         case Object() if place := field_place(t, value, name):
             return get(t, *place)
         case Tuple() if name in field_names(value.cls):
@@ -117,9 +147,22 @@ def _own_attribute(t: Translator, value: Value, name: str) -> Value | None:
             return Const(getattr(obj, name))
         case Const(obj) if isinstance(obj, tuple) and name in field_names(type(obj)):
             return Const(getattr(obj, name))
-        case Const(obj) if not callable(obj) and name in attributes(obj):
+        case Range() | Const(range()) if name in ("start", "stop", "step"):
+            bound: Value = getattr(unpacked(value), name)
+            return bound
+        case Const(obj) if isinstance(obj, FunctionType | enum.Enum):
+            # Their fingerprints leave their attributes out.
+            own = t.assumptions.read((id(obj), name), lambda: vars(obj).get(name, Marker.ABSENT))
+            return None if own is Marker.ABSENT else Const(own)
+        case Const(obj) if name in attributes(obj):
             return Const(attributes(obj)[name])
     return None
+
+
+def _takes_precedence(member: Any) -> bool:
+    """Whether a class's member, such as a property, hides an instance's own attribute."""
+    standard = (*_FIELD_DESCRIPTORS, DynamicClassAttribute, GetSetDescriptorType)
+    return hasattr(type(member), "__set__") and not isinstance(member, standard)
 
 
 def field_place(t: Translator, value: Object, name: str) -> tuple[str, Cell] | None:
@@ -143,9 +186,9 @@ def _bind(t: Translator, member: Any, receiver: Value, cls: type) -> Value:
         return Method(Const(member.__func__), Const(cls))
     if isinstance(member, property) and member.fget:
         return t.call(Const(member.fget), receiver)
-    if isinstance(receiver, Const) and callable(member) and hasattr(member, "__get__"):
+    if isinstance(receiver, Const) and callable(member) and hasattr(type(member), "__get__"):
         return Const(member.__get__(receiver.obj, cls))
-    if hasattr(member, "__get__"):
+    if hasattr(type(member), "__get__"):
         name = getattr(member, "__name__", getattr(member, "attrname", "this attribute"))
         raise UnsupportedError(
             f"{cls.__name__}.{name} does not compile", "use a plain method or property"
@@ -160,14 +203,15 @@ def set_attribute(t: Translator, target: Value, name: str, value: Value) -> None
 def _set_attribute(t: Translator, target: Value, name: str, value: Value) -> None:
     cls = next(iter(types_of(target)))
     member = class_member(t, cls, name)
-    if class_member(t, cls, "__setattr__") is not object.__setattr__ and isinstance(
-        target, Position | Object
-    ):
+    plain = class_member(t, cls, "__setattr__") is object.__setattr__
+    if not plain and isinstance(target, Position | Object):
         raise UnsupportedError(
             f"{cls.__name__} is frozen or has a __setattr__", "use plain attributes"
         )
     if isinstance(member, property):
         t.call(Const(member.fset), target, value) if member.fset else t.fail()
+    elif _takes_precedence(member):
+        raise UnsupportedError(f"the descriptor .{name} does not compile", "use a property")
     elif isinstance(target, Position):
         t.state.write(t, name, value)
     elif isinstance(target, Object) and (place := field_place(t, target, name)):

@@ -7,10 +7,13 @@ import dataclasses
 import enum
 import functools
 import inspect
+import operator
 import random
+import re
 import sys
 import sysconfig
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from types import BuiltinFunctionType, FunctionType, MethodType
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -20,11 +23,19 @@ from prunus.games.compile import arrays, iteration, library, lookups, operators,
 from prunus.games.compile.flow import Label
 from prunus.games.compile.sampling import STRINGS
 from prunus.games.compile.scopes import Scope, is_generator
-from prunus.games.compile.signals import RandomnessError, Restart, UnsupportedError
+from prunus.games.compile.signals import (
+    DICTS,
+    SETS,
+    Obstacle,
+    RandomnessError,
+    Restart,
+    UnsupportedError,
+)
 from prunus.games.compile.values import (
     NONE,
     Closure,
     Const,
+    Marker,
     Method,
     Native,
     Object,
@@ -32,6 +43,7 @@ from prunus.games.compile.values import (
     Tuple,
     Value,
     field_names,
+    is_a,
 )
 from prunus.games.game import Game
 from prunus.native.source import Definition, NoSourceError, syntax_of
@@ -43,14 +55,19 @@ Named = dict[str, Value]
 Then = Callable[[Value], object]
 
 _CACHED = type(functools.cache(len))
-_DEEPEST = 10
+_DEEPEST = 12
+_MOST_NESTED_GENERATORS = 64
+_TOO_DEEP = Obstacle(f"a generator calls itself more than {_DEEPEST} deep", "return a list")
+_OTHER_ARGUMENTS = "this call does not compile with these arguments", "use its plainest form"
+_MISMATCH = re.compile(r"(positional|keyword|keyword-only|values for) argument")
+_STANDARD = {"numpy", *sys.stdlib_module_names}
 _INSTALLED = (sysconfig.get_path("stdlib"), np.__path__[0], "<frozen")
 
 
 def call(
     t: Translator, callee: Value, arguments: Sequence[Value], named: Named, then: Then | None = None
 ) -> Value:
-    """`then`, if given, takes the result of each `return` apart, so that they need not be joined."""
+    """`then`, if given, takes the result of each `return`, so that they need not be joined."""
     return t.split(callee, lambda option: _call(t, option, arguments, named, then))
 
 
@@ -65,7 +82,7 @@ def _call(
             return _enter(t, callee.definition, callee.scope.function, callee.scope, bound, then)
         case Const(obj) if isinstance(obj, FunctionType) and not _substitute(obj):
             return _call_function(t, obj, arguments, named, then)
-        case Const(obj):
+        case Const(obj) if not t.special(callee, "__call__") or isinstance(obj, type):
             result = _call_constant(t, obj, arguments, named)
         case Native():
             result = _call_native(t, callee, arguments, named)
@@ -89,11 +106,9 @@ def _call_native(t: Translator, callee: Native, arguments: Sequence[Value], name
     try:
         return callee.translate(t, *arguments, **named) or NONE
     except TypeError as error:
-        if "argument" not in str(error):
+        if not _MISMATCH.search(str(error)):
             raise
-        raise UnsupportedError(
-            "this call does not compile with these arguments", "use its plainest form"
-        ) from None
+        raise UnsupportedError(*_OTHER_ARGUMENTS) from None
 
 
 def _call_constant(t: Translator, obj: Any, arguments: Sequence[Value], named: Named) -> Value:
@@ -110,12 +125,18 @@ def _call_constant(t: Translator, obj: Any, arguments: Sequence[Value], named: N
     if isinstance(obj, MethodType):
         return _call(t, Const(obj.__func__), [Const(owner), *arguments], named, None)
     if isinstance(obj, _CACHED) and not any(isinstance(a, Position | Object) for a in arguments):
-        return _call(t, Const(obj.__wrapped__), arguments, named, None)
+        for argument in (*arguments, *named.values()):
+            t.split(argument, functools.partial(lookups.require_hashable, t))
+        result = _call(t, Const(obj.__wrapped__), arguments, named, None)
+        t.lattice.share(result)
+        return result
     if isinstance(obj, functools.partial):
         named = {name: Const(value) for name, value in obj.keywords.items()} | named
         return _call(t, Const(obj.func), [*map(Const, obj.args), *arguments], named, None)
-    if isinstance(obj, enum.EnumType) and len(arguments) == 1:
-        members = {member.value: member for member in obj}  # type: ignore[var-annotated]
+    if isinstance(obj, operator.itemgetter) and len(keys := obj.__reduce__()[1]) == 1:
+        return t.call(Const(operator.getitem), *arguments, Const(keys[0]))
+    if isinstance(obj, type) and issubclass(obj, enum.Enum) and len(arguments) == 1:
+        members = {member.value: member for member in obj}
         return lookups.look_up(t, members, arguments[0], t.fail)
     if isinstance(obj, type) and field_names(obj):
         return _construct(t, obj, arguments, named)
@@ -126,14 +147,17 @@ def _call_constant(t: Translator, obj: Any, arguments: Sequence[Value], named: N
 
 def _refuse(function: Any) -> NoReturn:
     name = getattr(function, "__name__", type(function).__name__)
-    if function in (set, frozenset, dict):
+    owner = getattr(function, "__self__", None)
+    if function in (set, frozenset) or isinstance(owner, set | frozenset):
+        raise UnsupportedError(*SETS)
+    if isinstance(function, type) and issubclass(function, dict):
+        raise UnsupportedError(*DICTS)
+    if function in (str, repr, chr, format, bin) or isinstance(owner, str):
+        raise UnsupportedError(*STRINGS)
+    if isinstance(function, type) and not function.__module__.startswith("numpy"):
         raise UnsupportedError(
-            f"making a {name} does not compile", "use the bits of an int, or a list"
+            f"making a {name} does not compile", "use a list, a tuple or a NamedTuple"
         )
-    if function in (str, repr, chr, format, bin) or isinstance(
-        getattr(function, "__self__", 0), str
-    ):
-        raise UnsupportedError(STRINGS[0], "use ints (and x.bit_count() to count bits)")
     raise UnsupportedError(
         f"{name}() does not compile", "leave it out, or write it with loops and arithmetic"
     )
@@ -141,9 +165,10 @@ def _refuse(function: Any) -> NoReturn:
 
 def _construct(t: Translator, cls: type, arguments: Sequence[Value], named: Named) -> Value:
     """Make a NamedTuple or a dataclass, as a value that cannot be changed."""
-    maker = cls.__init__ if dataclasses.is_dataclass(cls) else cls.__new__  # type: ignore[misc]
+    maker = t.class_member(cls, "__init__") if dataclasses.is_dataclass(cls) else cls.__new__
     signature, names = inspect.signature(cls), field_names(cls)
-    generated = maker.__code__.co_filename == "<string>" and not hasattr(cls, "__post_init__")
+    file = maker.__code__.co_filename if isinstance(maker, FunctionType) else None
+    generated = file == "<string>" and t.class_member(cls, "__post_init__") is Marker.ABSENT
     if not generated or tuple(signature.parameters) != names or issubclass(cls, Game):
         raise UnsupportedError(
             f"making a {cls.__name__} does not compile", "use a tuple or a NamedTuple"
@@ -166,19 +191,15 @@ def _call_function(
     named: Named,
     then: Then | None,
 ) -> Value:
-    if (
-        arguments
-        and isinstance(arguments[0], Const)
-        and isinstance(arguments[0].obj, random.Random)
-    ):
+    if arguments and is_a(arguments[0], random.Random):
         raise RandomnessError(f"{t.file}, line {t.line}")
     if function is Game.copy:
         raise UnsupportedError(
             "copying the position does not compile", "copy its lists, or undo the change"
         )
-    if (function.__module__ or "").partition(".")[0] in ("numpy", *sys.stdlib_module_names):
-        if function.__code__.co_filename.startswith(_INSTALLED):
-            _refuse(function)
+    package = (function.__module__ or "").partition(".")[0]
+    if package in _STANDARD and function.__code__.co_filename.startswith(_INSTALLED):
+        _refuse(function)
     t.assumptions.read(function, lambda: function)
     try:
         definition = syntax_of(function)
@@ -189,10 +210,18 @@ def _call_function(
     positional = [*definition.args.posonlyargs, *definition.args.args]
     trailing = zip(reversed(positional), reversed(function.__defaults__ or ()), strict=False)
     defaults = {arg.arg: obj for arg, obj in trailing} | (function.__kwdefaults__ or {})
-    bound = _bind(
-        t, definition, {name: Const(obj) for name, obj in defaults.items()}, arguments, named
-    )
+    constants: Named = {name: Const(obj) for name, obj in defaults.items()}
+    if function.__module__ in t.OWN_MODULES and not _suits(definition, arguments, named):
+        raise UnsupportedError(*_OTHER_ARGUMENTS)
+    bound = _bind(t, definition, constants, arguments, named)
     return _enter(t, definition, function, None, bound, then)
+
+
+def _suits(definition: Definition, arguments: Sequence[Value], named: Named) -> bool:
+    """A prelude's function may take fewer arguments than the one that it stands for."""
+    spec = definition.args
+    few_enough = bool(spec.vararg) or len(arguments) <= len(spec.posonlyargs + spec.args)
+    return few_enough and named.keys() <= {arg.arg for arg in (*spec.args, *spec.kwonlyargs)}
 
 
 def _bind(
@@ -226,8 +255,8 @@ def _enter(
     if is_generator(definition):
 
         def run(body: iteration.Body) -> None:
-            _notice_recursion(t, definition, function)
-            inline(t, definition, function, parent, bound, on_yield=t.resumed(body))
+            with _nesting(t, definition, function):
+                inline(t, definition, function, parent, bound, on_yield=t.resumed(body))
 
         result: Value = iteration.new_stream(t, run)
     elif definition in t.decisions.recursive:
@@ -241,17 +270,48 @@ def _enter(
     return NONE
 
 
-def _notice_recursion(t: Translator, definition: Definition, function: FunctionType) -> None:
+def _depth(t: Translator, definition: Definition) -> int:
+    """How many calls of a function are under way."""
     depth, scope = 0, t.scope
     while scope is not None:
         depth, scope = depth + (scope.node is definition), scope.caller
-    if depth >= (_DEEPEST if function.__module__ in t.OWN_MODULES else 2):
-        if is_generator(definition) or function.__module__ in t.OWN_MODULES:
-            raise UnsupportedError(
-                "a generator that calls itself does not compile", "return a list"
-            )
+    return depth
+
+
+def _notice_recursion(t: Translator, definition: Definition, function: FunctionType) -> None:
+    depth = _depth(t, definition)
+    if function.__module__ in t.OWN_MODULES:
+        if depth >= _DEEPEST:
+            raise UnsupportedError("this data is nested too deeply to compile")
+    elif depth >= 2:
         t.decisions.recursive.add(definition)
         raise Restart
+
+
+@contextmanager
+def _nesting(t: Translator, definition: Definition, function: FunctionType) -> Iterator[None]:
+    """A generator that calls itself is written out level by level, down to a limit."""
+    depth, copies = _depth(t, definition), t.copies
+    if function.__module__ in t.OWN_MODULES:
+        if depth >= _DEEPEST:
+            raise UnsupportedError(
+                "the length of these tuples must be a small constant", "use loops"
+            )
+    elif depth and definition not in t.decisions.recursive:
+        t.decisions.recursive.add(definition)
+        raise Restart
+    elif definition in t.decisions.recursive:
+        t.require(depth < _DEEPEST, _TOO_DEEP)
+        t.nested_generators = t.nested_generators + 1 if depth else 0
+        if t.nested_generators > _MOST_NESTED_GENERATORS:
+            raise UnsupportedError(
+                "a generator that calls itself in several places does not compile", "return a list"
+            )
+        t.copies = sys.maxsize  # No loop in it may be unrolled.
+    try:
+        yield
+    finally:
+        t.copies = copies
 
 
 def inline(

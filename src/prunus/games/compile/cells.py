@@ -78,7 +78,8 @@ class Knowledge:
     constants: dict[Hashable, Value] = field(default_factory=dict)
     origins: dict[int, str] = field(default_factory=dict)
     """The attribute that each changeable part of a constant belongs to, by `id`."""
-    names: dict[int, tuple[object, str]] = field(default_factory=dict)
+    tables: dict[int, tuple[object, Value]] = field(default_factory=dict)
+    """The shape of each constant by its `id`, with the object, so that the `id` stays its own."""
     changed: bool = False
 
     def cell(self, key: Hashable) -> Cell:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from dataclasses import replace
 
 from prunus.games.compile import integers
 from prunus.games.compile.cells import Cell
-from prunus.games.compile.emitter import Emitter
+from prunus.games.compile.emitter import OVERFLOW, Emitter
 from prunus.games.compile.encoding import Encoder, MisfitError
 from prunus.games.compile.ir import Block
 from prunus.games.compile.lattice import matching_option, unpacked
@@ -23,16 +22,18 @@ from prunus.games.compile.memory import (
     size_of,
     store,
 )
-from prunus.games.compile.signals import DeadEnd, Obstacle
+from prunus.games.compile.signals import LENGTH_CURE, DeadEnd, Obstacle
 from prunus.games.compile.values import (
     INT,
     INTEGERS,
+    LONGEST_LIST,
     Array,
     Const,
     Float,
     Int,
     List,
     Object,
+    Range,
     Tuple,
     Union,
     Value,
@@ -42,7 +43,7 @@ from prunus.native.bits import float_to_bits
 
 NEW_LENGTH = Obstacle(
     "a list in the position changes its length, or a move is too long",
-    "give it a fixed length, and keep a count of the items in use",
+    LENGTH_CURE,
 )
 _NOBODY: frozenset[str] = frozenset()
 
@@ -82,16 +83,15 @@ def convert(e: Emitter, value: Value, shape: Value, guessed: frozenset[str] = _N
         case Tuple(), Tuple():
             pairs = zip(value.items, shape.items, strict=True)
             return Tuple(tuple(convert(e, *pair, guessed) for pair in pairs), shape.cls)
+        case Range(), Range():
+            bounds = zip(value.bounds, shape.bounds, strict=True)
+            return Range(*(_convert_int(e, *pair, guessed) for pair in bounds))
         case Tuple(), List():
             return convert(e, spill(e, value.items, shape.cell, tuple), shape)
         case List(), List():
-            length = (
-                blank(shape.length)
-                if shape.cell.traits.grows
-                else _size(e, value.length, shape.length)
-            )
-            assert isinstance(length, Int)
-            return replace(shape, ptr=value.ptr, length=length)
+            # The length of a list that can grow is in its header.
+            size = literal(shape.length.lo) if shape.cell.traits.grows else value.length
+            return replace(shape, ptr=value.ptr, length=_size(e, size, shape.length))
         case Array(), Array():
             dims = tuple(_size(e, *pair) for pair in zip(value.dims, shape.dims, strict=True))
             strides = tuple(
@@ -118,7 +118,7 @@ def _convert_int(e: Emitter, value: Int, shape: Int, guessed: frozenset[str]) ->
         )
         e.require_fit(fits, e.f.select(negative, "double", as_signed, as_unsigned), guessed)
     else:
-        e.require(fits)
+        e.require(fits, OVERFLOW)
     if shape.lo == shape.hi:
         return literal(shape.lo, shape.kinds)
     return Int(shape.lo, shape.hi, shape.kinds, integers.as_type(e, value, shape.type))
@@ -128,7 +128,7 @@ def _convert_constant(
     e: Emitter, value: Const, shape: List | Array | Object, guessed: frozenset[str]
 ) -> Value:
     try:
-        pointer = Encoder(e.module).address(value.obj, shape)
+        pointer = _address(e, value.obj, shape)
     except MisfitError:
         # Only the cell of an attribute can be too narrow, and that is no place for a constant.
         if isinstance(items := unpacked(value), Tuple):
@@ -141,6 +141,19 @@ def _convert_constant(
     return convert(e, replace(own, ptr=pointer), shape)
 
 
+def _address(e: Emitter, obj: object, shape: List | Array | Object) -> str:
+    """A large table is slow to encode, so that is done once a pass.
+
+    If its cell widens meanwhile, the pass is void anyway.
+    """
+    for known, known_shape, address in e.tables.setdefault(id(obj), []):
+        if known is obj and known_shape == shape:
+            return address
+    address = Encoder(e.module).address(obj, shape)
+    e.tables[id(obj)].append((obj, shape, address))
+    return address
+
+
 def _convert_union(e: Emitter, value: Union, shape: Value, guessed: frozenset[str]) -> Value:
     """Convert each option on a branch of its own, since a conversion can fail or allocate."""
     f, done, edges = e.f, [], []
@@ -148,7 +161,7 @@ def _convert_union(e: Emitter, value: Union, shape: Value, guessed: frozenset[st
         this, others = f.new_block(), f.new_block()
         f.fork(f.let(f"icmp eq i64 {value.tag}, {index}"), this, others)
         f.current = this
-        with suppress(DeadEnd):
+        with e.attempt():
             done.append(convert(e, option, shape, guessed))
             edges.append(f.current)
         f.current = others
@@ -210,4 +223,4 @@ def wrap_list(e: Emitter, cell: Cell, data: str, length: Int, cls: type) -> List
     e.f.store("i64", length.reg, header, LENGTH)
     e.f.store("i64", length.reg, header, CAPACITY)
     e.f.store("ptr", data, header, DATA)
-    return List(cell, replace(length, kinds=INT), cls, header)
+    return List(cell, Int(0, LONGEST_LIST, INT, "0"), cls, header)

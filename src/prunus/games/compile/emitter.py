@@ -13,7 +13,8 @@ from prunus.games.compile.cells import Cell, Decisions, Knowledge
 from prunus.games.compile.ir import Bit, Block, Function, Module
 from prunus.games.compile.lattice import Lattice
 from prunus.games.compile.memory import WORD
-from prunus.games.compile.signals import DeadEnd, Obstacle
+from prunus.games.compile.signals import DeadEnd, Obstacle, UnsupportedError
+from prunus.games.compile.values import Value
 
 OVERFLOW = Obstacle(
     "an integer outgrew its 64 bits", "if it is meant to wrap, mask it with & ((1 << 64) - 1)"
@@ -22,6 +23,7 @@ RAISES = Obstacle("compiled code cannot go on as Python does here", "handle this
 OUT_OF_MEMORY = Obstacle("one call made more than 32 MiB of lists", "make fewer or smaller ones")
 
 _LARGEST_ON_STACK = 2048
+_MOST_ON_STACK = 1 << 17
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,11 @@ class Emitter:
         self.module = Module()
         self.f = Function(self.module, "")
         self.faults: dict[Fault, int] = {}
+        self.obstacles: list[Obstacle] = []
+        """What did not compile. A later pass may know better, so this one carries on."""
+        self.tables: dict[int, list[tuple[object, Value, str]]] = {}
+        """Where each constant lies in the module, by its `id` and for each of its shapes."""
+        self.stack_limit = _MOST_ON_STACK
         self.file, self.line = "", 0
         self._path, self._visits = 0, Counter[Hashable]()
 
@@ -65,6 +72,27 @@ class Emitter:
 
     def located(self, obstacle: Obstacle) -> Obstacle:
         return obstacle if obstacle.file else replace(obstacle, file=self.file, line=self.line)
+
+    @contextmanager
+    def blaming(self, file: str, line: int) -> Iterator[None]:
+        """Report faults at another line, if there is one."""
+        outer = self.file, self.line
+        self.file, self.line = (file, line) if file else outer
+        try:
+            yield
+        finally:
+            self.file, self.line = outer
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """Write one path, which may come to a dead end or meet an obstacle."""
+        try:
+            yield
+        except DeadEnd:
+            pass
+        except UnsupportedError as error:
+            self.obstacles.append(self.located(error.obstacle))
+            self.f.go(self._exit(Fault(self.obstacles[-1])))
 
     def fail(self, obstacle: Obstacle = RAISES) -> NoReturn:
         self.f.go(self._exit(Fault(self.located(obstacle))))
@@ -121,7 +149,8 @@ class Emitter:
 
     def allocate(self, cell: Cell, most: int, size: str | None = None) -> str:
         """Return room for `size` bytes, at `most`, that lasts until the hook returns."""
-        if not cell.traits.escapes and most <= _LARGEST_ON_STACK:
+        room = min(_LARGEST_ON_STACK, self.stack_limit - self.f.stack_size)
+        if not cell.traits.escapes and most <= room:
             return self.f.stack(most)
         return self.allocate_on_heap(size or str(min(most, 1 << 62)))
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import struct
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from prunus.games.compile.ir import Module
-from prunus.games.compile.lattice import matching_option, unpacked
+from prunus.games.compile.lattice import matching_option
 from prunus.games.compile.memory import WORD, capacity, int_size, size_of
 from prunus.games.compile.values import (
     Array,
@@ -17,9 +18,11 @@ from prunus.games.compile.values import (
     Int,
     List,
     Object,
+    Range,
     Tuple,
     Union,
     Value,
+    field_names,
 )
 from prunus.games.position import attributes
 
@@ -49,6 +52,8 @@ class Encoder:
                 return []
             case Tuple() if type(obj) is shape.cls:
                 return self._tuple(obj, shape)
+            case Range() if type(obj) is range:
+                return self._row([obj.start, obj.stop, obj.step], shape.bounds)
             case Union() if (tag := matching_option(Const(obj), shape)) is not None:
                 pieces: Pieces = [bytes([tag])]
                 for index, option in enumerate(shape.options):
@@ -62,16 +67,13 @@ class Encoder:
         raise MisfitError
 
     def _tuple(self, obj: Any, shape: Tuple) -> Pieces:
-        value = unpacked(Const(obj))
-        if not isinstance(value, Tuple) or len(value.items) != len(shape.items):
+        names = field_names(shape.cls)
+        return self._row([getattr(obj, name) for name in names] if names else obj, shape.items)
+
+    def _row(self, objects: Sequence[Any], shapes: Sequence[Value | None]) -> Pieces:
+        if len(objects) != len(shapes):
             raise MisfitError
-        pairs = zip(value.items, shape.items, strict=True)
-        return [
-            p
-            for item, part in pairs
-            if isinstance(item, Const)
-            for p in self.encode(item.obj, part)
-        ]
+        return [piece for pair in zip(objects, shapes, strict=True) for piece in self.encode(*pair)]
 
     def _reference(self, obj: Any, shape: List | Array | Object) -> Pieces:
         sizes: Pieces = []
@@ -80,8 +82,7 @@ class Encoder:
         if self._module is not None:
             if isinstance(shape, Array):
                 steps = [step // obj.itemsize for step in np.ascontiguousarray(obj).strides]
-                pairs = zip([*obj.shape, *steps], shape.dims + shape.strides, strict=True)
-                sizes = [piece for size, part in pairs for piece in self.encode(size, part)]
+                sizes = self._row([*obj.shape, *steps], shape.dims + shape.strides)
             return [self.address(obj, shape), *sizes]
         if type(obj) is not tuple:
             if id(obj) in self._seen:
@@ -110,15 +111,14 @@ class Encoder:
     def _content(self, obj: Any, shape: List | Array | Object) -> Pieces:
         if isinstance(shape, Object):
             fields = attributes(obj)
-            if len(fields) != len(shape.fields) or any(n not in fields for n, _ in shape.fields):
+            if fields.keys() != dict(shape.fields).keys():
                 raise MisfitError
-            return [
-                p for n, cell in shape.fields for p in self.encode(fields[n], cell.traits.shape)
-            ]
+            shapes = [cell.traits.shape for _, cell in shape.fields]
+            return self._row([fields[name] for name, _ in shape.fields], shapes)
         item, items = shape.cell.traits.shape, obj.ravel() if isinstance(shape, Array) else obj
         if isinstance(item, Int) and 0 < int_size(item) <= WORD and len(items):
             return [_integers(items, item)]
-        return [piece for element in items for piece in self.encode(element, item)]
+        return self._row(items, [item] * len(items))
 
 
 def _integers(items: Any, shape: Int) -> bytes:

@@ -8,12 +8,22 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from prunus.games.compile import calls, integers, iteration, library, lists, operators, subscripts
+from prunus.games.compile import (
+    calls,
+    comparisons,
+    integers,
+    iteration,
+    library,
+    lists,
+    lookups,
+    operators,
+    subscripts,
+)
 from prunus.games.compile.conversion import spill
 from prunus.games.compile.flow import Label
 from prunus.games.compile.ir import Bit
 from prunus.games.compile.sampling import STRINGS
-from prunus.games.compile.signals import UnsupportedError
+from prunus.games.compile.signals import DICTS, SETS, UnsupportedError
 from prunus.games.compile.values import (
     INTEGERS,
     NONE,
@@ -21,12 +31,14 @@ from prunus.games.compile.values import (
     Const,
     Defaults,
     Int,
+    SetDisplay,
     Slice,
     Super,
     Tuple,
     Union,
     Value,
     constant_of,
+    is_a,
 )
 from prunus.native.source import Definition
 
@@ -34,11 +46,28 @@ if TYPE_CHECKING:
     from prunus.games.compile.translator import Translator
 
 OPERATORS: dict[type[ast.AST], str] = {
-    ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.Pow: "pow",
-    ast.FloorDiv: "floordiv", ast.Mod: "mod", ast.LShift: "lshift", ast.RShift: "rshift",
-    ast.BitAnd: "and_", ast.BitOr: "or_", ast.BitXor: "xor", ast.MatMult: "matmul",
-    ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert",
-    ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge",
+    ast.Add: "add",
+    ast.Sub: "sub",
+    ast.Mult: "mul",
+    ast.Div: "truediv",
+    ast.Pow: "pow",
+    ast.FloorDiv: "floordiv",
+    ast.Mod: "mod",
+    ast.LShift: "lshift",
+    ast.RShift: "rshift",
+    ast.BitAnd: "and_",
+    ast.BitOr: "or_",
+    ast.BitXor: "xor",
+    ast.MatMult: "matmul",
+    ast.USub: "neg",
+    ast.UAdd: "pos",
+    ast.Invert: "invert",
+    ast.Eq: "eq",
+    ast.NotEq: "ne",
+    ast.Lt: "lt",
+    ast.LtE: "le",
+    ast.Gt: "gt",
+    ast.GtE: "ge",
 }
 
 
@@ -90,10 +119,10 @@ def evaluate(t: Translator, node: ast.expr) -> Value:
             return NONE
         case ast.JoinedStr():
             raise UnsupportedError(*STRINGS)
-        case ast.SetComp() | ast.DictComp():
-            raise UnsupportedError(
-                "making a set or a dict does not compile", "use a list, or the bits of an int"
-            )
+        case ast.SetComp():
+            raise UnsupportedError(*SETS)
+        case ast.DictComp():
+            raise UnsupportedError(*DICTS)
     raise UnsupportedError(f"`{ast.unparse(node)}` does not compile")
 
 
@@ -102,9 +131,8 @@ def test(t: Translator, node: ast.expr) -> Bit:
     if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
         return t.f.negate(test(t, node.operand))
     if isinstance(node, ast.BoolOp):
-        return operators.truth(
-            t, _short_circuit(t, node, lambda p: integers.from_bit(t, test(t, p)))
-        )
+        result = _short_circuit(t, node, lambda part: integers.from_bit(t, test(t, part)))
+        return operators.truth(t, result)
     return operators.truth(t, evaluate(t, node))
 
 
@@ -113,6 +141,15 @@ def read_only(t: Translator, node: ast.expr) -> Value:
     if isinstance(node, ast.List):
         return _display(t, node.elts, tuple)
     return evaluate(t, node)
+
+
+def loop_over(t: Translator, node: ast.expr, body: iteration.Body) -> None:
+    """Each arm of a conditional gets a loop of its own, since iterators cannot be joined."""
+    if isinstance(node, ast.IfExp):
+        arms = (partial(loop_over, t, arm, body) for arm in (node.body, node.orelse))
+        t.choose(test(t, node.test), *arms)
+    else:
+        iteration.iterate(t, read_only(t, node), body)
 
 
 def _short_circuit(t: Translator, node: ast.BoolOp, part: Callable[[ast.expr], Value]) -> Value:
@@ -129,33 +166,41 @@ def _short_circuit(t: Translator, node: ast.BoolOp, part: Callable[[ast.expr], V
 
 
 def _chain(t: Translator, left: Value, ops: Sequence[ast.cmpop], rest: Sequence[ast.expr]) -> Value:
-    op = ops[0]
-    if isinstance(op, ast.In | ast.NotIn) and len(ops) == 1:
-        right = _borrowed(t, rest[0])
-    else:
-        right = evaluate(t, rest[0])
-    if isinstance(op, ast.In | ast.NotIn | ast.Is | ast.IsNot):
-        holds = operators.contains if isinstance(op, ast.In | ast.NotIn) else operators.identical
-        bit = holds(t, right, left)
-        result: Value = integers.from_bit(
-            t, t.f.negate(bit) if isinstance(op, ast.NotIn | ast.IsNot) else bit
-        )
-    else:
-        result = operators.compare(t, OPERATORS[type(op)], left, right)
-    if len(ops) == 1:
+    op, last = ops[0], len(ops) == 1
+    is_search = isinstance(op, ast.In | ast.NotIn) and last
+    right = _searched(t, rest[0], left) if is_search else evaluate(t, rest[0])
+    result = _relate(t, op, left, right)
+    if last:
         return result
     return t.choose(
         operators.truth(t, result), lambda: _chain(t, right, ops[1:], rest[1:]), lambda: result
     )
 
 
+def _relate(t: Translator, op: ast.cmpop, left: Value, right: Value) -> Value:
+    if isinstance(op, ast.In | ast.NotIn):
+        bit = comparisons.contains(t, right, left)
+    elif isinstance(op, ast.Is | ast.IsNot):
+        bit = comparisons.identical(t, left, right)
+    else:
+        return t.compare(OPERATORS[type(op)], left, right)
+    return integers.from_bit(t, t.f.negate(bit) if isinstance(op, ast.NotIn | ast.IsNot) else bit)
+
+
+def _searched(t: Translator, node: ast.expr, item: Value) -> Value:
+    """What follows `in`. A set display there need not be made."""
+    if not isinstance(node, ast.Set):
+        return _borrowed(t, node)
+    members = _display(t, node.elts, tuple)
+    for value in (members, item):
+        t.split(value, partial(lookups.require_hashable, t))
+    return members
+
+
 def _borrowed(t: Translator, node: ast.expr) -> Value:
-    is_slice = isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice)
-    return (
-        _subscript(t, node, borrow=True)
-        if is_slice and isinstance(node, ast.Subscript)
-        else read_only(t, node)
-    )
+    if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice):
+        return _subscript(t, node, borrow=True)
+    return read_only(t, node)
 
 
 def _subscript(t: Translator, node: ast.Subscript, *, borrow: bool) -> Value:
@@ -204,16 +249,11 @@ def _constant_collection(t: Translator, node: ast.Dict | ast.Set) -> Value:
     constants = [element and constant_of(evaluate(t, element)) for element in elements]
     objects = [c.obj for c in constants if isinstance(c, Const) and operators.is_immutable(c.obj)]
     if len(objects) < len(elements) or not objects:
-        raise UnsupportedError(
-            "a set or a dict must be constant to compile", "use a list or a tuple"
-        )
+        raise UnsupportedError(*(SETS if isinstance(node, ast.Set) else DICTS))
+    if isinstance(node, ast.Set):
+        return Const(SetDisplay(objects))
     half = len(objects) // 2
-    made = (
-        set(objects)
-        if isinstance(node, ast.Set)
-        else dict(zip(objects[:half], objects[half:], strict=True))
-    )
-    return Const(made)
+    return Const(dict(zip(objects[:half], objects[half:], strict=True)))
 
 
 def _generator(t: Translator, node: ast.ListComp | ast.GeneratorExp) -> Value:
@@ -254,16 +294,14 @@ def closure(t: Translator, node: Definition) -> Closure:
 
 
 def _call(t: Translator, node: ast.Call) -> Value:
+    if (counted := _count_of_ones(t, node)) is not None:
+        return counted
     callee = evaluate(t, node.func)
     if callee == Const(super):
         return _super(t, node)
-    if (
-        len(node.args) == 1
-        and not node.keywords
-        and any(callee == Const(f) for f in library.READ_AT_ONCE)
-    ):
-        if not isinstance(node.args[0], ast.Starred):
-            return calls.call(t, callee, [_borrowed(t, node.args[0])], {})
+    alone = len(node.args) == 1 and not node.keywords and not isinstance(node.args[0], ast.Starred)
+    if alone and any(callee == Const(function) for function in library.READ_AT_ONCE):
+        return calls.call(t, callee, [_borrowed(t, node.args[0])], {})
     arguments: list[Value] = []
     for argument in node.args:
         if isinstance(argument, ast.Starred):
@@ -278,6 +316,19 @@ def _call(t: Translator, node: ast.Call) -> Value:
         elif not (isinstance(value, Const) and value.obj == {}):
             raise UnsupportedError("**kwargs does not compile", "name the arguments")
     return calls.call(t, callee, arguments, named)
+
+
+def _count_of_ones(t: Translator, node: ast.Call) -> Value | None:
+    """`bin(x).count("1")` is the one use of a string that bitboards are commonly written with."""
+    match node.func, node.args:
+        case (
+            ast.Attribute(
+                value=ast.Call(func=ast.Name(id="bin") as name, args=[source]), attr="count"
+            ),
+            [ast.Constant(value="1")],
+        ) if evaluate(t, name) == Const(bin):
+            return integers.count_bits(t, t.as_int(evaluate(t, source)), ones=True)
+    return None
 
 
 def _spread(t: Translator, value: Value) -> Sequence[Value]:
@@ -295,14 +346,11 @@ def _super(t: Translator, node: ast.Call) -> Value:
     method = t.here.node
     if node.args:
         cls, receiver = (evaluate(t, argument) for argument in node.args)
-    elif isinstance(method, ast.FunctionDef) and (
-        first := [*method.args.posonlyargs, *method.args.args]
-    ):
-        cls, receiver = t.look_up("__class__"), t.look_up(first[0].arg)
+    elif isinstance(method, ast.FunctionDef) and (method.args.posonlyargs or method.args.args):
+        first = [*method.args.posonlyargs, *method.args.args][0]
+        cls, receiver = t.look_up("__class__"), t.look_up(first.arg)
     else:
         t.fail()
-    if not isinstance(cls, Const) or (
-        isinstance(receiver, Const) and isinstance(receiver.obj, type)
-    ):
+    if not isinstance(cls, Const) or is_a(receiver, type):
         raise UnsupportedError("this use of super() does not compile", "name the base class")
     return Super(cls.obj, receiver)

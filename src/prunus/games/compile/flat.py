@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from prunus.games.compile import integers, lists, views
+from prunus.games.compile.cells import Cell
 from prunus.games.compile.conversion import NEW_LENGTH, convert, get, item_size, put, wrap_list
 from prunus.games.compile.lattice import matching_option
 from prunus.games.compile.memory import WORD, capacity, int_size, load, placed, size_of, store
@@ -45,29 +47,34 @@ def _thawed(t: Translator, value: Value) -> Value:
         case List():
             cell, start, shape = value.cell, value.ptr, value.cell.traits.shape
             if shape is not None and has_references(shape) and not cell.traits.inline:
-                each, (_, start) = size_of(shape, True), lists.reserve(t, cell, value.length)
-                lists.fill(
-                    t,
-                    cell,
-                    start,
-                    value.length,
-                    lambda at: thaw(t, t.f.element(value.ptr, at.reg, each), shape),
-                )
+                start = _thawed_items(t, value, shape)
             return wrap_list(t, cell, start, value.length, value.cls)
         case Object() if any(not cell.traits.inline for _, cell in value.fields):
             start = t.allocate_on_heap(str(sum(item_size(cell) for _, cell in value.fields)))
-            source = target = 0
-            for _, cell in value.fields:
-                assert cell.traits.shape is not None
-                put(
-                    t,
-                    t.f.offset(start, target),
-                    cell,
-                    thaw(t, t.f.offset(value.ptr, source), cell.traits.shape),
-                )
-                source, target = source + size_of(cell.traits.shape, True), target + item_size(cell)
+            for cell, shape, loose, flat in _fields(value):
+                field = thaw(t, t.f.offset(value.ptr, flat), shape)
+                put(t, t.f.offset(start, loose), cell, field)
             return replace(value, ptr=start)
     return value
+
+
+def _thawed_items(t: Translator, items: List, shape: Value) -> str:
+    def item(at: Int) -> Value:
+        return thaw(t, t.f.element(items.ptr, at.reg, size_of(shape, True)), shape)
+
+    _, start = lists.reserve(t, items.cell, items.length)
+    lists.fill(t, items.cell, start, items.length, item)
+    return start
+
+
+def _fields(value: Object) -> Iterator[tuple[Cell, Value, int, int]]:
+    """Each field's cell and shape, its offset where the object lies, and its offset when flat."""
+    loose = flat = 0
+    for _, cell in value.fields:
+        shape = cell.traits.shape
+        assert shape is not None
+        yield cell, shape, loose, flat
+        loose, flat = loose + item_size(cell), flat + size_of(shape, True)
 
 
 class Freezer:
@@ -100,15 +107,9 @@ class Freezer:
             self._write_array(pointer, value)
         elif isinstance(value, Object):
             self._claim(value.ptr, any(cell.traits.mutated for _, cell in value.fields))
-            source = target = 0
-            for _, cell in value.fields:
-                assert cell.traits.shape is not None
-                self.write(
-                    t.f.offset(pointer, target),
-                    get(t, t.f.offset(value.ptr, source), cell),
-                    cell.traits.shape,
-                )
-                source, target = source + item_size(cell), target + size_of(cell.traits.shape, True)
+            for cell, inner, loose, flat in _fields(value):
+                field = get(t, t.f.offset(value.ptr, loose), cell)
+                self.write(t.f.offset(pointer, flat), field, inner)
 
     def _write_option(
         self, pointer: str, option: Value, union: Union, places: list[tuple[Value, int]]
@@ -125,12 +126,11 @@ class Freezer:
         start, each = t.f.offset(pointer, int_size(items.length)), size_of(shape, True)
         self._claim(items.ptr, items.cell.traits.mutated and items.cls is list)
         if shape is not None and has_references(shape):
-            t.count(
-                lambda: size,
-                lambda at: self.write(
-                    t.f.element(start, at.reg, each), lists.item(t, items, at), shape
-                ),
-            )
+
+            def write_item(at: Int) -> None:
+                self.write(t.f.element(start, at.reg, each), lists.item(t, items, at), shape)
+
+            t.count(lambda: size, write_item)
         else:
             t.f.copy(start, lists.data(t, items), t.f.let(f"mul i64 {size.reg}, {each}"))
 

@@ -9,16 +9,15 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import NoReturn
+from typing import NoReturn, TypeVar
 
 from prunus.games.compile import integers
 from prunus.games.compile.cells import Decisions, Knowledge
-from prunus.games.compile.conversion import convert, meet
+from prunus.games.compile.conversion import convert, meet, number
 from prunus.games.compile.emitter import Emitter
 from prunus.games.compile.ir import Bit, Block
-from prunus.games.compile.lattice import widened
 from prunus.games.compile.memory import bind, registers
-from prunus.games.compile.signals import DeadEnd, Obstacle, UnsupportedError
+from prunus.games.compile.signals import DeadEnd, UnsupportedError
 from prunus.games.compile.values import (
     LONGEST_LIST,
     NONE,
@@ -32,6 +31,7 @@ from prunus.games.compile.values import (
 
 Variables = dict[Hashable, Value]
 Arm = Callable[[], Value | None]
+V = TypeVar("V", bound=Value)
 
 _RESULT = "result"
 _MOST_TRIALS = 24
@@ -50,10 +50,7 @@ class Flow(Emitter):
     def __init__(self, decisions: Decisions, knowledge: Knowledge, *, checked: bool) -> None:
         super().__init__(decisions, knowledge, checked=checked)
         self.variables: Variables = {}
-        self.obstacles: list[Obstacle] = []
-        """What did not compile. A later pass may know better, so this one carries on."""
         self.wrote_state = False
-        self.loop_depth = 0
         self._jumps: list[Label] = []
 
     def jump(self, label: Label, value: Value | None = None) -> NoReturn:
@@ -63,14 +60,8 @@ class Flow(Emitter):
 
     def run_into(self, label: Label, arm: Arm) -> None:
         """Write some code, and jump to `label` with its value if it gets that far."""
-        try:
-            try:
-                self.jump(label, arm())
-            except UnsupportedError as error:
-                self.obstacles.append(self.located(error.obstacle))
-                self.fail(error.obstacle)
-        except DeadEnd:
-            pass
+        with self.attempt():
+            self.jump(label, arm())
 
     def region(self, body: Callable[[Label], Value | None]) -> Value:
         """Write code that can leave early by jumping to the label it is given."""
@@ -115,16 +106,20 @@ class Flow(Emitter):
         except UnsupportedError as error:
             return Poison(error.obstacle.problem, error.obstacle.cure)
 
+    def _widen(self, old: Value, new: Value) -> Value:
+        try:
+            return self.lattice.widened(old, new)
+        except UnsupportedError as error:
+            return Poison(error.obstacle.problem, error.obstacle.cure)
+
     def _convert_edges(
         self, edges: list[tuple[Block, Variables]], shapes: Variables
     ) -> tuple[list[Block], list[list[Value]]]:
         blocks, rows = [], []
         for self.f.current, variables in edges:
-            try:
+            with self.attempt():
                 rows.append([convert(self, variables[key], shape) for key, shape in shapes.items()])
-            except DeadEnd:
-                continue
-            blocks.append(self.f.current)
+                blocks.append(self.f.current)
         return blocks, rows
 
     def choose(self, condition: Bit, then: Arm, otherwise: Arm = lambda: None) -> Value:
@@ -162,6 +157,26 @@ class Flow(Emitter):
             del self.obstacles[start:]
         return self.land(end)
 
+    def split_to(self, cls: type[V], value: Value, action: Callable[[Value], V]) -> V:
+        """`split`, for an action whose results are all of one sort."""
+        result = self.split(value, action)
+        assert isinstance(result, cls)
+        return result
+
+    def as_int(self, value: Value) -> Int:
+        """A value that must be an integer of some kind, or else Python raises."""
+
+        def one(option: Value) -> Int:
+            return whole if isinstance(whole := number(option), Int) else self.fail()
+
+        return self.split_to(Int, value, one)
+
+    def counter(self, key: Hashable) -> Int:
+        """A variable of the compiler's own."""
+        value = self.variables[key]
+        assert isinstance(value, Int)
+        return value
+
     def loop(self, body: Callable[[], None]) -> NoReturn:
         """Repeat `body` until it jumps out.
 
@@ -177,18 +192,16 @@ class Flow(Emitter):
             inside = self._enter_loop(entering, carried)
             self.f.current, self.variables = self.f.new_block(), dict(inside)
             first = self.f.current
-            self.loop_depth += 1
             with self.within(site):
                 self.run_into(again, body)
-            self.loop_depth -= 1
             if not self._carry(inside, again, carried):
                 self._close_loop(header, first, [(before, entering), *again.edges], inside, carried)
                 raise DeadEnd
             del self.f.blocks[marks[0] :], self.obstacles[marks[2] :]
             while len(self._jumps) > marks[1]:
                 self._jumps.pop().edges.pop()
-        self.f.current = before
-        raise UnsupportedError("a value is nested deeper in each turn of this loop")
+        self.f.current, self.variables = before, entering
+        raise UnsupportedError("a value is nested deeper in each turn of this loop", "use a list")
 
     def _enter_loop(self, entering: Variables, carried: Variables) -> Variables:
         inside = dict(entering)
@@ -206,7 +219,7 @@ class Flow(Emitter):
             if not isinstance(value, Poison) and any(other is not value for other in outgoing):
                 shape = self._join([value, *outgoing])
                 if key not in carried or shape != value:
-                    carried[key], learned = widened(value, shape), True
+                    carried[key], learned = self._widen(value, shape), True
         return learned
 
     def _close_loop(
@@ -239,8 +252,7 @@ class Flow(Emitter):
         key = self.site(("count", self.line))
 
         def turn(end: Label) -> None:
-            index, limit = self.variables[key], length()
-            assert isinstance(index, Int)
+            index, limit = self.counter(key), length()
             self.leave_if(integers.compare(self, "ge", index, limit), end)
             if limit.hi > _SHORT_LOOP and limit.hi != LONGEST_LIST:
                 self.heed_stop()

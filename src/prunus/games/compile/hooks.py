@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -11,29 +10,32 @@ from typing import Any
 
 from prunus.games import abi
 from prunus.games.abi import Frame
-from prunus.games.compile import calls, integers, iteration, numbers
+from prunus.games.compile import calls, hashing, integers, iteration, numbers
+from prunus.games.compile.blame import line_of
 from prunus.games.compile.conversion import number
 from prunus.games.compile.flat import Freezer, thaw
 from prunus.games.compile.flow import Label
-from prunus.games.compile.lattice import unpacked
 from prunus.games.compile.memory import WORD, size_of
+from prunus.games.compile.signals import UnsupportedError
 from prunus.games.compile.translator import Translator
 from prunus.games.compile.values import (
     NONE,
-    SIGNED,
     Const,
     Float,
     Int,
-    List,
     Position,
+    Stream,
     Tuple,
     Value,
     literal,
+    reachable_cells,
 )
 from prunus.games.game import CHANCE, defines
 from prunus.games.limits import MAX_MOVES
 
 _PARAMETERS = "ptr noalias %worker, ptr noalias %frame, ptr %a, i64 %b"
+_ARGUMENTS = "ptr %worker, ptr %frame, ptr %a, i64 %b"
+_LARGEST_MOVE = 4096
 
 
 @dataclass(frozen=True)
@@ -74,24 +76,19 @@ class Hooks:
         self.names.append("advance")
 
     def _hook(self, name: str, body: Callable[[], None]) -> None:
-        """The position is a parameter of an inner function, which lets us say nothing aliases it."""
+        """The position is a parameter of an inner function, so that it can be `noalias`."""
         t = self._t
 
         def inner() -> None:
-            t.f.store(
-                "i64", self._field("worker", abi.Worker.heap), "%worker", abi.Worker.heap_top.offset
-            )
+            heap = self._field("worker", abi.Worker.heap)
+            t.f.store("i64", heap, "%worker", abi.Worker.heap_top.offset)
             t.state.open(t)
             body()
             t.state.close(t)
 
         def outer() -> None:
             state = t.f.load("ptr", "%frame", Frame.state.offset)
-            t.propagate(
-                t.f.let(
-                    f"call i64 @{name}.body(ptr %worker, ptr %frame, ptr %a, i64 %b, ptr {state})"
-                )
-            )
+            t.propagate(t.f.let(f"call i64 @{name}.body({_ARGUMENTS}, ptr {state})"))
 
         t.define(f"i64 @{name}.body({_PARAMETERS}, ptr noalias %state) alwaysinline", name, inner)
         t.define(f"i64 @{name}({_PARAMETERS}) alwaysinline", "outer", outer)
@@ -102,6 +99,7 @@ class Hooks:
 
     def _call(self, method: str, *arguments: Value, then: Callable[[Value], object]) -> None:
         t = self._t
+        t.file, t.line = line_of(type(self._game), method)
         calls.call(t, t.attribute(Position(type(self._game)), method), arguments, {}, then)
 
     def _advance(self) -> None:
@@ -109,12 +107,20 @@ class Hooks:
         parent = f.load("ptr", "%frame", Frame.state.offset - abi.FRAME_SIZE)
         f.copy(f.load("ptr", "%frame", Frame.state.offset), parent, self._t.state.size)
         for step in ("play", "inspect"):
-            self._t.propagate(f.let(f"call i64 @{step}(ptr %worker, ptr %frame, ptr %a, i64 %b)"))
+            self._t.propagate(f.let(f"call i64 @{step}({_ARGUMENTS})"))
+
+    def _moves_change(self) -> bool:
+        """Whether a move holds a list that the rules change in place, before or after."""
+        return any(cell.traits.mutated for cell in reachable_cells(self.move_shape))
 
     def _read_move(self, record: str) -> Value:
-        if self._move.traits.shape is None:
-            self._t.fail()
-        return thaw(self._t, self._t.f.offset(record, abi.MOVE_HEAD), self._move.traits.shape)
+        t = self._t
+        if self.move_shape is None:
+            t.fail()
+        if self._moves_change():
+            record, original = t.allocate_on_heap(str(self.move_size)), record
+            t.f.copy(record, original, self.move_size)
+        return thaw(t, t.f.offset(record, abi.MOVE_HEAD), self.move_shape)
 
     def _play(self) -> None:
         self._call("play", self._read_move("%a"), then=lambda result: None)
@@ -123,62 +129,32 @@ class Hooks:
         t, f = self._t, self._t.f
         start = f.load("ptr", "%frame", Frame.moves.offset)
 
-        def count() -> Int:
-            so_far = t.variables["count"]
-            assert isinstance(so_far, Int)
-            return so_far
-
         def record(full: Label, move: Value) -> None:
-            at = integers.assume(t, count(), 0, MAX_MOVES)
+            at = integers.assume(t, t.counter("count"), 0, MAX_MOVES)
             t.variables["count"] = integers.add(t, at, literal(1))
             t.leave_if(integers.compare(t, "eq", at, literal(MAX_MOVES)), full)
             if source == abi.EVENTS:
                 pair = t.split(move, lambda option: Tuple(tuple(iteration.unpack(t, option, 2))))
                 move, probability = iteration.unpack(t, pair, 2)
             t.lattice.accept(self._move, move, escapes=False)
-            assert self._move.traits.shape is not None
+            assert self.move_shape is not None
+            if self.move_size > _LARGEST_MOVE:
+                raise UnsupportedError("a move takes more than 4 KiB", "make moves ints or tuples")
             place = f.element(start, at.reg, self.move_size)
             if source == abi.EVENTS:
                 f.store("double", self._real(probability), place, abi.Move.weight.offset)
-            f.store("i64", self._code(move).reg, place, abi.Move.code.offset)
-            Freezer(t).write(f.offset(place, abi.MOVE_HEAD), move, self._move.traits.shape)
+            f.store("i64", hashing.of_move(t, move).reg, place, abi.Move.code.offset)
+            Freezer(t).write(f.offset(place, abi.MOVE_HEAD), move, self.move_shape)
 
-        def everything(full: Label) -> None:
-            self._call(
-                abi.SOURCES[source],
-                then=lambda moves: iteration.iterate(t, moves, partial(record, full)),
-            )
+        def record_all(full: Label, moves: Value) -> None:
+            if self._moves_change() and isinstance(moves, Stream):
+                # A move is what its list holds once the generator is done, not when it is yielded.
+                moves = iteration.collect(t, moves, tuple)
+            iteration.iterate(t, moves, partial(record, full))
 
         t.variables["count"] = Int(0, MAX_MOVES + 1, reg="0")
-        t.region(everything)
-        f.store("i64", count().reg, "%frame", Frame.count.offset)
-
-    def _code(self, move: Value) -> Int:
-        t = self._t
-
-        def one(option: Value) -> Int:
-            option, code = number(unpacked(option)), "0"
-            if isinstance(option, Int):
-                code = integers.as_type(t, option, "i64")
-            elif isinstance(option, Tuple):
-                for item in option.items:
-                    code = t.f.let(
-                        f"add i64 {t.f.let(f'mul i64 {code}, 1021')}, {self._code(item).reg}"
-                    )
-            elif isinstance(option, List):
-                key = t.site("code")
-                t.variables[key] = Int(*SIGNED, reg=code)
-                iteration.iterate(
-                    t,
-                    option,
-                    lambda item: t.variables.update({key: one(Tuple((t.variables[key], item)))}),
-                )
-                return one(t.variables.pop(key))
-            return Int(*SIGNED, reg=code)
-
-        result = t.split(move, one)
-        assert isinstance(result, Int)
-        return result
+        t.region(lambda full: self._call(abi.SOURCES[source], then=partial(record_all, full)))
+        f.store("i64", t.counter("count").reg, "%frame", Frame.count.offset)
 
     def _prioritise(self) -> None:
         t, f = self._t, self._t.f
@@ -187,20 +163,19 @@ class Hooks:
 
         def one(at: Int) -> None:
             record = f.element(start, at.reg, self.move_size)
-            self._call(
-                "move_priority",
-                self._read_move(record),
-                then=lambda priority: f.store(
-                    "double", self._real(priority, exactly=False), record, abi.Move.weight.offset
-                ),
-            )
+
+            def store(priority: Value) -> None:
+                weight = self._real(priority, exactly=False)
+                f.store("double", weight, record, abi.Move.weight.offset)
+
+            self._call("move_priority", self._read_move(record), then=store)
 
         t.count(lambda: count, one)
 
     def _real(self, value: Value, *, exactly: bool = True) -> str:
         t = self._t
 
-        def one(option: Value) -> Value:
+        def one(option: Value) -> Float:
             if isinstance(option, Const) and isinstance(option.obj, Fraction):
                 option = Const(float(option.obj))
             found = number(option)
@@ -208,9 +183,7 @@ class Hooks:
                 t.fail()
             return Float(reg=numbers.to_float(t, found, exactly=exactly))
 
-        result = t.split(value, one)
-        assert isinstance(result, Float)
-        return result.reg
+        return t.split_to(Float, value, one).reg
 
     def _payoff(self, value: Value) -> None:
         t, players = self._t, self._wanted.players
@@ -247,68 +220,36 @@ class Hooks:
 
     def _player(self) -> Int:
         t = self._t
-        found = t.attribute(Position(type(self._game)), "player")
-        player = t.split(
-            found, lambda option: x if isinstance(x := number(option), Int) else t.fail()
-        )
-        assert isinstance(player, Int)
+        player = t.as_int(t.attribute(Position(type(self._game)), "player"))
         least = CHANCE if defines(self._game, "chances") else 0
         t.require(integers.inside(t, player, least, self._wanted.players - 1))
         return integers.assume(t, player, least, self._wanted.players - 1)
 
     def _bounds(self, bounds: Value) -> None:
         def one(option: Value) -> None:
-            for field, bound in zip(
-                (Frame.least, Frame.most), iteration.unpack(self._t, option, 2), strict=True
-            ):
-                self._t.f.store("double", self._real(bound), "%frame", field.offset)
+            least, most = iteration.unpack(self._t, option, 2)
+            self._t.f.store("double", self._real(least), "%frame", Frame.least.offset)
+            self._t.f.store("double", self._real(most), "%frame", Frame.most.offset)
 
         self._t.split(bounds, one)
 
     def _key(self, player: Int) -> None:
         t = self._t
-        if not defines(self._game, "key"):
-            t.state.close(t)
-            self._hash("%state", t.state.size, player)
-            return
-        cell = t.knowledge.cell("key")
+        if defines(self._game, "key"):
+            self._call("key", then=lambda key: self._store_key(hashing.of_key(t, key, player)))
+        else:
+            t.state.flush(t)
+            self._store_key(hashing.of_memory(t, "%state", t.state.size, player))
 
-        def hashed(key: Value) -> None:
-            t.lattice.accept(cell, key, escapes=False)
-            assert cell.traits.shape is not None
-            size = size_of(cell.traits.shape, True)
-            flat = t.f.stack(size := size + -size % WORD)
-            t.f.clear(flat, size)
-            Freezer(t).write(flat, key, cell.traits.shape)
-            self._hash(flat, size, player)
-
-        self._call("key", then=hashed)
-
-    def _hash(self, start: str, size: int, player: Int) -> None:
-        """A multilinear hash: the sum of each word times a random odd number, modulo 2**128."""
-        t, f = self._t, self._t.f
-        stream = bytearray(hashlib.shake_128(b"prunus").digest(2 * (size + WORD)))
-        stream[:: 2 * WORD] = bytes(byte | 1 for byte in stream[:: 2 * WORD])
-        factors, total = t.module.constant([bytes(stream)]), f.stack(2 * WORD)
-
-        def term(word: str, at: str) -> str:
-            factor = f.load("i128", f.element(factors, at, 2 * WORD))
-            return f.let(f"mul i128 {f.let(f'zext i64 {word} to i128')}, {factor}")
-
-        def add(at: Int) -> None:
-            product = term(f.load("i64", f.element(start, at.reg, WORD)), at.reg)
-            f.store("i128", f.let(f"add i128 {f.load('i128', total)}, {product}"), total)
-
-        f.store("i128", term(f.let(f"add i64 {player.reg}, 2"), str(size // WORD)), total)
-        t.count(lambda: literal(size // WORD), add)
+    def _store_key(self, hashed: str) -> None:
+        f = self._t.f
         # The table is indexed by the low bits of `key`, and only the high ones are well mixed.
-        high = f.load("i64", total, WORD)
-        mixed = f.call("i64", "llvm.bswap.i64", f"i64 {high}")
+        mixed = f.call("i64", "llvm.bswap.i64", f"i64 {f.load('i64', hashed, WORD)}")
         f.store("i64", mixed, "%frame", Frame.key.offset)
-        f.store("i64", f.load("i64", total), "%frame", Frame.key2.offset)
+        f.store("i64", f.load("i64", hashed), "%frame", Frame.key2.offset)
 
     def _estimate(self) -> None:
-        t, f = self._t, self._t.f
+        f = self._t.f
         if self._wanted.features is not None:
             self._call("features", then=self._weigh)
         elif defines(self._game, "evaluate"):
@@ -327,9 +268,8 @@ class Hooks:
         def add(feature: Value) -> None:
             at = f.load("i64", count)
             t.require(f.let(f"icmp ult i64 {at}, {size.reg}"))
-            term = f.let(
-                f"fmul double {f.load('double', f.element(weights, at, WORD))}, {self._real(feature)}"
-            )
+            weight = f.load("double", f.element(weights, at, WORD))
+            term = f.let(f"fmul double {weight}, {self._real(feature)}")
             f.store("double", f.let(f"fadd double {f.load('double', total)}, {term}"), total)
             f.store("i64", f.let(f"add i64 {at}, 1"), count)
 

@@ -47,9 +47,7 @@ def as_type(e: Emitter, a: Int, type_: str) -> str:
         return str(wrap(a.lo, int(type_[1:])))
     if type_ == "i64":
         return e.f.let(f"trunc i128 {a.reg} to i64")
-    return e.f.let(
-        f"{'zext' if (a.lo >= 0 and a.lost is False) or a.hi > SIGNED[1] else 'sext'} i64 {a.reg} to i128"
-    )
+    return e.f.let(f"{'zext' if a.lo >= 0 else 'sext'} i64 {a.reg} to i128")
 
 
 def inside(e: Emitter, a: Int, lo: int, hi: int) -> Bit:

@@ -50,6 +50,7 @@ class Function:
     def __init__(self, module: Module, header: str) -> None:
         self.module, self._header, self._names = module, header, 0
         self._entry = Block("entry")
+        self.stack_size = 0
         self.blocks: list[Block] = []
         self.exits: dict[str, Block] = {}
         self.current = self.new_block()
@@ -82,6 +83,7 @@ class Function:
 
     def stack(self, size: int) -> str:
         name = self.name()
+        self.stack_size += size
         self._entry.lines.append(f"{name} = alloca [{max(size, 1)} x i8], align 16")
         return name
 

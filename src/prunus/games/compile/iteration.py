@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import enum
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, MappingView, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,16 +18,21 @@ from prunus.games.compile.signals import UnsupportedError
 from prunus.games.compile.values import (
     INT,
     NONE,
+    SIGNED,
     Const,
     Float,
     Indexed,
     Int,
     List,
     Range,
+    SetDisplay,
+    Slice,
     Stream,
     Tuple,
     Value,
+    is_a,
     literal,
+    range_of,
     type_name,
 )
 
@@ -40,7 +45,7 @@ _MOST_UNROLLED = 12
 _MOST_COPIES = 32
 """Unrolling turns items into constants, but nested loops multiply the code."""
 
-_VIEWS = (type({}.keys()), type({}.values()), type({}.items()))
+_COLLECTIONS = (list, dict, set, frozenset, str, enum.EnumType, MappingView)
 
 
 def known_items(value: Value) -> Sequence[Value] | None:
@@ -48,15 +53,17 @@ def known_items(value: Value) -> Sequence[Value] | None:
     value = unpacked(value)
     if isinstance(value, Tuple) and issubclass(value.cls, tuple):
         return value.items
-    if isinstance(value, Const):
-        if isinstance(value.obj, (list, dict, set, frozenset, str, enum.EnumType, *_VIEWS)):
-            return [Const(item) for item in value.obj]
+    if isinstance(value, Const) and isinstance(value.obj, SetDisplay):
+        raise UnsupportedError("a set that is written out has no certain order", "use a tuple")
+    if isinstance(value, Const) and isinstance(value.obj, _COLLECTIONS):
+        collection: Any = value.obj
+        return [Const(item) for item in collection]
     return None
 
 
 def as_range(value: Value) -> Range | None:
     if isinstance(value, Const) and isinstance(value.obj, range):
-        return Range(*map(literal, (value.obj.start, value.obj.stop, value.obj.step)))
+        return range_of(value.obj)
     return value if isinstance(value, Range) else None
 
 
@@ -65,25 +72,27 @@ def as_indexed(t: Translator, value: Value) -> Indexed | None:
         return _indexed_range(t, numbers)
     if isinstance(value, Stream):
         return value.indexed
+    if t.special(value, "__iter__"):
+        return None
     if array := views.as_array(t, value):
         return Indexed(lambda: array.dims[0], lambda at: views.along(t, array, 0, at))
     if isinstance(value, Const) and not isinstance(value.obj, list | tuple | bytes):
         items = known_items(value)
         value = value if items is None else Tuple(tuple(items))
     listed = lists.as_list(t, value)
-    return listed and lists.indexed(t, listed)
+    return lists.indexed(t, listed) if listed else None
 
 
 def _indexed_range(t: Translator, numbers: Range) -> Indexed:
-    start, stop, step = numbers.start, numbers.stop, numbers.step
+    start, stop, step = numbers.bounds
+    if Int(min(start.lo, stop.lo), max(start.hi, stop.hi)).type != "i64":
+        start, stop = (integers.narrow(t, bound, *SIGNED) for bound in (start, stop))
     rising = integers.compare(t, "gt", step, ZERO)
     low, high = integers.pick(t, rising, start, stop), integers.pick(t, rising, stop, start)
     span = integers.larger(t, integers.subtract(t, high, low), ZERO)
     stride = integers.magnitude(t, step)
     rounded = integers.add(t, span, integers.subtract(t, stride, ONE))
-    size = integers.narrow(
-        t, integers.divide(t, rounded, stride, remainder=False), 0, (1 << 63) - 1
-    )
+    size = integers.narrow(t, integers.divide(t, rounded, stride, remainder=False), 0, SIGNED[1])
     lo = start.lo if rising is True else min(start.lo, stop.lo + 1)
     hi = start.hi if rising is False else stop.hi - 1 if rising is True else max(start.hi, stop.hi)
 
@@ -93,8 +102,6 @@ def _indexed_range(t: Translator, numbers: Range) -> Indexed:
         reg = t.f.let(f"add i64 {next(words)}, {t.f.let(f'mul i64 {at.reg}, {next(words)}')}")
         return integers.make(lo, max(lo, hi), reg)
 
-    if Int(lo, hi).type != "i64":
-        raise UnsupportedError("this range may go beyond 64 bits")
     return Indexed(lambda: size, item)
 
 
@@ -125,7 +132,7 @@ def iterate(t: Translator, value: Value, body: Body) -> None:
 
 
 def _iterate(t: Translator, value: Value, body: Body) -> None:
-    items = known_items(value)
+    items = None if _is_table(value) else known_items(value)
     if isinstance(value, Stream):
         use_up(t, value)
         value.run(body)
@@ -145,6 +152,12 @@ def _iterate(t: Translator, value: Value, body: Body) -> None:
         t.fail()
     else:
         raise UnsupportedError(f"a loop over a {type_name(value)} does not compile")
+
+
+def _is_table(value: Value) -> bool:
+    """Whether a constant is too long to be looked at item by item."""
+    obj = value.obj if isinstance(value, Const) else None
+    return isinstance(obj, list | tuple) and len(obj) > _MOST_COPIES
 
 
 def _worth_unrolling(t: Translator, items: Sequence[Value]) -> bool:
@@ -168,12 +181,12 @@ def most_items(t: Translator, value: Value) -> int | None:
     if isinstance(value, Stream) and value.indexed is None:
         return value.most
     indexed = as_indexed(t, value)
-    return indexed and indexed.length().hi
+    return indexed.length().hi if indexed else None
 
 
 def collect(t: Translator, value: Value, cls: type) -> Value:
     """`list(value)` or `tuple(value)`."""
-    items = known_items(value)
+    items = None if _is_table(value) else known_items(value)
     if items is not None and cls is tuple:
         return Tuple(tuple(items))
     if items is not None and len(items) <= _MOST_UNROLLED:
@@ -195,6 +208,16 @@ def unpack(t: Translator, value: Value, count: int) -> Sequence[Value]:
     return [indexed.item(literal(at)) for at in range(count)]
 
 
+def unpack_around(t: Translator, value: Value, before: int, after: int) -> Sequence[Value]:
+    """The first items, a list of those in the middle, and the last items."""
+    items = collect(t, value, list)
+    size = t.as_int(t.call(Const(len), items))
+    t.require(integers.compare(t, "ge", size, literal(before + after)))
+    middle = Slice(Const(before), Const(-after or None), 1)
+    keys = (*map(Const, range(before)), middle, *map(Const, range(-after, 0)))
+    return [t.item(items, key) for key in keys]
+
+
 def zipped(t: Translator, sources: Sequence[Value], *, strict: bool) -> Value:
     """One of the sources may be a generator. It drives the loop, and the others are indexed."""
     known = [known_items(source) for source in sources]
@@ -212,8 +235,8 @@ def zipped(t: Translator, sources: Sequence[Value], *, strict: bool) -> Value:
         if column:
             use_up(t, source)
 
-    def shortest() -> Int:
-        size, *others = (column.length() for column in columns if column)
+    def shortest(among: Sequence[Indexed | None] = columns) -> Int:
+        size, *others = [column.length() for column in among if column] or [literal(SIGNED[1])]
         for other in others:
             t.require(not strict or integers.compare(t, "eq", size, other))
             size = integers.smaller(t, size, other)
@@ -224,38 +247,38 @@ def zipped(t: Translator, sources: Sequence[Value], *, strict: bool) -> Value:
 
     if not drivers:
         return stream_over(t, Indexed(shortest, row))
-    return new_stream(t, lambda body: _drive(t, sources[drivers[0]], shortest, row, strict, body))
+    key, ahead = t.site(("zip", t.line)), [] if strict else columns[: drivers[0]]
 
+    def drive(body: Body, end: Label) -> None:
+        def look_ahead() -> None:
+            """The generator is not resumed if a source before it has run out."""
+            if ahead:
+                t.leave_if(integers.compare(t, "ge", t.counter(key), shortest(ahead)), end)
 
-def _drive(
-    t: Translator,
-    source: Value,
-    limit: Callable[[], Int],
-    row: Callable[[Int, Value], Value],
-    strict: bool,
-    body: Body,
-) -> None:
-    key = t.site(("zip", t.line))
+        def turn(item: Value) -> None:
+            at = t.counter(key)
+            exhausted = integers.compare(t, "ge", at, shortest())
+            t.choose(exhausted, lambda: t.fail() if strict else t.jump(end))
+            t.variables[key] = integers.add(t, at, ONE)
+            body(row(at, item))
+            look_ahead()
 
-    def taken() -> Int:
-        count = t.variables[key]
-        assert isinstance(count, Int)
-        return count
+        t.variables[key] = ZERO
+        look_ahead()
+        iterate(t, sources[drivers[0]], turn)
+        if strict and len(sources) > 1:
+            t.require(integers.compare(t, "eq", t.counter(key), shortest()))
 
-    def turn(end: Label, item: Value) -> None:
-        at = taken()
-        exhausted = integers.compare(t, "ge", at, limit())
-        t.choose(exhausted, lambda: t.fail() if strict else t.jump(end))
-        t.variables[key] = integers.add(t, at, ONE)
-        body(row(at, item))
+    def run(body: Body) -> None:
+        t.region(lambda end: drive(body, end))
 
-    t.variables[key] = ZERO
-    t.region(lambda end: iterate(t, source, lambda item: turn(end, item)))
-    t.require(not strict or integers.compare(t, "eq", taken(), limit()))
+    return new_stream(t, run)
 
 
 def backwards(t: Translator, value: Value) -> Stream:
-    indexed = None if isinstance(value, Stream) else as_indexed(t, value)
+    if isinstance(value, Stream) or value == NONE or is_a(value, set | frozenset):
+        t.fail()
+    indexed = None if t.special(value, "__reversed__") else as_indexed(t, value)
     if indexed is None:
         raise UnsupportedError(f"reversed() of a {type_name(value)} does not compile")
     size = indexed.length()

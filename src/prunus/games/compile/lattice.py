@@ -8,17 +8,20 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from prunus.games.compile.assumptions import fingerprint
 from prunus.games.compile.cells import Cell, Decisions, Knowledge, Traits
 from prunus.games.compile.sampling import (
-    STRINGS,
+    LONGEST_TUPLE,
     Owner,
     is_record,
+    refuse_in_position,
     roomy,
     sequence_shape,
     shape_of,
     sort_of,
+    union_of,
 )
-from prunus.games.compile.signals import NUMBERS_CURE, Restart, UnsupportedError
+from prunus.games.compile.signals import LENGTH_CURE, NUMBERS_CURE, Restart, UnsupportedError
 from prunus.games.compile.values import (
     INTEGERS,
     LONGEST_LIST,
@@ -32,6 +35,7 @@ from prunus.games.compile.values import (
     List,
     Object,
     Poison,
+    Range,
     Tuple,
     Union,
     Value,
@@ -40,19 +44,27 @@ from prunus.games.compile.values import (
     has_references,
     literal,
     parts,
+    range_of,
+    reachable_cells,
     type_name,
+    types_of,
 )
-from prunus.games.position import describe
+
+_STORABLE = (Const, Int, Float, Tuple, Range, List, Array, Object)
+_MOST_LENGTHS = 3
+"""Tuples of more different lengths than this are taken to be growing, and are kept in memory."""
 
 
 def unpacked(value: Value) -> Value:
-    """A constant tuple or record as a `Tuple` of constants. Anything else stays as it is."""
+    """A constant tuple, record or range by its parts. Anything else stays as it is."""
     if isinstance(value, Const):
         obj = value.obj
         if is_record(type(obj)):
             return Tuple(tuple(Const(getattr(obj, n)) for n in field_names(type(obj))), type(obj))
         if type(obj) is tuple:
             return Tuple(tuple(map(Const, obj)))
+        if type(obj) is range:
+            return range_of(obj)
     return value
 
 
@@ -72,6 +84,8 @@ def sort_of_value(value: Value) -> Hashable:
             return (tuple, len(items)) if cls is tuple else cls
         case List() | Object():
             return value.cls
+        case Range():
+            return range
         case Array():
             return np.ndarray, value.dtype, len(value.dims)
     return id(value)
@@ -91,28 +105,23 @@ def _is_plain_tuple(value: Value) -> bool:
     return isinstance(value, Tuple) and value.cls is tuple
 
 
-def widened(old: Value, new: Value) -> Value:
-    """Stretch each range that has grown to a whole machine word, so that loops settle quickly."""
-    if new == old:
+def _is_long_constant(value: Value) -> bool:
+    """Such a tuple is a table, and stays in memory."""
+    return isinstance(value, Const) and type(value.obj) is tuple and len(value.obj) > LONGEST_TUPLE
+
+
+def _stays_constant(obj: Any) -> bool:
+    sort = sort_of(obj)
+    return isinstance(sort, tuple) and sort[0] is Const
+
+
+def _widened_int(old: Value, new: Int) -> Int:
+    if new == old or new.within((-1, 1)):
         return new
-    if isinstance(new, Int):
-        was = old if isinstance(old, Int) else Int(0, 0)
-        if new.within((-1, 1)):
-            return new
-        lo = new.lo if new.lo >= min(was.lo, 0) else SIGNED[0] if new.lo >= SIGNED[0] else WIDE[0]
-        tops = (was.hi, SIGNED[1], UNSIGNED[1], WIDE[1])
-        return Int(min(lo, 0), next(top for top in tops if top >= new.hi), new.kinds)
-    old = unpacked(old)
-    if isinstance(new, Tuple) and isinstance(old, Tuple):
-        return Tuple(tuple(map(widened, old.items, new.items)), new.cls)
-    if isinstance(new, List) and isinstance(old, List) and new.length.hi > old.length.hi:
-        return replace(new, length=Int(0, LONGEST_LIST))
-    if isinstance(new, List) and isinstance(old, List) and new.length != old.length:
-        return replace(new, length=Int(0, new.length.hi))
-    if isinstance(new, Union):
-        found = [(option, matching_option(option, old)) for option in new.options]
-        return Union(tuple(o if at is None else widened(options_of(old)[at], o) for o, at in found))
-    return new
+    was = old if isinstance(old, Int) else Int(0, 0)
+    lo = new.lo if new.lo >= min(was.lo, 0) else SIGNED[0] if new.lo >= SIGNED[0] else WIDE[0]
+    tops = (was.hi, SIGNED[1], UNSIGNED[1], WIDE[1])
+    return Int(min(lo, 0), next(top for top in tops if top >= new.hi), new.kinds)
 
 
 class Lattice:
@@ -146,16 +155,38 @@ class Lattice:
             shape = self.join(shape, other)
         return shape
 
+    def widened(self, old: Value, new: Value) -> Value:
+        """Stretch each range that has grown to a whole word, so that loops settle quickly."""
+        if new == old:
+            return new
+        match unpacked(old), new:
+            case _, Int():
+                return _widened_int(old, new)
+            case Tuple(items), Tuple():
+                return Tuple(tuple(map(self.widened, items, new.items)), new.cls)
+            case Range() as was, Range():
+                return Range(*map(_widened_int, was.bounds, new.bounds))
+            case List(length=length), List() if new.length != length:
+                longest = LONGEST_LIST if new.length.hi > length.hi else length.hi
+                return replace(new, length=Int(0, longest))
+            case _, Union() if sum(map(_is_plain_tuple, new.options)) > _MOST_LENGTHS:
+                return self.join(List(Cell(), Int(0, LONGEST_LIST), tuple), new)
+            case _, Union():
+                return Union(tuple(self._widened_option(old, option) for option in new.options))
+        return new
+
+    def _widened_option(self, old: Value, option: Value) -> Value:
+        at = matching_option(option, old)
+        return option if at is None else self.widened(options_of(old)[at], option)
+
     def _union(self, options: list[Value]) -> Union:
-        if sum(isinstance(o, Const) and isinstance(o.obj, str) for o in options) > 1:
-            raise UnsupportedError(*STRINGS)
         for option in options:
-            if not isinstance(option, Const | Int | Float | Tuple | List | Array | Object):
+            if not isinstance(option, _STORABLE):
                 raise UnsupportedError(
                     f"which {type_name(option)} this is depends on the position",
                     "use it in each branch, or make it a list",
                 )
-        return Union(tuple(options))
+        return union_of(options)
 
     def _join_alike(self, a: Value, b: Value) -> Value:
         if a == b:
@@ -170,8 +201,12 @@ class Lattice:
                 return Float(a.kinds | b.kinds)
             case Tuple(), Tuple():
                 return Tuple(tuple(map(self.join, a.items, b.items)), a.cls)
-            case List(), List():
+            case Range(), Range():
+                return Range(*map(_span, a.bounds, b.bounds))
+            case List(), List() | Tuple():
                 return self._join_lists(a, b)
+            case Tuple(), List():
+                return self._join_lists(b, a)
             case Array(), Array():
                 self.unify(a.cell, b.cell)
                 dims, strides = map(_span, a.dims, b.dims), map(_span, a.strides, b.strides)
@@ -183,10 +218,10 @@ class Lattice:
         raise UnsupportedError(f"a {type_name(a)} that varies does not compile", NUMBERS_CURE)
 
     def _join_lists(self, a: List, b: Value) -> List:
+        b = self.typed(b)
         if isinstance(b, List):
             self.unify(a.cell, b.cell)
             return replace(a, length=_span(a.length, b.length))
-        b = unpacked(b)
         assert isinstance(b, Tuple)
         for item in b.items:
             self.accept(a.cell, item)
@@ -194,7 +229,7 @@ class Lattice:
 
     def typed(self, value: Value) -> Value:
         """The shape that a constant has once it is in registers or memory."""
-        value = unpacked(value)
+        value = value if _is_long_constant(value) else unpacked(value)
         if not isinstance(value, Const):
             return value
         if isinstance(value.obj, INTEGERS):
@@ -206,16 +241,16 @@ class Lattice:
     def table_shape(self, obj: Any) -> Value:
         """The shape of a constant in memory. Equal constants share one, from pass to pass."""
         known = self._knowledge
-        if id(obj) not in known.names:
-            known.names[id(obj)] = obj, describe(obj)
-        origins = frozenset(self._origins(obj))
-        key = known.names[id(obj)][1], origins
-        if key not in known.constants:
-            owner = Owner(Traits(constants=origins))
-            shape = sequence_shape([obj], owner) if type(obj) is tuple else shape_of([obj], owner)
-            assert shape is not None
-            known.constants[key] = shape
-        return known.constants[key]
+        if id(obj) not in known.tables:
+            origins = frozenset(self._origins(obj))
+            key = fingerprint(obj), origins
+            if key not in known.constants:
+                describe = sequence_shape if type(obj) is tuple else shape_of
+                shape = describe([obj], Owner(Traits(constants=origins)))
+                assert shape is not None
+                known.constants[key] = shape
+            known.tables[id(obj)] = obj, known.constants[key]
+        return known.tables[id(obj)][1]
 
     def _origins(self, obj: Any) -> set[str]:
         if id(obj) in self._knowledge.origins or type(obj) is not tuple:
@@ -225,20 +260,24 @@ class Lattice:
 
     def accept(self, cell: Cell, value: Value, *, escapes: bool = True) -> None:
         """Make room in a cell for a value."""
-        traits, old = cell.traits, cell.traits.shape
-        if traits.inline and (has_references(value) or has_references(self._stored(value))):
+        value, traits, old = self._stored(value), cell.traits, cell.traits.shape
+        if traits.inline and (has_references(value) or has_references(old)):
             self.box(traits.attributes)
-        value = self._stored(value)
         if traits.attributes:
-            value = _clipped(value, old)
+            value = self._clipped(value, old, traits.attributes)
         new = value if old is None else self.join(old, value)
-        if traits.inline and has_references(new) and not has_references(old):
-            self.box(traits.attributes)
         if new != cell.traits.shape:
-            cell.traits.shape = new if old is None or traits.attributes else widened(old, new)
+            cell.traits.shape = new if old is None or traits.attributes else self.widened(old, new)
             self._knowledge.changed = True
-        if escapes:
-            self.let_escape(new)
+            self._adopt(cell.traits)
+        if escapes and cell.traits.shape:
+            self.let_escape(cell.traits.shape)
+
+    def _adopt(self, traits: Traits) -> None:
+        """Lists that no sample showed in an attribute belong to the position all the same."""
+        for cell in reachable_cells(traits.shape) if traits.attributes else ():
+            if not cell.traits.attributes:
+                cell.traits.attributes, self._knowledge.changed = traits.attributes, True
 
     def _stored(self, value: Value) -> Value:
         """A changeable constant keeps its identity in memory only as a reference."""
@@ -246,11 +285,9 @@ class Lattice:
             return Tuple(tuple(map(self._stored, value.items)), value.cls)
         if isinstance(value, Union):
             return Union(tuple(map(self._stored, value.options)))
-        if isinstance(value, Const) and not isinstance(sort_of(value.obj), tuple):
+        if isinstance(value, Const) and not _stays_constant(value.obj):
             return self._stored(self.typed(value))
-        if isinstance(value, Const) and isinstance(value.obj, np.ndarray):
-            return self.typed(value)
-        if not isinstance(value, Const | Int | Float | List | Array | Object):
+        if not isinstance(value, _STORABLE):
             raise UnsupportedError(f"storing this {type_name(value)} does not compile")
         return value
 
@@ -278,10 +315,20 @@ class Lattice:
         mine.grows |= theirs.grows
         mine.escapes |= theirs.escapes
         if theirs.shape is not None:
-            guess = mine.attributes and not theirs.attributes
-            shape = _clipped(theirs.shape, mine.shape) if guess else theirs.shape
+            shape = theirs.shape
+            if mine.attributes and not theirs.attributes:
+                shape = self._clipped(shape, mine.shape, mine.attributes)
             a.traits.shape = shape if mine.shape is None else self.join(mine.shape, shape)
+        self._adopt(a.traits)
         self._review(a.traits)
+
+    def share(self, shape: Value) -> None:
+        """Note that the lists in a value are the same for all positions."""
+        for cell in reachable_cells(shape):
+            if "" not in cell.traits.constants:
+                cell.traits.constants |= {""}
+                self._knowledge.changed = True
+            self._review(cell.traits)
 
     def mutate(self, cell: Cell, *, grows: bool = False) -> None:
         traits = cell.traits
@@ -300,7 +347,7 @@ class Lattice:
         if fixed and traits.grows:
             raise UnsupportedError(
                 f"the list in self.{min(fixed)} changes its length",
-                "give it a fixed length, and keep a count of the items in use",
+                LENGTH_CURE,
             )
 
     def unfreeze(self, origins: frozenset[str]) -> NoReturn:
@@ -317,6 +364,42 @@ class Lattice:
         self._decisions.boxed |= attributes
         raise Restart
 
+    def _clipped(self, value: Value, guess: Value | None, attributes: frozenset[str]) -> Value:
+        """A shape with its ranges cut to those guessed for an attribute, where they can be."""
+        if isinstance(value, Union):
+            return Union(tuple(self._clipped(o, guess, attributes) for o in value.options))
+        refuse_in_position(next(iter(types_of(value))))
+        options = options_of(guess) if guess else ()
+        at = matching_option(value, Union(options))
+        match value, None if at is None else options[at]:
+            case Int() as whole, old:
+                return self._clipped_int(whole, old, attributes)
+            case Tuple(), List():
+                return value
+            case Tuple(items, cls), old:
+                olds = old.items if isinstance(old, Tuple) else (None,) * len(items)
+                pairs = zip(items, olds, strict=True)
+                return Tuple(tuple(self._clipped(*pair, attributes) for pair in pairs), cls)
+            case Range(), Range() as old:
+                return old
+            case List() as listed, List(length=length):
+                return replace(listed, length=length)
+            case List(cls=cls) as listed, _ if cls is tuple:
+                lengths = [len(o.items) for o in options if isinstance(o, Tuple) and o.cls is tuple]
+                return replace(listed, length=literal(lengths[0])) if lengths else listed
+            case Array() as array, Array(dims=dims):
+                return replace(array, dims=dims)
+        return value
+
+    def _clipped_int(self, value: Int, old: Value | None, attributes: frozenset[str]) -> Int:
+        if isinstance(old, Int) and value.lo <= old.hi and old.lo <= value.hi:
+            return replace(old, kinds=value.kinds)
+        needed = [min(max(value.lo, 0), value.hi)]
+        for name in attributes:
+            needed += self._decisions.ranges.get(name, ())
+        small = not isinstance(old, Int) or old.hi < 256
+        return Int(*roomy(min(needed), max(needed), small=small), value.kinds)
+
 
 def _span(a: Int, b: Int) -> Int:
     return a if a == b else Int(min(a.lo, b.lo), max(a.hi, b.hi))
@@ -328,33 +411,3 @@ def _extent(shape: Value | None) -> list[object]:
         (sort_of_value(part), getattr(part, "length", None), getattr(part, "dims", None))
         for part in (parts(shape) if shape else ())
     ]
-
-
-def _clipped(value: Value, guess: Value | None) -> Value:
-    """A value's shape with its ranges cut to those guessed for an attribute, where they can be."""
-    if isinstance(value, Union):
-        return Union(tuple(_clipped(option, guess) for option in value.options))
-    at = None if guess is None else matching_option(value, guess)
-    old = None if guess is None or at is None else options_of(guess)[at]
-    if isinstance(value, Int):
-        if isinstance(old, Int) and value.lo <= old.hi and old.lo <= value.hi:
-            return replace(old, kinds=value.kinds)
-        nearest = min(max(value.lo, 0), value.hi)
-        small = not isinstance(old, Int) or old.hi < 256
-        return Int(*roomy(nearest, nearest, small=small), value.kinds)
-    if isinstance(value, Tuple):
-        olds = old.items if isinstance(old, Tuple) else (None,) * len(value.items)
-        return (
-            value
-            if isinstance(old, List)
-            else Tuple(tuple(map(_clipped, value.items, olds)), value.cls)
-        )
-    if isinstance(value, List):
-        tuples = [o for o in options_of(guess or value) if isinstance(o, Tuple) and o.cls is tuple]
-        if isinstance(old, List):
-            return replace(value, length=old.length)
-        if value.cls is tuple and tuples:
-            return replace(value, length=literal(len(tuples[0].items)))
-    if isinstance(value, Array) and isinstance(old, Array):
-        return replace(value, dims=old.dims)
-    return value

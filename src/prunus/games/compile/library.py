@@ -4,24 +4,37 @@ from __future__ import annotations
 
 import copy
 import dataclasses
+import enum
 import functools
 import itertools
 import math
 import operator
 import sys
+import typing
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from prunus.games.compile import integers, iteration, lists, methods, numbers, operators, prelude
+from prunus.games.compile import (
+    comparisons,
+    integers,
+    iteration,
+    lists,
+    methods,
+    numbers,
+    operators,
+    prelude,
+)
 from prunus.games.compile.conversion import number
 from prunus.games.compile.lattice import unpacked
 from prunus.games.compile.signals import UnsupportedError
 from prunus.games.compile.values import (
     FLOAT,
     INT,
+    INTEGERS,
     NONE,
     Const,
     Float,
@@ -31,9 +44,11 @@ from prunus.games.compile.values import (
     Range,
     Stream,
     Tuple,
+    Union,
     Value,
     constant_of,
     has_references,
+    is_a,
     parts,
     type_name,
     types_of,
@@ -57,13 +72,7 @@ def as_number(t: Translator, value: Value) -> Int | Float:
 
 
 def _as_int(t: Translator, value: Value) -> Int:
-    def one(option: Value) -> Int:
-        whole = as_number(t, option)
-        return replace(whole, kinds=INT) if isinstance(whole, Int) else t.fail()
-
-    result = t.split(value, one)
-    assert isinstance(result, Int)
-    return integers.exact(t, result)
+    return integers.exact(t, replace(t.as_int(value), kinds=INT))
 
 
 def each_option(translate: Translate) -> Native:
@@ -76,6 +85,8 @@ def each_option(translate: Translate) -> Native:
 def _len(t: Translator, value: Value) -> Value:
     if method := t.special(value, "__len__"):
         return t.call(method)
+    if isinstance(value, Const) and isinstance(value.obj, list | tuple | dict | set | frozenset):
+        return Const(len(value.obj))
     if (items := iteration.known_items(value)) is not None:
         return Const(len(items))
     indexed = None if isinstance(value, Stream) else iteration.as_indexed(t, value)
@@ -148,7 +159,7 @@ def _rounding(mode: str) -> Native:
 
 def _from_libm(name: str) -> Native:
     def translate(t: Translator, *arguments: Value) -> Value:
-        if len(arguments) != (2 if name in ("pow", "fmod", "copysign", "atan2") else 1):
+        if len(arguments) != (2 if name in _BINARY_LIBM else 1):
             raise UnsupportedError(f"this form of math.{name}() does not compile")
         return numbers.library_call(
             t, name, *(as_number(t, t.call(Const(float), x)) for x in arguments)
@@ -163,45 +174,73 @@ def _truncate(t: Translator, items: Value, length: Value) -> None:
 
 
 def _copy(t: Translator, value: Value, *, deep: bool) -> Value:
-    classes = types_of(value)
-    if classes == {np.ndarray}:
+    if is_a(value, np.ndarray):
         return t.call(Const(np.copy), value)
-    if classes == {list}:
-        indexed = iteration.as_indexed(t, value)
-        assert indexed is not None
+    if types_of(value) == {list} and (listed := lists.as_list(t, value)):
+        # Python's deep copy keeps a list that occurs twice as one. The position has none such.
+        traits = listed.cell.traits
+        if not (deep and has_references(traits.shape) and not traits.attributes):
 
-        def item(at: Int) -> Value:
-            original = indexed.item(at)
-            return t.split(original, lambda o: _copy(t, o, deep=True)) if deep else original
+            def item(at: Int) -> Value:
+                original = lists.item(t, listed, at)
+                return t.split(original, partial(_copy, t, deep=True)) if deep else original
 
-        # Python's deep copy keeps a list that occurs twice as one; the position's never do.
-        shape = value.cell.traits if isinstance(value, List) else None
-        if not (deep and shape and has_references(shape.shape) and not shape.attributes):
-            return lists.tabulate(t, indexed.length(), item, list)
-    elif all(
-        isinstance(p, Int | Float | Tuple) or operators.is_immutable(getattr(p, "obj", p))
-        for p in parts(unpacked(value))
-    ):
+            return lists.tabulate(t, lists.length(t, listed), item, list)
+    elif all(map(_is_unchanging, parts(value))):
         return value
     raise UnsupportedError(
         f"copying this {type_name(value)} does not compile", "copy its lists, or undo the change"
     )
 
 
-def _getattr(t: Translator, value: Value, name: Value) -> Value:
+def _is_unchanging(value: Value) -> bool:
+    if isinstance(value, Const):
+        record = unpacked(value)
+        if isinstance(record, Tuple):
+            return all(map(_is_unchanging, record.items))
+        return operators.is_immutable(value.obj)
+    return isinstance(value, Int | Float | Tuple | Range | Union)
+
+
+def _getattr(t: Translator, value: Value, name: Value, default: Value | None = None) -> Value:
+    text = _attribute_name(name)
+    if default is None:
+        return t.attribute(value, text)
+    return t.attribute_or(value, text, lambda found: found, default)
+
+
+def _hasattr(t: Translator, value: Value, name: Value) -> Value:
+    return t.attribute_or(value, _attribute_name(name), lambda found: Const(True), Const(False))
+
+
+def _attribute_name(name: Value) -> str:
     if isinstance(name, Const) and isinstance(name.obj, str):
-        return t.attribute(value, name.obj)
-    raise UnsupportedError("getattr() needs a constant name to compile")
+        return name.obj
+    raise UnsupportedError("an attribute's name must be a constant to compile", "use a list")
+
+
+def _hash(t: Translator, value: Value) -> Value:
+    if (
+        t.special(value, "__hash__")
+        or not is_a(value, (tuple, *INTEGERS))
+        or is_a(value, enum.Enum)
+    ):
+        raise UnsupportedError(
+            f"hash() of a {type_name(value)} does not compile", "use the value itself"
+        )
+    return t.call(Const(prelude.hash_), value)
 
 
 def _operator(name: str) -> Native:
     if name in integers.COMPARISONS:
-        return Native(lambda t, a, b: operators.compare(t, name, a, b))
+        return Native(lambda t, a, b: t.compare(name, a, b))
     return Native(lambda t, a, b: operators.binary(t, name, a, b))
 
 
 _OPERATORS = ("add", "sub", "mul", "and_", "or_", "xor", *integers.COMPARISONS)
 _LIBM = ("sqrt", "exp", "log", "log2", "log10", "sin", "cos", "tan", "atan", "tanh", "fabs")
+_BINARY_LIBM = ("pow", "fmod", "copysign", "atan2")
+_MATH = ("gcd", "isfinite", "isinf", "isnan", "isqrt", "prod")
 
 FUNCTIONS: dict[Any, Value] = {
     abs: Native(lambda t, x: operators.unary(t, "abs", x)),
@@ -213,6 +252,8 @@ FUNCTIONS: dict[Any, Value] = {
     filter: Const(prelude.filter_),
     float: each_option(lambda t, x: Float(FLOAT, numbers.to_float(t, as_number(t, x)))),
     getattr: Native(_getattr),
+    hasattr: Native(_hasattr),
+    hash: each_option(_hash),
     int: _rounding("trunc"),
     isinstance: each_option(_isinstance),
     iter: Const(prelude.iter_),
@@ -224,7 +265,7 @@ FUNCTIONS: dict[Any, Value] = {
     next: Const(prelude.next_),
     pow: Const(prelude.pow_),
     range: Native(_range),
-    reversed: Native(iteration.backwards),
+    reversed: each_option(iteration.backwards),
     round: _rounding("rint"),
     sorted: Const(prelude.sorted_),
     sum: Const(prelude.compensated_sum if sys.version_info >= (3, 12) else prelude.plain_sum),
@@ -236,46 +277,36 @@ FUNCTIONS: dict[Any, Value] = {
     dataclasses.replace: each_option(methods.replaced),
     functools.reduce: Const(prelude.reduce),
     int.bit_count: each_option(lambda t, x: integers.count_bits(t, _as_int(t, x), ones=True)),
+    int.bit_length: each_option(lambda t, x: integers.count_bits(t, _as_int(t, x), ones=False)),
+    itertools.accumulate: Const(prelude.accumulate),
     itertools.chain: Const(prelude.chain),
     itertools.chain.from_iterable: Const(prelude.chain_from),
     itertools.combinations: Const(prelude.combinations),
+    itertools.count: Const(prelude.count_from),
+    itertools.islice: Const(prelude.islice),
     itertools.pairwise: Const(prelude.pairwise),
+    itertools.permutations: Const(prelude.permutations),
+    itertools.takewhile: Const(prelude.takewhile),
     itertools.product: Const(prelude.product),
     math.ceil: _rounding("ceil"),
     math.floor: _rounding("floor"),
     math.trunc: _rounding("trunc"),
+    operator.getitem: Const(prelude.getitem),
+    operator.index: Native(_as_int),
+    operator.itemgetter: Const(prelude.itemgetter),
+    operator.neg: Native(lambda t, x: operators.unary(t, "neg", x)),
+    typing.cast: Const(prelude.cast),
+    prelude.same: Native(comparisons.same),
     prelude.is_float: each_option(_is_float),
     prelude.truncate: Native(_truncate),
-    **{
-        getattr(math, n): Const(getattr(prelude, n))
-        for n in ("gcd", "isfinite", "isinf", "isnan", "prod")
-    },
-    **{
-        getattr(math, name): _from_libm(name)
-        for name in (*_LIBM, "pow", "fmod", "copysign", "atan2")
-    },
+    **{getattr(math, name): Const(getattr(prelude, name)) for name in _MATH},
+    **{getattr(math, name): _from_libm(name) for name in _LIBM + _BINARY_LIBM},
     **{getattr(operator, name): _operator(name) for name in _OPERATORS},
 }
 
 PURE = {
-    *(
-        abs,
-        bool,
-        divmod,
-        float,
-        frozenset,
-        int,
-        len,
-        max,
-        min,
-        ord,
-        chr,
-        pow,
-        range,
-        round,
-        str,
-        sum,
-    ),
+    *(abs, divmod, len, max, min, pow, round, sum),
+    *(bool, chr, float, frozenset, int, ord, range, str),
     *(function for function in vars(math).values() if callable(function)),
 }
 """These are worked out while compiling if their arguments are constants."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from prunus.games.compile import integers
 from prunus.games.compile.cells import Cell
-from prunus.games.compile.conversion import get, in_memory, item_size, number, put, spill, wrap_list
+from prunus.games.compile.conversion import get, in_memory, item_size, put, spill, wrap_list
 from prunus.games.compile.emitter import OUT_OF_MEMORY
 from prunus.games.compile.flow import Flow
 from prunus.games.compile.memory import CAPACITY, DATA, HEADER_SIZE, LENGTH
@@ -15,6 +15,7 @@ from prunus.games.compile.values import (
     INT,
     LONGEST_LIST,
     NONE,
+    UNSIGNED,
     Const,
     Indexed,
     Int,
@@ -26,6 +27,7 @@ from prunus.games.compile.values import (
 )
 
 ZERO, ONE = literal(0), literal(1)
+_FAR = 2 * LONGEST_LIST
 _FIRST_CAPACITY = 64
 _SPARE_CAPACITY = 8
 
@@ -72,9 +74,7 @@ def in_range(t: Flow, index: Int, size: Int) -> Int:
     if index.lo < 0:
         wrapped = t.f.let(f"add i64 {index.reg}, {size.reg}")
         reg = t.f.select(integers.compare(t, "lt", index, ZERO), "i64", wrapped, index.reg)
-        position = Int(
-            0, (1 << 64) - 1, INT, reg
-        )  # Unsigned, so one comparison does for both ends.
+        position = Int(*UNSIGNED, INT, reg)  # So that one comparison does for both ends.
     if not (-size.lo <= index.lo and index.hi < size.lo):
         t.check(integers.compare(t, "lt", position, size))
     return integers.assume(t, position, 0, max(size.hi - 1, 0))
@@ -142,18 +142,13 @@ def slice_bounds(t: Flow, size: Int, start: Value, stop: Value, step: int) -> tu
         def one(option: Value) -> Int:
             if option == NONE:
                 return default
-            if not isinstance(at := number(option), Int):
-                t.fail()
-            at = integers.larger(t, replace(at, kinds=INT), literal(-2 * LONGEST_LIST))
-            at = integers.smaller(t, at, literal(2 * LONGEST_LIST))
-            at = integers.pick(
-                t, integers.compare(t, "lt", at, ZERO), integers.add(t, at, size), at
-            )
+            at = integers.larger(t, replace(t.as_int(option), kinds=INT), literal(-_FAR))
+            at = integers.smaller(t, at, literal(_FAR))
+            from_end = integers.compare(t, "lt", at, ZERO)
+            at = integers.pick(t, from_end, integers.add(t, at, size), at)
             return integers.smaller(t, integers.larger(t, at, low), high)
 
-        result = t.split(bound, one)
-        assert isinstance(result, Int)
-        return result
+        return t.split_to(Int, bound, one)
 
     first, last = clamp(start, low if step > 0 else high), clamp(stop, high if step > 0 else low)
     span = integers.subtract(t, last, first) if step > 0 else integers.subtract(t, first, last)

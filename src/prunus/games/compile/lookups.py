@@ -7,19 +7,20 @@ import math
 from collections.abc import Callable, Collection, Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from prunus.games.compile import integers, lists
+from prunus.games.compile import integers, lists, prelude
 from prunus.games.compile.conversion import number
 from prunus.games.compile.flow import Label
 from prunus.games.compile.lattice import unpacked
+from prunus.games.compile.signals import UnsupportedError
 from prunus.games.compile.values import (
     INTEGERS,
-    Array,
     Const,
     Int,
-    Object,
     Tuple,
+    Union,
     Value,
     constant_of,
+    is_a,
     literal,
     parts,
 )
@@ -28,11 +29,23 @@ if TYPE_CHECKING:
     from prunus.games.compile.translator import Translator
 
 _FEW_KEYS = 8
+_MOST_COMPARED = 256
 _LARGEST_GRID = 1 << 16
 
 
 def contains(t: Translator, keys: Collection[Any], key: Value) -> Value:
     return look_up(t, dict.fromkeys(keys, True), key, lambda: Const(False))
+
+
+def require_hashable(t: Translator, key: Value) -> None:
+    for part in parts(key):
+        if isinstance(part, Const):
+            try:
+                hash(part.obj)
+            except TypeError:
+                t.fail()
+        elif not isinstance(part, Union):
+            t.require(is_a(part, Hashable))
 
 
 def look_up(
@@ -44,20 +57,20 @@ def look_up(
 def _look_up(
     t: Translator, table: dict[Any, Any], key: Value, missing: Callable[[], Value]
 ) -> Value:
+    require_hashable(t, key)
     if constant := constant_of(key):
-        if not isinstance(constant.obj, Hashable):
-            t.fail()
         return Const(table[constant.obj]) if constant.obj in table else missing()
-    if any(
-        isinstance(part, Array | Object) or getattr(part, "cls", None) is list
-        for part in parts(key)
-    ):
-        t.fail()
-    if len(table) > _FEW_KEYS and (index := _by_grid(t, list(table), key)):
+    keys = list(table)
+    if len(keys) > _FEW_KEYS and (index := _by_grid(t, keys, key) or _by_halving(t, keys, key)):
         values = lists.as_list(t, Const(tuple(table.values())))
         assert values is not None
         present = integers.compare(t, "ge", index, lists.ZERO)
         return t.choose(present, lambda: lists.item(t, values, index), missing)
+
+    if len(keys) > _MOST_COMPARED:
+        raise UnsupportedError(
+            "this dict or set is too large for keys of its sort", "use ints or tuples of ints"
+        )
 
     def one_by_one(end: Label) -> Value:
         for candidate, value in table.items():
@@ -67,24 +80,40 @@ def _look_up(
     return t.region(one_by_one)
 
 
-def _by_grid(t: Translator, keys: Sequence[Any], key: Value) -> Int | None:
-    """The key's place among the keys, or -1, where they are points of a small grid."""
+def _as_points(keys: Sequence[Any], key: Value) -> tuple[list[tuple[int, ...]], list[Int]] | None:
+    """The keys and the one sought as coordinates, if all are ints or like tuples of ints."""
     key = unpacked(key)
-    if isinstance(key, Tuple) and all(
-        isinstance(k, tuple) and len(k) == len(key.items) for k in keys
-    ):
-        points, coordinates = list(keys), [number(item) for item in key.items]
+    if isinstance(key, Tuple) and issubclass(key.cls, tuple):
+        points, items = list(keys), key.items
     else:
-        points, coordinates = [(k,) for k in keys], [number(key)]
+        points, items = [(k,) for k in keys], (key,)
+    coordinates = [x for x in map(number, items) if isinstance(x, Int)]
+    regular = all(isinstance(point, tuple) and len(point) == len(items) for point in points)
+    if not regular or len(coordinates) < len(items):
+        return None
     if not all(isinstance(x, INTEGERS) for point in points for x in point):
         return None
-    axes = [range(int(min(axis)), int(max(axis)) + 1) for axis in zip(*points, strict=True)]
+    return [tuple(map(int, point)) for point in points], coordinates
+
+
+def _by_halving(t: Translator, keys: Sequence[Any], key: Value) -> Int | None:
+    """The key's place among the keys, or -1, by binary search."""
+    if (found := _as_points(keys, key)) is None:
+        return None
+    points, coordinates = found
+    entries = tuple(sorted((point, place) for place, point in enumerate(points)))
+    return t.as_int(t.call(Const(prelude.bisect), Const(entries), Tuple(tuple(coordinates))))
+
+
+def _by_grid(t: Translator, keys: Sequence[Any], key: Value) -> Int | None:
+    """The key's place among the keys, or -1, where they are points of a small grid."""
+    if (found := _as_points(keys, key)) is None:
+        return None
+    points, numbers = found
+    axes = [range(min(axis), max(axis) + 1) for axis in zip(*points, strict=True)]
     if math.prod(axis.stop - axis.start for axis in axes) > _LARGEST_GRID:
         return None
-    numbers = [x for x in coordinates if isinstance(x, Int)]
-    if len(numbers) < len(coordinates):
-        return None
-    places = {tuple(point): place for place, point in enumerate(points)}
+    places = {point: place for place, point in enumerate(points)}
     grid = lists.as_list(
         t, Const(tuple(places.get(point, -1) for point in itertools.product(*axes)))
     )
@@ -98,6 +127,4 @@ def _by_grid(t: Translator, keys: Sequence[Any], key: Value) -> Int | None:
             at = integers.add(t, integers.multiply(t, at, literal(len(axis))), step)
         return lists.item(t, grid, at)
 
-    index = t.region(search)
-    assert isinstance(index, Int)
-    return index
+    return t.as_int(t.region(search))

@@ -17,6 +17,7 @@ from prunus.games.compile.values import (
     Int,
     List,
     Object,
+    Range,
     Tuple,
     Union,
     Value,
@@ -57,6 +58,8 @@ def _members(value: Value) -> tuple[Value, ...]:
             return value.options
         case List():
             return (value.length,)
+        case Range():
+            return value.bounds
         case Array():
             return value.dims + value.strides
     return ()
@@ -82,6 +85,8 @@ def bind(shape: Value, names: Iterator[str]) -> Value:
             return replace(shape, ptr=ptr, dims=dims, strides=strides)
         case Object():
             return replace(shape, ptr=next(names))
+        case Range():
+            return Range(*(_bind_int(bound, names) for bound in shape.bounds))
     return shape
 
 
@@ -153,12 +158,14 @@ def _read(f: Function, pointer: str, shape: Value, inline: bool) -> Iterator[str
             yield f.let(f"zext i8 {f.load('i8', pointer)} to i64")
         case List() if inline:
             yield f.offset(pointer, int_size(shape.length))
-        case Array() | Object() if inline:
+        case Object() if inline:
             yield pointer
-            yield from (str(dim.hi) for dim in getattr(shape, "dims", ()) if dim.lo != dim.hi)
-            for axis, stride in enumerate(getattr(shape, "strides", ())):
+        case Array() if inline:
+            yield pointer
+            yield from (str(dim.hi) for dim in shape.dims if dim.lo != dim.hi)
+            for axis, stride in enumerate(shape.strides):
                 if stride.lo != stride.hi:
-                    yield str(math.prod(dim.hi for dim in shape.dims[axis + 1 :]))  # type: ignore[union-attr]
+                    yield str(math.prod([dim.hi for dim in shape.dims[axis + 1 :]]))
             return
         case List() | Array() | Object():
             start = WORD

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from prunus.games.compile import integers, iteration, lists, lookups, prelude
+from prunus.games.compile.blame import CHANGING_METHODS
 from prunus.games.compile.conversion import number
 from prunus.games.compile.lattice import unpacked
 from prunus.games.compile.signals import UnsupportedError
@@ -19,6 +20,7 @@ from prunus.games.compile.values import (
     Tuple,
     Value,
     field_names,
+    is_a,
     types_of,
 )
 
@@ -30,17 +32,6 @@ _WRITERS: dict[str, Callable[..., object]] = {
     name: getattr(prelude, name)
     for name in ("extend", "insert", "pop", "remove", "clear", "reverse", "sort")
 }
-_CHANGING = {
-    *_WRITERS,
-    "append",
-    "add",
-    "discard",
-    "update",
-    "setdefault",
-    "popitem",
-    "popleft",
-    "appendleft",
-}
 
 
 def of(t: Translator, value: Value, name: str) -> Value | None:
@@ -48,13 +39,12 @@ def of(t: Translator, value: Value, name: str) -> Value | None:
     classes = types_of(value)
     if not all(hasattr(cls, name) for cls in classes):
         return None
-    if (
-        isinstance(value, Const)
-        and name in _CHANGING
-        and type(value.obj).__module__ in ("builtins", "collections")
-    ):
+    built_in = all(cls.__module__ in ("builtins", "collections") for cls in classes)
+    if isinstance(value, Const) and built_in and name in CHANGING_METHODS:
         t.change_constant(value.obj)
-    if all(issubclass(cls, list | tuple | range) for cls in classes):
+    if t.special(value, name):
+        return None
+    if is_a(value, list | tuple | range):
         return _of_sequence(t, value, name)
     if isinstance(value, Const) and isinstance(table := value.obj, dict):
         if name == "get":
@@ -71,6 +61,8 @@ def of(t: Translator, value: Value, name: str) -> Value | None:
 def _of_sequence(t: Translator, value: Value, name: str) -> Value | None:
     if name in _READERS:
         return Method(Const(_READERS[name]), value)
+    if name == "__getitem__":
+        return Method(Const(prelude.getitem), value)
     if name == "copy":
         return Native(lambda t: iteration.collect(t, value, list))
     if isinstance(value, List) and name == "append":

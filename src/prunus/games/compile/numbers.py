@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import enum
 import operator
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -55,7 +56,8 @@ def result_kinds(name: str, *operands: frozenset[type]) -> frozenset[type]:
 def _specimen(kind: type) -> Any:
     if issubclass(kind, enum.Flag):
         raise UnsupportedError("arithmetic on an IntFlag does not compile", "use plain ints")
-    return 1 if issubclass(kind, enum.Enum) else kind(1)
+    make: Callable[[int], Any] = int if issubclass(kind, enum.Enum) else kind
+    return make(1)
 
 
 def limits(kind: type) -> tuple[int, int] | None:

@@ -5,14 +5,17 @@ Any `raise` becomes a fault, after which Python raises the real exception.
 """
 
 # mypy: allow-untyped-defs, allow-untyped-calls
-# ruff: noqa: SIM110, UP028 - the shorter forms are what is being defined
+# ruff: noqa: SIM110 - the shorter forms are what is being defined
 
 import math
+import operator
 import sys
+from typing import Any
 
 from prunus.games.compile.values import Marker
 
-MISSING = Marker.MISSING
+MISSING: Any = Marker.MISSING
+_WORD = (1 << 64) - 1
 
 
 def truncate(items, length):
@@ -23,6 +26,11 @@ def truncate(items, length):
 def is_float(value):
     """The compiler has its own version of this too."""
     return type(value) is float
+
+
+def same(a, b):
+    """And of this."""
+    return a is b or a == b
 
 
 def plain_sum(iterable, start=0):
@@ -88,8 +96,7 @@ def next_(iterator, default=MISSING):
 
 
 def iter_(iterable):
-    for item in iterable:
-        yield item
+    return (item for item in iterable)
 
 
 def enumerate_(iterable, start=0):
@@ -118,8 +125,30 @@ def divmod_(a, b):
     return a // b, a % b
 
 
-def pow_(base, exp):
-    return base**exp
+def pow_(base, exp, mod=None):
+    if mod is None:
+        return base**exp
+    if exp < 0:
+        raise ValueError
+    result, base = 1 % mod, base % mod
+    while exp:
+        if exp & 1:
+            result = result * base % mod
+        base, exp = base * base % mod, exp >> 1
+    return result
+
+
+def hash_(value):
+    """CPython's hash of ints and of tuples (xxHash), which `key()` often returns."""
+    if not isinstance(value, tuple):
+        rest = abs(operator.index(value)) % ((1 << 61) - 1)
+        return rest if value >= 0 else -2 if rest == 1 else -rest
+    total = 2870177450012600261
+    for item in value:
+        total = (total + (hash(item) & _WORD) * 14029467366897019727) & _WORD
+        total = ((total << 31 | total >> 33) & _WORD) * 11400714785074694791 & _WORD
+    total = (total + (len(value) ^ 2870177450012600261 ^ 3527539)) & _WORD
+    return 1546275796 if total == _WORD else (total ^ 1 << 63) - (1 << 63)
 
 
 def power(base, exponent):
@@ -163,11 +192,30 @@ def isfinite(x):
     return bool(abs(x) < math.inf)
 
 
-def gcd(a, b):
-    a, b = abs(a), abs(b)
-    while b:
-        a, b = b, a % b
+def gcd(*integers):
+    a = 0
+    for b in integers:
+        b = abs(operator.index(b))
+        while b:
+            a, b = b, a % b
     return a
+
+
+def isqrt(n):
+    root = int(math.sqrt(operator.index(n)))
+    return root - 1 if root * root > n else root
+
+
+def bisect(entries, key):
+    """The value that goes with a key among sorted `(key, value)` pairs, or -1."""
+    low, high = 0, len(entries)
+    while low < high:
+        middle = (low + high) >> 1
+        found, value = entries[middle]
+        if found == key:
+            return value
+        low, high = (middle + 1, high) if found < key else (low, middle)
+    return -1
 
 
 def in_range(number, start, stop, step):
@@ -177,7 +225,7 @@ def in_range(number, start, stop, step):
 
 def contains(iterable, wanted):
     for item in iterable:
-        if item == wanted:
+        if same(item, wanted):
             return True
     return False
 
@@ -186,14 +234,14 @@ def all_equal(first, second):
     if len(first) != len(second):
         return False
     for a, b in zip(first, second, strict=False):
-        if not a == b:  # noqa: SIM201
+        if not same(a, b):
             return False
     return True
 
 
 def ordered(first, second, relation):
     for a, b in zip(first, second, strict=False):
-        if not a == b:  # noqa: SIM201
+        if not same(a, b):
             return relation(a, b)
     return relation(len(first), len(second))
 
@@ -201,7 +249,7 @@ def ordered(first, second, relation):
 def count(items, wanted):
     found = 0
     for item in items:
-        found += 1 if item == wanted else 0
+        found += 1 if same(item, wanted) else 0
     return found
 
 
@@ -211,7 +259,7 @@ def index(items, wanted, start=0, stop=sys.maxsize):
     if stop < 0:
         stop += len(items)
     for at, item in enumerate(items):
-        if start <= at < stop and item == wanted:
+        if start <= at < stop and same(item, wanted):
             return at
     raise ValueError
 
@@ -266,8 +314,15 @@ def assign_slice(items, first, step, values):
         items[first + at * step] = value
 
 
+def splice(items, first, count, values):
+    tail = items[first + count :]
+    truncate(items, first)
+    extend(items, values)
+    extend(items, tail)
+
+
 def product(*iterables, repeat=1):
-    pools = ()
+    pools: Any = ()
     for iterable in iterables:
         pools = (*pools, iterable if isinstance(iterable, range | tuple) else tuple(iterable))
     return _product(pools * repeat, ())
@@ -291,6 +346,63 @@ def _combinations(pool, r, start, chosen):
     else:
         for at in range(start, len(pool)):
             yield from _combinations(pool, r, at + 1, (*chosen, pool[at]))
+
+
+def permutations(iterable, r=None):
+    pool = tuple(iterable)
+    return _permutations(pool, len(pool) if r is None else r, (), ())
+
+
+def _permutations(pool, r, used, chosen):
+    if len(chosen) == r:
+        yield chosen
+    else:
+        for at in range(len(pool)):
+            if at not in used:
+                yield from _permutations(pool, r, (*used, at), (*chosen, pool[at]))
+
+
+def accumulate(iterable, func=operator.add, *, initial=None):
+    total = MISSING
+    if initial is not None:
+        yield (total := initial)
+    for item in iterable:
+        yield (total := item if total is MISSING else func(total, item))
+
+
+def count_from(start=0, step=1):
+    while True:
+        yield start
+        start += step
+
+
+def takewhile(predicate, iterable):
+    for item in iterable:
+        if not predicate(item):
+            return
+        yield item
+
+
+def islice(iterable, stop):
+    if stop < 0:
+        raise ValueError
+    if stop:
+        for taken, item in enumerate(iterable, 1):
+            yield item
+            if taken == stop:
+                return
+
+
+def getitem(container, key):
+    return container[key]
+
+
+def itemgetter(key):
+    return lambda container: container[key]
+
+
+def cast(annotation, value):
+    return value
 
 
 def chain(*iterables):

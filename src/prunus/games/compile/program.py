@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import astuple, dataclass
 
 from prunus.games import abi
 from prunus.games.compile.assumptions import Assumptions
+from prunus.games.compile.blame import line_of
 from prunus.games.compile.cells import Decisions, Knowledge
 from prunus.games.compile.emitter import Fault
 from prunus.games.compile.hooks import Hooks, Wanted
-from prunus.games.compile.signals import Restart, UnsupportedError
+from prunus.games.compile.signals import RandomnessError, Restart, TooLargeError, UnsupportedError
 from prunus.games.compile.state import Layout, State
 from prunus.games.compile.translator import Translator
 from prunus.games.compile.values import Value
@@ -19,6 +22,8 @@ from prunus.native.machine import Library
 
 _MOST_PASSES = 60
 _MOST_RESTARTS = 200
+_FRAMES = 5000
+_TOO_INTRICATE = "the rules are too intricate to compile", "use loops, and nest data and calls less"
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,36 +49,74 @@ class Program:
 def compile_rules(
     samples: Sequence[Game], wanted: Wanted, decisions: Decisions, assumptions: Assumptions
 ) -> Program:
-    """Compile the rules of `samples[0]`, or raise `UnsupportedError`."""
-    for _ in range(_MOST_RESTARTS):
-        try:
-            t, hooks = _settle(samples, wanted, decisions, assumptions)
-        except Restart:
-            continue
-        except RecursionError:
-            break
-        text = t.module.text()
-        # The text says all there is to the code, so the cache cannot serve edited rules.
-        library = Library([text], hooks.names, lambda: text)
-        return Program(library, t.state.layout(), hooks.move_shape, hooks.move_size, list(t.faults))
-    raise UnsupportedError("the rules are too intricate to compile", "simplify their data")
+    """Compile the rules of `samples[0]`, or raise `UnsupportedError`.
+
+    A failure of the compiler itself is one too, so that the game still runs, with that failure as
+    its `__cause__`.
+    """
+    compilation = _Compilation(samples, wanted, decisions, assumptions)
+    try:
+        with _deep_recursion():
+            return compilation.run()
+    except (UnsupportedError, RandomnessError):
+        raise
+    except (RecursionError, TooLargeError):
+        raise compilation.refusal(*_TOO_INTRICATE) from None
+    except Exception as error:
+        summary = f"{type(error).__name__}: {error}".partition("\n")[0]
+        problem = f"the compiler failed here ({summary})"
+        raise compilation.refusal(problem, "please report it") from error
 
 
-def _settle(
-    samples: Sequence[Game], wanted: Wanted, decisions: Decisions, assumptions: Assumptions
-) -> tuple[Translator, Hooks]:
-    knowledge = Knowledge()
-    state = State(samples, decisions, knowledge)
-    for _ in range(_MOST_PASSES):
-        knowledge.changed = False
-        t = Translator(state, decisions, knowledge, assumptions)
-        hooks = Hooks(t, wanted)
-        hooks.write()
-        if not knowledge.changed:
+@contextmanager
+def _deep_recursion() -> Iterator[None]:
+    """Each level of nesting in the rules takes some tens of the compiler's own frames."""
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, _FRAMES))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
+
+
+@dataclass
+class _Compilation:
+    samples: Sequence[Game]
+    wanted: Wanted
+    decisions: Decisions
+    assumptions: Assumptions
+    latest: Translator | None = None
+
+    def run(self) -> Program:
+        for _ in range(_MOST_RESTARTS):
+            with suppress(Restart):
+                return _link(*self._settle())
+        raise self.refusal(*_TOO_INTRICATE)
+
+    def refusal(self, problem: str, cure: str) -> UnsupportedError:
+        place = self.latest and self.latest.crashed_at
+        return UnsupportedError(problem, cure, *(place or line_of(type(self.samples[0]), "play")))
+
+    def _settle(self) -> tuple[Translator, Hooks]:
+        knowledge, self.latest = Knowledge(), None
+        state = State(self.samples, self.decisions, knowledge)
+        for _ in range(_MOST_PASSES):
+            knowledge.changed = False
+            t = self.latest = Translator(state, self.decisions, knowledge, self.assumptions)
+            hooks = Hooks(t, self.wanted)
+            hooks.write()
+            if knowledge.changed:
+                continue
             if t.refusals:
-                first = t.refusals[0]
-                raise UnsupportedError(first.problem, first.cure, first.file, first.line)
+                raise UnsupportedError(*astuple(t.refusals[0]))
             return t, hooks
-    raise UnsupportedError(
-        "the types of the rules' data do not settle", "nest tuples and lists less"
-    )
+        raise self.refusal(
+            "the types of the rules' data do not settle", "nest tuples and lists less"
+        )
+
+
+def _link(t: Translator, hooks: Hooks) -> Program:
+    text = t.module.text()
+    # The text says all there is to the code, so the cache cannot serve edited rules.
+    library = Library([text], hooks.names, lambda: text)
+    return Program(library, t.state.layout(), hooks.move_shape, hooks.move_size, list(t.faults))

@@ -5,15 +5,23 @@ from __future__ import annotations
 import itertools
 from collections.abc import Hashable, Set
 from types import FunctionType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from prunus.games.compile.conversion import convert, get, put
 from prunus.games.compile.flow import Variables
-from prunus.games.compile.lattice import widened
 from prunus.games.compile.memory import bind, registers, size_of
 from prunus.games.compile.scopes import Scope, free_names
 from prunus.games.compile.signals import Obstacle, UnsupportedError
-from prunus.games.compile.values import Closure, Const, Method, Poison, Range, Stream, Value, parts
+from prunus.games.compile.values import (
+    Closure,
+    Const,
+    Method,
+    Native,
+    Poison,
+    Stream,
+    Value,
+    parts,
+)
 from prunus.native.source import Definition
 
 if TYPE_CHECKING:
@@ -21,6 +29,13 @@ if TYPE_CHECKING:
 
 _DEEPEST = 500
 _TOO_DEEP = Obstacle(f"calls are nested more than {_DEEPEST} deep", "use a loop")
+
+
+class Routine(NamedTuple):
+    definition: Definition
+    parent: Scope | None
+    inputs: tuple[Hashable, ...]
+    function: Any
 
 
 def call(
@@ -33,15 +48,19 @@ def call(
     """The function gets its arguments, and the outer variables that it reads, as parameters."""
     inputs: Variables = {key: t.variables[key] for key in t.state.variables}
     _capture(t, definition, parent, inputs)
+    for value in bound.values():
+        if isinstance(value, Closure):
+            _capture(t, value.definition, value.scope, inputs)
     inputs |= bound.items()
     for part in (part for value in inputs.values() for part in parts(value)):
-        if isinstance(part, Range | Stream | Method) or _has_dynamic_defaults(part):
+        if isinstance(part, Stream | Method | Native) or _has_dynamic_defaults(part):
             raise UnsupportedError("a recursive function can share only numbers, tuples and lists")
-    key = (definition, function, parent)
+    inputs = dict(sorted(inputs.items(), key=lambda item: repr(item[0])))
+    key = Routine(definition, parent, tuple(inputs), function)
     shapes = t.knowledge.variables.setdefault(key, {})
     for name, value in inputs.items():
         old = shapes.get(name)
-        shapes[name] = value if old is None else widened(old, t.lattice.join(old, value))
+        shapes[name] = value if old is None else t.lattice.widened(old, t.lattice.join(old, value))
         t.knowledge.changed |= old is None or shapes[name] != old
     shapes = {name: shapes[name] for name in inputs}
     if key not in t.routines:
@@ -77,7 +96,7 @@ def _capture(t: Translator, definition: Definition, parent: Scope | None, found:
 
 def _define(
     t: Translator,
-    key: tuple[Definition, FunctionType, Scope | None],
+    key: Routine,
     shapes: Variables,
     arguments: Set[str],
 ) -> None:
@@ -93,7 +112,8 @@ def _define(
         t.variables = dict(outer)
         t.heed_stop()
         t.require(t.f.let(f"icmp ult i64 %depth, {_DEEPEST}"), _TOO_DEEP)
-        result = t.inline(*key, {name: values[name] for name in arguments})
+        bound = {name: values[name] for name in arguments}
+        result = t.inline(key.definition, key.function, key.parent, bound)
         if any(t.variables.get(name) is not value for name, value in outer.items()):
             raise UnsupportedError(
                 "a recursive function assigns a variable outside it", "return the value"

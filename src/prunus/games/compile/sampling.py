@@ -25,6 +25,7 @@ from prunus.games.compile.values import (
     Int,
     List,
     Object,
+    Range,
     Tuple,
     Union,
     Value,
@@ -36,6 +37,17 @@ from prunus.games.position import attributes, is_plain_instance
 LONGEST_TUPLE = 8
 """Longer tuples are kept in memory, like lists."""
 _DEEPEST = 12
+_MOST_OPTIONS = 255
+_MOST_DICTS = 32
+"""Code is written for each of the constant dicts that a value may be."""
+
+_SINGULAR = (NoneType, str, enum.Enum, FunctionType, BuiltinFunctionType, type)
+
+_CONSTANT_ONLY = (
+    ((set, frozenset), "use the bits of an int, or a list of flags"),
+    ((dict,), "number the keys, and use a list with an item for each"),
+    ((bytes, bytearray), "use a list of ints"),
+)
 
 STRINGS = "strings that change do not compile", "use small ints or an IntEnum in their place"
 
@@ -50,6 +62,8 @@ class Owner:
     """More numbers that an attribute must hold."""
     depth: int = 0
     in_list: bool = False
+    is_field: bool = False
+    """Objects may differ in a field such as `name`, so long as no rule assigns it."""
 
 
 def shape_of(objects: Sequence[Any], owner: Owner) -> Value | None:
@@ -62,9 +76,25 @@ def shape_of(objects: Sequence[Any], owner: Owner) -> Value | None:
         for obj in objects:
             groups.setdefault(sort_of(obj), []).append(obj)
     options = [_shape_of_group(sort, group, owner) for sort, group in groups.items()]
-    if sum(isinstance(group[0], str) for group in groups.values()) > 1:
+    if len(options) > 1:
+        return union_of(options, strings=owner.is_field)
+    return next(iter(options), None)
+
+
+def union_of(options: Sequence[Value], *, strings: bool = False) -> Union:
+    constants = [option.obj for option in options if isinstance(option, Const)]
+    if not strings and sum(isinstance(obj, str) for obj in constants) > 1:
         raise UnsupportedError(*STRINGS)
-    return Union(tuple(options)) if len(options) > 1 else next(iter(options), None)
+    if sum(isinstance(obj, dict) for obj in constants) > _MOST_DICTS:
+        raise UnsupportedError(
+            f"choosing among more than {_MOST_DICTS} dicts does not compile",
+            "use lists, or one dict with tuples for keys",
+        )
+    if len(options) > _MOST_OPTIONS:
+        raise UnsupportedError(
+            f"a value has more than {_MOST_OPTIONS} forms", "use ints or an IntEnum"
+        )
+    return Union(tuple(options))
 
 
 def sort_of(obj: Any) -> Hashable:
@@ -75,9 +105,12 @@ def sort_of(obj: Any) -> Hashable:
         return float
     if isinstance(obj, np.ndarray):
         return np.ndarray, obj.dtype.type, obj.ndim
-    if isinstance(obj, NoneType | str | enum.Enum | FunctionType | BuiltinFunctionType | type):
+    if isinstance(obj, _SINGULAR):
         return Const, obj
-    return type(obj)
+    if isinstance(obj, dict):
+        return Const, id(obj)
+    cls: type = type(obj)
+    return cls
 
 
 def is_record(cls: type) -> bool:
@@ -88,33 +121,40 @@ def is_record(cls: type) -> bool:
 
 
 def _shape_of_group(sort: Hashable, group: list[Any], owner: Owner) -> Value:
-    first, deeper = group[0], replace(owner, depth=owner.depth + 1)
+    first, deeper = group[0], replace(owner, depth=owner.depth + 1, is_field=False)
+    in_field = replace(deeper, is_field=True)
     if sort is int:
         return _integers(group, owner)
     if sort is float:
         return Float(frozenset(map(type, group)))
-    if sort == (Const, first if isinstance(sort, tuple) and sort[0] is Const else None):
+    if owner.traits.attributes:
+        refuse_in_position(type(first))
+    if isinstance(first, (*_SINGULAR, dict)):
         return Const(first)
     if isinstance(first, np.ndarray):
         return _arrays(group, deeper)
     if is_record(type(first)):
         columns = [[getattr(obj, name) for obj in group] for name in field_names(type(first))]
-        return Tuple(tuple(_some(column, deeper) for column in columns), type(first))
+        return Tuple(tuple(_some(column, in_field) for column in columns), type(first))
     if sort is tuple and len(first) <= LONGEST_TUPLE and len(set(map(len, group))) == 1:
         return Tuple(tuple(_some(column, deeper) for column in zip(*group, strict=True)))
-    if sort in (list, tuple, bytes, range):
+    if sort is range:
+        bounds = zip(*((obj.start, obj.stop, obj.step) for obj in group), strict=True)
+        return Range(*(_integers(column, owner) for column in bounds))
+    if sort in (list, tuple, bytes, set, frozenset):
         return sequence_shape(group, deeper)
-    if is_plain_instance(first) and all(
-        attributes(o).keys() == attributes(first).keys() for o in group
-    ):
-        fields = {name: [attributes(obj)[name] for obj in group] for name in attributes(first)}
-        return Object(
-            type(first), tuple((n, cell_of(v, deeper)) for n, v in sorted(fields.items()))
-        )
-    cure = (
-        "use the bits of an int, or a list of flags" if sort in (set, frozenset) else NUMBERS_CURE
-    )
-    raise UnsupportedError(f"a {type(first).__name__} that varies does not compile", cure)
+    names = attributes(first).keys()
+    if is_plain_instance(first) and all(attributes(obj).keys() == names for obj in group):
+        fields = {name: [attributes(obj)[name] for obj in group] for name in sorted(names)}
+        return Object(type(first), tuple((n, cell_of(v, in_field)) for n, v in fields.items()))
+    raise UnsupportedError(f"a {type(first).__name__} that varies does not compile", NUMBERS_CURE)
+
+
+def refuse_in_position(cls: type) -> None:
+    """Some types compile only as constants."""
+    for family, cure in _CONSTANT_ONLY:
+        if issubclass(cls, family):
+            raise UnsupportedError(f"a {cls.__name__} that changes does not compile", cure)
 
 
 def _some(objects: Sequence[Any], owner: Owner) -> Value:
@@ -128,8 +168,6 @@ def cell_of(objects: Sequence[Any], owner: Owner) -> Cell:
 
 
 def sequence_shape(group: Sequence[Any], owner: Owner) -> List:
-    if owner.traits.attributes and type(group[0]) in (bytes, range):
-        raise UnsupportedError(f"a {type(group[0]).__name__} that varies does not compile")
     cell = cell_of([item for obj in group for item in obj], replace(owner, in_list=True))
     return List(cell, Int(min(map(len, group)), max(map(len, group))), type(group[0]))
 
@@ -154,7 +192,7 @@ def _arrays(group: list[Any], owner: Owner) -> Array:
     )
 
 
-def _integers(group: list[Any], owner: Owner) -> Int:
+def _integers(group: Sequence[Any], owner: Owner) -> Int:
     lo, hi, kinds = int(min(group)), int(max(group)), frozenset(map(type, group))
     if not (Int(lo, hi).within(SIGNED) or Int(lo, hi).within(UNSIGNED)):
         raise UnsupportedError(

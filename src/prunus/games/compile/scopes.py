@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -36,17 +37,15 @@ class Scope:
         """The scope that a name is local to, or `None` if it lies outside the rules' functions."""
         if name in local_names(self.node):
             return self
-        return self.parent.owner(name) if self.parent else None
-
-    def lineage(self) -> Iterator[Scope]:
-        yield self
-        if self.parent:
-            yield from self.parent.lineage()
+        if self.parent is None or name in _global_names(self.node):
+            return None
+        return self.parent.owner(name)
 
     def mangled(self, name: str) -> str:
         """`self.__x` in class C means `self._C__x`."""
         if name.startswith("__") and not name.endswith("__"):
-            classes = self.function.__qualname__.split(".")[:-1]
+            path = self.function.__code__.co_qualname.split(".")
+            classes = [a for a, b in itertools.pairwise(path) if "<locals>" not in (a, b)]
             return f"_{classes[-1].lstrip('_')}{name}" if classes else name
         return name
 
@@ -72,13 +71,30 @@ def local_names(node: ast.AST) -> frozenset[str]:
         match part:
             case ast.Name(id=name, ctx=ast.Store() | ast.Del()) | ast.arg(arg=name):
                 names.add(name)
-            case ast.FunctionDef(name=name) | ast.MatchAs(name=str(name)):
+            case (
+                ast.FunctionDef(name=name)
+                | ast.MatchAs(name=str(name))
+                | ast.MatchStar(name=str(name))
+            ):
                 names.add(name)
             case ast.alias():
                 names.add(part.asname or part.name.partition(".")[0])
             case ast.Nonlocal() | ast.Global():
                 outer.update(part.names)
     return frozenset(names - outer)
+
+
+@lru_cache(maxsize=4096)
+def _global_names(node: ast.AST) -> frozenset[str]:
+    declarations = (part for part in _own_nodes(node) if isinstance(part, ast.Global))
+    return frozenset(name for part in declarations for name in part.names)
+
+
+@lru_cache(maxsize=4096)
+def may_leave(statement: ast.stmt) -> bool:
+    """Whether control can leave a statement other than by finishing it or by raising."""
+    exits = ast.Return | ast.Break | ast.Continue | ast.Yield | ast.YieldFrom
+    return any(isinstance(part, exits) for part in ast.walk(statement))
 
 
 @lru_cache(maxsize=4096)

@@ -5,6 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 NUMBERS_CURE = "keep the position in numbers and lists of fixed length"
+LENGTH_CURE = "give it a fixed length, and keep a count of the items in use"
+SETS = "making or changing a set does not compile", "use the bits of an int, or a list"
+DICTS = "making or changing a dict does not compile", "use a list, or a dict that is constant"
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,10 @@ class DeadEnd(Exception):
 
 class Restart(Exception):
     """A decision has changed, and all that was inferred under the old one is void."""
+
+
+class TooLargeError(Exception):
+    """The rules, written out in line, would take too long to compile."""
 
 
 class RandomnessError(Exception):

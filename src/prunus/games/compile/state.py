@@ -10,19 +10,20 @@ from __future__ import annotations
 import enum
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from types import MethodType, NoneType
+from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType, NoneType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from prunus.games.compile.assumptions import fingerprint
+from prunus.games.compile.blame import line_that_changes
 from prunus.games.compile.cells import Cell, Decisions, Knowledge, Traits
 from prunus.games.compile.conversion import get, put
-from prunus.games.compile.encoding import Encoder, MisfitError
+from prunus.games.compile.encoding import Encoder, MisfitError, Pieces
 from prunus.games.compile.flat import SHARED, Freezer, thaw
 from prunus.games.compile.memory import WORD, size_of
 from prunus.games.compile.sampling import Owner, cell_of, is_record
-from prunus.games.compile.signals import Obstacle, Restart, UnsupportedError
+from prunus.games.compile.signals import LENGTH_CURE, Obstacle, Restart, UnsupportedError
 from prunus.games.compile.values import (
     SIGNED,
     UNSIGNED,
@@ -32,6 +33,7 @@ from prunus.games.compile.values import (
     Method,
     Position,
     Value,
+    reachable_cells,
 )
 from prunus.games.game import Game
 from prunus.games.position import attributes, is_plain_instance
@@ -41,6 +43,10 @@ if TYPE_CHECKING:
 
 MAX_BYTES = 1 << 20
 _BITBOARD = 1 << 33
+_ATOMS = (
+    *(int, float, str, bytes, range, NoneType, enum.Enum, np.generic),
+    *(type, FunctionType, MethodType, BuiltinFunctionType, ModuleType),
+)
 
 
 def value_of(game: Game, name: str) -> Any:
@@ -59,24 +65,41 @@ class Layout:
     size: int
 
     def pack(self, game: Game) -> bytes | None:
-        own = attributes(game)
-        if any(
-            fingerprint(own.get(name, Marker.UNBOUND)) != then
-            for name, then in self.constants.items()
-        ):
-            return None
-        encoder = Encoder()
+        own, encoder = attributes(game), Encoder()
+        for name, then in self.constants.items():
+            if _fingerprint_in(game, own.get(name, Marker.UNBOUND)) != then:
+                return None
+        pieces: Pieces = []
         try:
-            pieces = [
-                p
-                for name, shape in self.fields.items()
-                for p in encoder.encode(value_of(game, name), shape)
-            ]
+            for name, shape in self.fields.items():
+                pieces += encoder.encode(value_of(game, name), shape)
         except MisfitError:
             return None
-        return b"".join(piece for piece in pieces if isinstance(piece, bytes)).ljust(
-            self.size, b"\0"
-        )
+        data = b"".join(piece for piece in pieces if isinstance(piece, bytes))
+        return data.ljust(self.size, b"\0")
+
+
+def _as_own(game: Game, obj: Any) -> Value | None:
+    """The position itself, or one of its methods, kept in an attribute."""
+    if obj is game:
+        return Position(type(game))
+    if isinstance(obj, MethodType) and obj.__self__ is game:
+        return Method(Const(obj.__func__), Position(type(game)))
+    return None
+
+
+def _fingerprint_in(game: Game, obj: Any) -> object:
+    if _as_own(game, obj):
+        return "own", getattr(obj, "__func__", None)
+    return fingerprint(obj)
+
+
+def _is_always_own(samples: Sequence[Game], name: str) -> bool:
+    """Such an attribute seems to change with the position, but does not."""
+    first = samples[0], value_of(samples[0], name)
+    if _as_own(*first) is None:
+        return False
+    return all(_fingerprint_in(s, value_of(s, name)) == _fingerprint_in(*first) for s in samples)
 
 
 class State:
@@ -86,30 +109,35 @@ class State:
         self.constants: dict[str, object] = {}
         self._refused: dict[str, Obstacle] = {}
         self._cells: dict[str, Cell] = {}
+        self._own: set[str] = set()
         self._note_origins(knowledge)
         for name in sorted(decisions.mutable - self._refused.keys()):
-            traits = Traits(attributes=frozenset({name}), inline=name not in decisions.boxed)
-            values = [value_of(sample, name) for sample in samples]
+            if _is_always_own(samples, name):
+                self._own.add(name)
+                continue
             try:
-                self._cells[name] = cell_of(values, Owner(traits, decisions.ranges.get(name)))
-                _require_fixed_lengths(name, values)
+                self._cells[name] = self._new_cell(name, samples)
             except UnsupportedError as error:
-                self._cells.pop(name, None)
-                self._refused[name] = Obstacle(
-                    f"self.{name}: {error.obstacle.problem}", error.obstacle.cure
-                )
+                self._refused[name] = error.obstacle
         self.variables: list[Hashable] = [("self", n) for n in self._cells if n in decisions.boxed]
 
+    def _new_cell(self, name: str, samples: Sequence[Game]) -> Cell:
+        traits = Traits(attributes=frozenset({name}), inline=name not in self._decisions.boxed)
+        values = [value_of(sample, name) for sample in samples]
+        cell = cell_of(values, Owner(traits, self._decisions.ranges.get(name)))
+        _require_fixed_lengths(values)
+        if name not in attributes(self.game):
+            # Until it is assigned it is the class's, and to change that changes all positions.
+            for inner in reachable_cells(cell.traits.shape):
+                inner.traits.constants = frozenset({""})
+        return cell
+
     def _note_origins(self, knowledge: Knowledge) -> None:
-        mutable = self._decisions.mutable
         for name, value in attributes(self.game).items():
             for part in _changeable_parts(value, {id(self.game)}):
                 other = knowledge.origins.get(id(part))
-                if other is not None and mutable & {name, other}:
-                    for sharer in (name, other):
-                        self._refused[sharer] = Obstacle(
-                            f"self.{sharer}: {SHARED.problem}", SHARED.cure
-                        )
+                if other is not None and self._decisions.mutable & {name, other}:
+                    self._refused[name] = self._refused[other] = SHARED
                 knowledge.origins[id(part)] = name
 
     def _offsets(self) -> dict[str, int]:
@@ -133,7 +161,8 @@ class State:
 
     def _refuse_if_need_be(self, name: str) -> None:
         if obstacle := self._refused.get(name):
-            raise UnsupportedError(obstacle.problem, obstacle.cure)
+            place = line_that_changes(type(self.game), name)
+            raise UnsupportedError(f"self.{name}: {obstacle.problem}", obstacle.cure, *place)
 
     def read(self, t: Translator, name: str) -> Value | None:
         self._refuse_if_need_be(name)
@@ -143,15 +172,13 @@ class State:
             return get(t, t.f.offset("%state", self._offsets()[name]), self._cells[name])
         found = attributes(self.game).get(name, Marker.UNBOUND)
         if name not in self.constants:
-            self.constants[name] = fingerprint(found)
-        if found is self.game:
-            return Position(type(self.game))
-        if isinstance(found, MethodType) and found.__self__ is self.game:
-            return Method(Const(found.__func__), Position(type(self.game)))
-        return None if found is Marker.UNBOUND else Const(found)
+            self.constants[name] = _fingerprint_in(self.game, found)
+        return None if found is Marker.UNBOUND else _as_own(self.game, found) or Const(found)
 
     def write(self, t: Translator, name: str, value: Value) -> None:
         self._refuse_if_need_be(name)
+        if name in self._own:
+            raise UnsupportedError(f"self.{name} holds a method that changes", "choose with `if`")
         if name not in self._cells:
             self._decisions.mutable.add(name)
             raise Restart
@@ -170,6 +197,13 @@ class State:
             if ("self", name) in self.variables and shape is not None:
                 t.variables["self", name] = thaw(t, t.f.offset("%state", offset), shape)
 
+    def flush(self, t: Translator) -> None:
+        """Bring the flat record up to date in the middle of a hook."""
+        if t.wrote_state and self.variables:
+            self.close(t)
+            self.open(t)
+            t.wrote_state = True
+
     def close(self, t: Translator) -> None:
         """Write the boxed attributes flat: first aside, since they may point into each other."""
         if not (t.wrote_state and self.variables):
@@ -181,9 +215,9 @@ class State:
                 size = size_of(cell.traits.shape, True)
                 aside = t.f.stack(size)
                 t.f.clear(aside, size)
-                freezer.write(
-                    aside, t.read_variable(("self", name)), cell.traits.shape, frozenset({name})
-                )
+                value = t.read_variable(("self", name))
+                with t.blaming(*line_that_changes(type(self.game), name)):
+                    freezer.write(aside, value, cell.traits.shape, frozenset({name}))
                 copies.append((offset, aside, size))
         for offset, aside, size in copies:
             t.f.copy(t.f.offset("%state", offset), aside, size)
@@ -192,38 +226,26 @@ class State:
 def _expect_bitboard(t: Translator, cell: Cell, value: Value) -> None:
     """A value that is masked to a wide range will use it, whatever the samples showed."""
     old = cell.traits.shape
-    if isinstance(old, Int) and isinstance(value, Int) and old.lo >= 0 and value.within(UNSIGNED):
-        if value.hi > max(old.hi, _BITBOARD):
-            cell.traits.shape = Int(
-                0, SIGNED[1] if value.within(SIGNED) else UNSIGNED[1], old.kinds
-            )
-            t.knowledge.changed = True
+    if not (isinstance(old, Int) and isinstance(value, Int)):
+        return
+    if old.lo >= 0 and value.within(UNSIGNED) and value.hi > max(old.hi, _BITBOARD):
+        cell.traits.shape = Int(0, SIGNED[1] if value.within(SIGNED) else UNSIGNED[1], old.kinds)
+        t.knowledge.changed = True
 
 
-def _require_fixed_lengths(name: str, values: list[Any]) -> None:
-    lengths = {
-        tuple(len(part) for part in _changeable_parts(value, set()) if isinstance(part, list))
-        for value in values
-        if isinstance(value, list)
-    }
-    if len({sum(row) for row in lengths}) > 1:
-        raise UnsupportedError(
-            "the list changes its length",
-            "give it a fixed length, and keep a count of the items in use",
-        )
+def _require_fixed_lengths(values: list[Any]) -> None:
+    def total_length(value: Any) -> int:
+        return sum(len(part) for part in _changeable_parts(value, set()) if isinstance(part, list))
+
+    if len({total_length(value) for value in values if isinstance(value, list)}) > 1:
+        raise UnsupportedError("the list changes its length", LENGTH_CURE)
 
 
 def _changeable_parts(value: Any, around: set[int]) -> Iterator[Any]:
     """Every list, array, dict, set and object inside a value."""
-    if (
-        isinstance(value, int | float | str | NoneType | enum.Enum)
-        or id(value) in around
-        or callable(value)
-    ):
+    if isinstance(value, _ATOMS) or id(value) in around:
         return
-    if not isinstance(value, tuple | frozenset | range | bytes | np.generic) and not is_record(
-        type(value)
-    ):
+    if not isinstance(value, tuple | frozenset) and not is_record(type(value)):
         yield value
     if isinstance(value, dict):
         inner = list(value.values())

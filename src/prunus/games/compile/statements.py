@@ -10,11 +10,25 @@ from typing import TYPE_CHECKING, NoReturn
 
 import numpy as np
 
-from prunus.games.compile import attributes, iteration, operators, subscripts, views
-from prunus.games.compile.expressions import OPERATORS, closure, evaluate, read_only, test
+from prunus.games.compile import (
+    attributes,
+    iteration,
+    operators,
+    patterns,
+    subscripts,
+    views,
+)
+from prunus.games.compile.expressions import (
+    OPERATORS,
+    closure,
+    evaluate,
+    loop_over,
+    test,
+)
 from prunus.games.compile.flow import Label
+from prunus.games.compile.scopes import may_leave
 from prunus.games.compile.signals import UnsupportedError
-from prunus.games.compile.values import NONE, Const, Slice, Tuple, Value, types_of
+from prunus.games.compile.values import NONE, Const, Tuple, Value, is_a, types_of
 
 if TYPE_CHECKING:
     from prunus.games.compile.translator import Translator
@@ -22,13 +36,15 @@ if TYPE_CHECKING:
 _CURES: dict[type[ast.stmt], tuple[str, str]] = {
     ast.Try: ("try", "test the condition with `if`"),
     ast.With: ("with", "write out what it does"),
-    ast.Global: ("global", "keep what changes in an attribute"),
     ast.ClassDef: ("class", "define it outside the function"),
     ast.Delete: ("del", "use pop(), or leave the variable be"),
 }
 
 
 def execute(t: Translator, statements: Sequence[ast.stmt]) -> None:
+    if statements and isinstance(statements[-1], ast.Raise) and not any(map(may_leave, statements)):
+        # Python will run it, so the code that words the message need not compile.
+        statements = statements[-1:]
     for statement in statements:
         t.locate(statement)
         _execute(t, statement)
@@ -37,7 +53,7 @@ def execute(t: Translator, statements: Sequence[ast.stmt]) -> None:
 def _execute(t: Translator, node: ast.stmt) -> None:
     match node:
         case ast.Expr(value=ast.YieldFrom(value=source)) if on_yield := t.here.on_yield:
-            iteration.iterate(t, read_only(t, source), on_yield)
+            loop_over(t, source, on_yield)
         case ast.Expr(value=source):
             evaluate(t, source)
         case ast.Assign(targets=targets, value=source):
@@ -60,7 +76,7 @@ def _execute(t: Translator, node: ast.stmt) -> None:
         case ast.Break() | ast.Continue():
             t.jump(t.here.loops[-1][isinstance(node, ast.Continue)])
         case ast.Match():
-            _match(t, node)
+            patterns.match(t, node)
         case ast.Raise():
             t.fail()
         case ast.Assert(test=condition):
@@ -68,23 +84,25 @@ def _execute(t: Translator, node: ast.stmt) -> None:
                 t.require(test(t, condition))
         case ast.FunctionDef(name=name, decorator_list=[]):
             t.assign(name, closure(t, node))
-        case ast.Import(names=[alias]) if "." not in alias.name and alias.name in sys.modules:
-            t.assign(alias.asname or alias.name, Const(sys.modules[alias.name]))
-        case ast.ImportFrom(module=module, names=aliases, level=0) if module in sys.modules:
+        case ast.Import(names=aliases) if all(_is_loaded(alias.name) for alias in aliases):
             for alias in aliases:
-                t.assign(
-                    alias.asname or alias.name, t.attribute(Const(sys.modules[module]), alias.name)
-                )
-        case ast.Delete(targets=[ast.Subscript(value=items, slice=at)]) if not isinstance(
-            at, ast.Slice
-        ):
-            t.call(t.attribute(evaluate(t, items), "pop"), evaluate(t, at))
-        case ast.Pass() | ast.Nonlocal():
+                t.assign(alias.asname or alias.name, Const(sys.modules[alias.name]))
+        case ast.ImportFrom(module=str(module), names=aliases, level=0) if module in sys.modules:
+            for alias in aliases:
+                found = t.attribute(Const(sys.modules[module]), alias.name)
+                t.assign(alias.asname or alias.name, found)
+        case ast.Delete(targets=[ast.Subscript(value=items, slice=key)]):
+            subscripts.delete_item(t, evaluate(t, items), evaluate(t, key))
+        case ast.Pass() | ast.Nonlocal() | ast.Global():
             pass
         case _:
             default = ast.unparse(node).split("\n")[0], "move it out of the rules"
             keyword, cure = _CURES.get(type(node), default)
             raise UnsupportedError(f"`{keyword}` does not compile", cure)
+
+
+def _is_loaded(module: str) -> bool:
+    return "." not in module and module in sys.modules
 
 
 def _return(t: Translator, source: ast.expr | None, on_return: Callable[[Value], NoReturn]) -> None:
@@ -105,8 +123,7 @@ def bind(t: Translator, target: ast.expr, value: Value) -> None:
         case ast.Subscript(value=container, slice=key):
             subscripts.set_item(t, evaluate(t, container), evaluate(t, key), value)
         case ast.Tuple(elts=targets) | ast.List(elts=targets):
-            items = t.split(value, lambda option: Tuple(tuple(_unpack(t, option, targets))))
-            assert isinstance(items, Tuple)
+            items = t.split_to(Tuple, value, lambda one: Tuple(tuple(_unpack(t, one, targets))))
             for part, item in zip(targets, items.items, strict=True):
                 bind(t, part.value if isinstance(part, ast.Starred) else part, item)
 
@@ -115,14 +132,7 @@ def _unpack(t: Translator, value: Value, targets: Sequence[ast.expr]) -> Sequenc
     star = next((at for at, part in enumerate(targets) if isinstance(part, ast.Starred)), None)
     if star is None:
         return iteration.unpack(t, value, len(targets))
-    items, after = iteration.collect(t, value, list), len(targets) - star - 1
-    t.require(
-        operators.truth(
-            t, operators.compare(t, "ge", t.call(Const(len), items), Const(len(targets) - 1))
-        )
-    )
-    keys: list[Value] = [*map(Const, range(star)), Slice(Const(star), Const(-after or None), 1)]
-    return [subscripts.get_item(t, items, key) for key in (*keys, *map(Const, range(-after, 0)))]
+    return iteration.unpack_around(t, value, star, len(targets) - star - 1)
 
 
 def _augment(t: Translator, node: ast.AugAssign) -> None:
@@ -152,7 +162,7 @@ def _in_place(t: Translator, name: str, old: Value, operand: Value) -> Value:
         result = operators.binary(t, name, old, operand)
         t.require(views.may_overwrite(old, result))
         subscripts.set_item(t, old, Tuple(()), result)
-    elif types_of(old) <= {list, set, dict}:
+    elif is_a(old, list | set | dict):
         if isinstance(old, Const):
             t.change_constant(old.obj)
         raise UnsupportedError("this operator does not compile for a list", "assign a new list")
@@ -181,7 +191,7 @@ def _for(t: Translator, node: ast.For) -> None:
             bind(t, node.target, item)
             _turn(t, end, node.body)
 
-        iteration.iterate(t, read_only(t, node.iter), turn)
+        loop_over(t, node.iter, turn)
         execute(t, node.orelse)
 
     t.region(whole)
@@ -199,66 +209,3 @@ def _while(t: Translator, node: ast.While) -> None:
         execute(t, node.orelse)
 
     t.region(whole)
-
-
-def _match(t: Translator, node: ast.Match) -> None:
-    subject = evaluate(t, node.subject)
-
-    def attempt(case: ast.match_case, end: Label, missed: Label) -> None:
-        captures = _pattern(t, case.pattern, subject, missed)
-        for name, value in captures.items():
-            t.assign(name, value)
-        if case.guard:
-            t.leave_if(t.f.negate(test(t, case.guard)), missed)
-        execute(t, case.body)
-        t.jump(end)
-
-    def whole(end: Label) -> None:
-        for case in node.cases:
-            t.region(partial(attempt, case, end))
-
-    t.region(whole)
-
-
-def _pattern(
-    t: Translator, pattern: ast.pattern, subject: Value, missed: Label
-) -> dict[str, Value]:
-    """Jump to `missed` unless a pattern matches, and return what it captures."""
-    match pattern:
-        case ast.MatchValue(value=value):
-            t.leave_if(t.f.negate(t.equal(subject, evaluate(t, value))), missed)
-            return {}
-        case ast.MatchSingleton(value=obj):
-            t.leave_if(t.f.negate(operators.identical(t, subject, Const(obj))), missed)
-            return {}
-        case ast.MatchAs(pattern=inner, name=name):
-            captures = _pattern(t, inner, subject, missed) if inner else {}
-            return captures | {name: subject} if name else captures
-        case ast.MatchOr(patterns=choices) if all(isinstance(c, ast.MatchValue) for c in choices):
-            values = [
-                evaluate(t, choice.value)
-                for choice in choices
-                if isinstance(choice, ast.MatchValue)
-            ]
-            t.leave_if(t.f.negate(operators.contains(t, Tuple(tuple(values)), subject)), missed)
-            return {}
-        case ast.MatchSequence(patterns=parts) if not any(
-            isinstance(p, ast.MatchStar) for p in parts
-        ):
-
-            def items_of(option: Value) -> Value:
-                t.leave_if(
-                    not all(issubclass(c, list | tuple | range) for c in types_of(option)), missed
-                )
-                t.leave_if(
-                    t.f.negate(t.equal(t.call(Const(len), option), Const(len(parts)))), missed
-                )
-                return Tuple(tuple(iteration.unpack(t, option, len(parts))))
-
-            pairs = zip(
-                parts, iteration.unpack(t, t.split(subject, items_of), len(parts)), strict=True
-            )
-            return {
-                k: v for part, item in pairs for k, v in _pattern(t, part, item, missed).items()
-            }
-    raise UnsupportedError(f"the pattern `{ast.unparse(pattern)}` does not compile", "use `if`")

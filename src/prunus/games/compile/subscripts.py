@@ -6,10 +6,10 @@ from collections import defaultdict
 from typing import TYPE_CHECKING
 
 from prunus.games.compile import integers, iteration, lists, lookups, prelude, views
-from prunus.games.compile.conversion import NEW_LENGTH, number
-from prunus.games.compile.lattice import unpacked
+from prunus.games.compile.conversion import number
+from prunus.games.compile.operators import SCALARS
 from prunus.games.compile.sampling import STRINGS
-from prunus.games.compile.signals import NUMBERS_CURE, UnsupportedError
+from prunus.games.compile.signals import NUMBERS_CURE, Obstacle, UnsupportedError
 from prunus.games.compile.values import (
     NONE,
     Const,
@@ -21,13 +21,16 @@ from prunus.games.compile.values import (
     Tuple,
     Value,
     constant_of,
+    is_a,
     literal,
     type_name,
+    types_of,
 )
 
 if TYPE_CHECKING:
     from prunus.games.compile.translator import Translator
 
+_RESIZED = Obstacle("assigning to a slice changes the length of a list", "build a new list")
 _PICKED = 4
 """Up to this length, an item of a tuple is picked by comparisons and not from memory."""
 
@@ -45,6 +48,10 @@ def _get_item(t: Translator, container: Value, key: Value, borrow: bool) -> Valu
         if isinstance(container.obj, defaultdict):
             raise UnsupportedError("a defaultdict grows when it is read", "use dict.get()")
         return lookups.look_up(t, container.obj, key, t.fail)
+    if is_a(key, slice):
+        raise UnsupportedError("a slice object does not compile", "write it as [start:stop]")
+    if isinstance(container, Tuple | List) and not is_a(container, list | tuple | bytes):
+        t.fail()
     if known := _known_item(t, container, key):
         return known
     if isinstance(container, Const) and isinstance(container.obj, str):
@@ -54,13 +61,21 @@ def _get_item(t: Translator, container: Value, key: Value, borrow: bool) -> Valu
     if isinstance(container, Const) and not isinstance(container.obj, list | tuple | bytes | range):
         container = number(container)
     elif isinstance(index := number(key), Int) and not isinstance(container, Stream):
-        if isinstance(small := unpacked(container), Tuple) and 0 < len(small.items) <= _PICKED:
-            return _pick(t, small.items, lists.in_range(t, index, literal(len(small.items))))
+        if few := _few_items(container):
+            return _pick(t, few, lists.in_range(t, index, literal(len(few))))
         if indexed := iteration.as_indexed(t, container):
             return indexed.item(lists.in_range(t, index, indexed.length()))
     if NONE in (container, key) or isinstance(container, Int | Float | List | Tuple):
         t.fail()
     raise UnsupportedError(f"indexing a {type_name(container)} does not compile", NUMBERS_CURE)
+
+
+def _few_items(container: Value) -> tuple[Value, ...]:
+    if isinstance(container, Const) and isinstance(container.obj, tuple):
+        return tuple(map(Const, container.obj)) if len(container.obj) <= _PICKED else ()
+    return (
+        container.items if isinstance(container, Tuple) and len(container.items) <= _PICKED else ()
+    )
 
 
 def _known_item(t: Translator, container: Value, key: Value) -> Value | None:
@@ -69,12 +84,11 @@ def _known_item(t: Translator, container: Value, key: Value) -> Value | None:
     known = [constant.obj for constant in map(constant_of, parts) if constant]
     if len(known) < len(parts):
         return None
-    place = slice(*known, key.step) if isinstance(key, Slice) else known[0]
+    place = slice(known[0], known[1], key.step) if isinstance(key, Slice) else known[0]
     try:
-        if isinstance(container, Tuple) and issubclass(container.cls, tuple):
-            return (
-                Tuple(container.items[place]) if isinstance(key, Slice) else container.items[place]
-            )
+        if isinstance(container, Tuple):
+            found = container.items[place]
+            return Tuple(found) if isinstance(found, tuple) else found
         if isinstance(container, Const) and isinstance(container.obj, tuple | str | range | bytes):
             return Const(container.obj[place])
         if isinstance(container, Const) and isinstance(container.obj, list):
@@ -98,21 +112,38 @@ def set_item(t: Translator, container: Value, key: Value, value: Value) -> None:
 def _set_item(t: Translator, container: Value, key: Value, value: Value) -> None:
     if method := t.special(container, "__setitem__"):
         t.call(method, key, value)
-    elif isinstance(container, Const) and not (
-        container == NONE or isinstance(container.obj, tuple)
-    ):
+    elif isinstance(container, Const) and not is_a(container, (*SCALARS, tuple)):
         t.change_constant(container.obj)
     elif array := views.as_array(t, container):
         views.set_item(t, array, key, value)
-    elif isinstance(container, List) and isinstance(key, Slice):
-        values = t.split(value, lambda option: iteration.collect(t, option, list))
-        assert isinstance(values, List)
-        first, count = lists.slice_bounds(
-            t, lists.length(t, container), key.start, key.stop, key.step
-        )
-        t.require(integers.compare(t, "eq", count, lists.length(t, values)), NEW_LENGTH)
-        t.call(Const(prelude.assign_slice), container, first, Const(key.step), values)
+    elif isinstance(container, List) and container.cls is list and isinstance(key, Slice):
+        _set_slice(t, container, key, t.call(Const(list), value))
     elif isinstance(container, List) and isinstance(index := number(key), Int):
         lists.set_item(t, container, index, value)
     else:
         t.fail()
+
+
+def _set_slice(t: Translator, items: List, key: Slice, values: Value) -> None:
+    first, count = lists.slice_bounds(t, lists.length(t, items), key.start, key.stop, key.step)
+    if key.step == 1 and items.cell.traits.grows:
+        t.call(Const(prelude.splice), items, first, count, values)
+    else:
+        t.require(t.equal(count, t.call(Const(len), values)), _RESIZED)
+        t.call(Const(prelude.assign_slice), items, first, Const(key.step), values)
+
+
+def delete_item(t: Translator, container: Value, key: Value) -> None:
+    t.split(container, lambda option: _delete_item(t, option, key))
+
+
+def _delete_item(t: Translator, container: Value, key: Value) -> None:
+    if types_of(container) != {list} and not isinstance(container, Const):
+        raise UnsupportedError(f"`del` does not compile for a {type_name(container)}")
+    if not isinstance(key, Slice) or not isinstance(container, List):
+        t.call(t.attribute(container, "pop"), key)
+    elif key.step == 1:
+        lists.changed(t, container.cell, grows=True)
+        _set_slice(t, container, key, Tuple(()))
+    else:
+        raise UnsupportedError("`del` does not compile with a step", "build a new list")

@@ -16,8 +16,8 @@ from prunus.games.compile import (
     array_prelude,
     attributes,
     calls,
+    comparisons,
     expressions,
-    operators,
     prelude,
     statements,
     subscripts,
@@ -27,8 +27,9 @@ from prunus.games.compile.cells import Decisions, Knowledge
 from prunus.games.compile.flow import Flow
 from prunus.games.compile.ir import Function
 from prunus.games.compile.lattice import options_of
+from prunus.games.compile.sampling import refuse_in_position
 from prunus.games.compile.scopes import Scope, local_names
-from prunus.games.compile.signals import DeadEnd, Obstacle, Restart, UnsupportedError
+from prunus.games.compile.signals import DeadEnd, Obstacle, Restart, TooLargeError, UnsupportedError
 from prunus.games.compile.state import State
 from prunus.games.compile.values import (
     UNBOUND,
@@ -39,6 +40,11 @@ from prunus.games.compile.values import (
     Value,
     parts,
 )
+
+_MOST_SCOPES = 20_000
+"""The calls that one pass may write out. Each level of helpers can multiply them."""
+_STACK_PER_CALL = 1024
+"""What a recursive function may keep on the stack, which is small in a thread."""
 
 
 class Translator(Flow):
@@ -52,7 +58,12 @@ class Translator(Flow):
         self.state, self.assumptions = state, assumptions
         self.scope: Scope | None = None
         self.routines: dict[Hashable, str] = {}
-        self.copies, self.depth = 1, "0"
+        self.copies = 1
+        """How many times the code in hand is being written, because loops are unrolled."""
+        self.depth = "0"
+        """The register that counts recursive calls."""
+        self.nested_generators = self._scopes = 0
+        self.crashed_at: tuple[str, int] | None = None
         self.refusals: list[Obstacle] = []
         """The obstacles of the functions that are finished."""
 
@@ -61,8 +72,11 @@ class Translator(Flow):
     execute = statements.execute
     bind = statements.bind
     attribute = attributes.get_attribute
+    attribute_or = attributes.attribute_or
     special = attributes.special
-    equal = operators.equal
+    class_member = attributes.class_member
+    compare = comparisons.compare
+    equal = comparisons.equal
     item = subscripts.get_item
 
     def call(self, callee: Value, /, *arguments: Value, **named: Value) -> Value:
@@ -72,9 +86,11 @@ class Translator(Flow):
         self, header: str, key: Hashable, body: Callable[[], None], depth: str = "0"
     ) -> None:
         """Write a function of its own, and then go on with the current one."""
-        outer = self.f, self.variables, self.scope, self.copies, self.loop_depth, self.depth
+        outer = self.f, self.variables, self.scope, self.copies, self.depth, self.stack_limit
         self.f, self.variables, self.scope = Function(self.module, header), {}, None
-        self.copies, self.loop_depth, self.depth = 1, 0, depth
+        self.copies, self.depth = 1, depth
+        if depth != "0":
+            self.stack_limit = _STACK_PER_CALL
         obstacles, self.obstacles = self.obstacles, []
         sites = self.knowledge.sites
         with self.within(sites.setdefault(key, len(sites) + 1)), suppress(DeadEnd):
@@ -83,7 +99,7 @@ class Translator(Flow):
         self.f.finish()
         self.refusals += self.obstacles
         self.obstacles = obstacles
-        self.f, self.variables, self.scope, self.copies, self.loop_depth, self.depth = outer
+        self.f, self.variables, self.scope, self.copies, self.depth, self.stack_limit = outer
 
     @property
     def here(self) -> Scope:
@@ -99,6 +115,9 @@ class Translator(Flow):
     def new_scope(
         self, node: ast.AST, function: FunctionType, parent: Scope | None
     ) -> Iterator[Scope]:
+        self._scopes += 1
+        if self._scopes > _MOST_SCOPES:
+            raise TooLargeError
         scope = Scope(self.site(node), node, function, parent, self.scope)
         for name in local_names(node):
             self.variables.pop((scope.site, name), None)
@@ -116,6 +135,11 @@ class Translator(Flow):
             yield
         except UnsupportedError as error:
             error.obstacle = self.located(error.obstacle)
+            raise
+        except DeadEnd:
+            raise
+        except Exception:
+            self.crashed_at = self.crashed_at or (self.file, self.line)
             raise
         finally:
             self.scope, file, line = outer
@@ -156,7 +180,10 @@ class Translator(Flow):
                 raise UnsupportedError(f"`{name}` is read after its function has returned")
             self.decisions.kept.add((owner.node, name))
             raise Restart
-        value = self.read_variable((owner.site, name))
+        return self.assigned(self.read_variable((owner.site, name)))
+
+    def assigned(self, value: Value) -> Value:
+        """Fail where a variable or an attribute has no value yet."""
         if any(part == UNBOUND for part in options_of(value)):
             return self.split(value, lambda option: self.fail() if option == UNBOUND else option)
         return value
@@ -173,10 +200,8 @@ class Translator(Flow):
         )
 
     def change_constant(self, obj: object) -> NoReturn:
-        if id(obj) not in self.knowledge.origins and isinstance(obj, set | dict):
-            raise UnsupportedError(
-                f"changing a {type(obj).__name__} does not compile", "use a list"
-            )
+        if id(obj) not in self.knowledge.origins:
+            refuse_in_position(type(obj))
         self.lattice.unfreeze(frozenset({self.knowledge.origins.get(id(obj), "")}))
 
 

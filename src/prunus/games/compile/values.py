@@ -32,10 +32,6 @@ FLOAT: frozenset[type] = frozenset({float})
 INTEGERS = (int, np.integer, np.bool_)
 
 
-def _register(default: Any = "") -> Any:
-    return field(default=default, compare=False)
-
-
 class Value:
     pass
 
@@ -65,8 +61,8 @@ class Int(Value):
     hi: int
     kinds: frozenset[type] = INT
     """The Python types it may have: int, bool, NumPy's integers and IntEnums."""
-    reg: str = _register()
-    lost: Bit = _register(False)
+    reg: str = field(default="", compare=False)
+    lost: Bit = field(default=False, compare=False)
 
     def within(self, bounds: tuple[int, int]) -> bool:
         return bounds[0] <= self.lo and self.hi <= bounds[1]
@@ -79,7 +75,7 @@ class Int(Value):
 @dataclass(frozen=True)
 class Float(Value):
     kinds: frozenset[type] = FLOAT
-    reg: str = _register()
+    reg: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
@@ -95,17 +91,17 @@ class Union(Value):
     """One of several values of different sorts. `tag` holds the index of the real one."""
 
     options: tuple[Value, ...]
-    tag: str = _register()
+    tag: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
 class List(Value):
-    """A list, or a tuple in memory. If the cell can grow, `ptr` is the address of a header."""
+    """A list, or a tuple or constant set in memory. If the cell grows, `ptr` is a header's."""
 
     cell: Cell
     length: Int
     cls: type = list
-    ptr: str = _register()
+    ptr: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
@@ -116,7 +112,7 @@ class Array(Value):
     dtype: type
     dims: tuple[Int, ...]
     strides: tuple[Int, ...]
-    ptr: str = _register()
+    ptr: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
@@ -125,14 +121,18 @@ class Object(Value):
 
     cls: type
     fields: tuple[tuple[str, Cell], ...]
-    ptr: str = _register()
+    ptr: str = field(default="", compare=False)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Range(Value):
     start: Int
     stop: Int
     step: Int
+
+    @property
+    def bounds(self) -> tuple[Int, Int, Int]:
+        return self.start, self.stop, self.step
 
 
 @dataclass(frozen=True, eq=False)
@@ -212,6 +212,10 @@ class Poison(Value):
     cure: str
 
 
+class SetDisplay(set[Any]):
+    """A set written out in the rules. Its order depends on how Python's compiler made it."""
+
+
 class Marker(enum.Enum):
     UNBOUND = enum.auto()  # a variable or an attribute that has not been assigned
     MISSING = enum.auto()  # an argument left out, in the preludes
@@ -227,6 +231,10 @@ def literal(number: int, kinds: frozenset[type] = INT) -> Int:
         exact = Int(number, number, kinds)
         return Int(number, number, kinds, str(wrap(number, int(exact.type[1:]))))
     return Int(*SIGNED, kinds, str(wrap(number, 64)), lost=True)
+
+
+def range_of(numbers: range) -> Range:
+    return Range(literal(numbers.start), literal(numbers.stop), literal(numbers.step))
 
 
 def wrap(number: int, bits: int) -> int:
@@ -261,6 +269,21 @@ def cells_of(shape: Value | None) -> Iterator[Cell]:
             yield from (cell for _, cell in part.fields)
 
 
+def reachable_cells(shape: Value | None) -> list[Cell]:
+    """The cells of a shape, the cells of what those hold, and so on."""
+    cells: list[Cell] = []
+    pending = list(cells_of(shape))
+    while pending:
+        if (cell := pending.pop()) not in cells:
+            cells.append(cell)
+            pending += cells_of(cell.traits.shape)
+    return cells
+
+
+def is_a(value: Value, cls: Any) -> bool:
+    return all(issubclass(kind, cls) for kind in types_of(value))
+
+
 def types_of(value: Value) -> frozenset[type]:
     """The Python types that a value may have."""
     match value:
@@ -280,7 +303,7 @@ def types_of(value: Value) -> frozenset[type]:
 
 
 def type_name(value: Value) -> str:
-    names = {Stream: "iterator", Closure: "function"}
+    names = {Stream: "iterator", Closure: "function", Native: "method", SetDisplay: "set"}
     return " or ".join(sorted(names.get(cls, cls.__name__) for cls in types_of(value)))
 
 

@@ -1,0 +1,216 @@
+"""Random programs, as source text, for comparing the compiler with Python."""
+
+import random
+
+EDGES = [0, 1, 2, 3, 7, 63, 64, 65, 127, 128, 255, 256, 0x9E3779B97F4A7C15]
+EDGES += [(1 << bits) + near for bits in (31, 32, 53, 62, 63, 64) for near in (-1, 0, 1)]
+MASKS = [1, 255, (1 << 32) - 1, (1 << 63) - 1, (1 << 64) - 1, 0xFEFEFEFEFEFEFEFE]
+_COLUMNS = (
+    [0, 1, 2, 5, 31, 62, 63, 64, 65, 127, 128, 200],
+    [-128, -64, -3, -1, 0, 1, 2, 63, 64],
+    [edge for edge in EDGES if edge < 1 << 62],
+    [edge for edge in EDGES if edge < 1 << 64],
+    [x for edge in EDGES for x in (edge, -edge) if -(1 << 63) <= x < 1 << 63],
+    [False, True],
+)
+_COMPARISONS = ("<", "<=", "==", "!=", ">", ">=")
+
+
+def arithmetic(seed):
+    """Return the text of `f(a, b, c)`, an expression over the edges of 64 bits, and inputs."""
+    rng = random.Random(seed)
+    columns = [rng.choice(_COLUMNS) for _ in range(3)]
+    inputs = [tuple(map(rng.choice, columns)) for _ in range(40)]
+    return f"def f(a, b, c):\n    return {_expression(rng, rng.randint(1, 4))}\n", inputs
+
+
+def _expression(rng, depth):
+    if depth <= 0:
+        return rng.choice(["a", "b", "c", "a", "b", f"({rng.choice('+-')}{rng.choice(EDGES)})"])
+    x, y, z = (_expression(rng, depth - less) for less in (1, rng.randint(1, 2), 2))
+    count = rng.choice([str(rng.choice([0, 1, 7, 32, 63, 64, 65, 127, 130])), f"({y} % 140 - 1)"])
+    forms = [
+        *(f"{x} {op} {y}" for op in ("+", "-", "*", "&", "|", "^", "//", "%", "and", "or")),
+        *(f"{x} {op} {y} & {rng.choice(MASKS)}" for op in "+-*"),
+        *(f"{x} << {count}", f"{x} >> {count}", f"{x} << {count} & {rng.choice(MASKS)}"),
+        *(f"{x} % {1 << rng.choice([0, 5, 63, 64, 65])}", f"{x} ** {rng.randint(0, 6)}"),
+        *(f"-{x}", f"~int({x})", f"abs({x})", f"not {x}", f"min({x}, {y})", f"max({x}, {y})"),
+        *(f"{x}.bit_count()", f"{x}.bit_length()", f"{x} if {z} else {y}", f"int({x} / {y})"),
+        *(f"{x} {rng.choice(_COMPARISONS)} {y}", f"{x} < {y} * 0.5", f"[{x}, {y}][{z} & 1]"),
+        *(f"{x} in range({y}, {z})", f"sum(range({x}, {x} + {y} % 5))", f"hash(({x}, {y}))"),
+    ]
+    return f"({rng.choice(forms)})"
+
+
+_HELPERS = """
+TABLE = [3, -1, 4, 1, 5]
+ROWS = ((0, 1), (2,), (), (1, 2, 0))
+NAMES = {0: 2, 1: -1, 5: 0}
+
+def bump(items, at):
+    items[at % len(items)] += 1
+    return items[0]
+
+def ticking(items):
+    for at, item in enumerate(items):
+        items[at] = item // 2
+        yield item
+
+def first_above(items, limit):
+    for item in items:
+        if item > limit:
+            return item
+
+def total(items, at=0):
+    return items[at] + total(items, at + 1) if at < len(items) else 0
+
+def fresh(n):
+    return [n, n + 1, 0]
+"""
+
+
+def statements(seed):
+    """Return the text of `f(a, b)`, which works on ints, lists and tuples, and inputs."""
+    writer = _Writer(seed, ["a", "b", "n"], ["xs", "ys"], "grid", "pair", "maybe", grow=True)
+    start = [
+        "n, xs, ys = 0, [a, b, 2], [1, 0, a, 3]",
+        "grid, pair = [[a, 1, 0], [2, b, 4]], (a, 1)",
+    ]
+    end = "return a, b, n, xs[:9], ys[:9], [row[:9] for row in grid[:4]], pair[:9], maybe"
+    body = [*start, "maybe = None", *writer.block(2, 5), end]
+    inputs = [(a, b) for a in (-2, 0, 1, 4) for b in (-1, 0, 2, 3)]
+    return "\n".join([_HELPERS, "def f(a, b):", *_indented(body)]), inputs
+
+
+def game(seed):
+    """Return the text of a class `Random`, whose `play` does such work on its attributes."""
+    lists, others = ["self.xs", "self.ys"], ("self.grid", "self.pair", "self.maybe")
+    writer = _Writer(seed, ["a", "b", "self.n"], lists, *others, grow=False)
+    methods = [
+        "def __init__(self):",
+        "    self.player, self.n, self.xs, self.ys = 0, 0, [1, 0, 2], [0, 3, 1]",
+        "    self.grid, self.pair, self.maybe = [[0, 1, 0], [2, 0, 4]], (0, 1), None",
+        "def moves(self):",
+        "    return [(a, b) for a in (-1, 0, 2) for b in range(3)]",
+        "def outcome(self):",
+        "    return None",
+        "def play(self, move):",
+        *_indented(["a, b = move", *writer.block(2, 3)]),
+    ]
+    return "\n".join([_HELPERS, "class Random(Game):", *_indented(methods)])
+
+
+def _indented(lines):
+    return ["    " + line for line in lines]
+
+
+class _Writer:
+    """Fills in templates. `{i}` is any int, `{l}` a list, and capitals are variables."""
+
+    def __init__(self, seed, ints, lists, grid, pair, maybe, *, grow):
+        self._rng, self._grow, self._loops = random.Random(seed), grow, 0
+        self._names = {"I": list(ints), "L": lists, "G": [grid], "P": [pair], "M": [maybe]}
+
+    def block(self, depth, most):
+        return [line for _ in range(self._rng.randint(1, most)) for line in self._statement(depth)]
+
+    def _statement(self, depth):
+        rng = self._rng
+        if depth == 0 or rng.random() < 0.6:
+            jumps = ["if {c}: break", "if {c}: continue"] * 2 if self._loops else []
+            growing = _GROWING if self._grow else []
+            return [self._fill(rng.choice([*_SIMPLE, *growing, *jumps]), 2)]
+        if rng.random() < 0.4:
+            lines = [self._fill("if {c}:", 2), *_indented(self.block(depth - 1, 2))]
+        else:
+            lines = self._loop(depth)
+        return lines + (["else:", *_indented(self.block(0, 2))] if rng.random() < 0.3 else [])
+
+    def _loop(self, depth):
+        name = f"k{depth}"
+        head = self._fill(self._rng.choice(_LOOPS).replace("@", name), 1).split("\n")
+        self._names["I"].append(name)
+        self._loops += 1
+        # Python must not be led into a loop without end.
+        body = [f"if len({items}) > 20: break" for items in self._names["L"] if self._grow]
+        body += self.block(depth - 1, 3)
+        self._loops -= 1
+        self._names["I"].pop()
+        return [*head, *_indented(body)]
+
+    def _fill(self, template, depth):
+        head, *rest = template.split("{")
+        return head + "".join(self._part(piece[0], depth) + piece[2:] for piece in rest)
+
+    def _part(self, kind, depth):
+        rng = self._rng
+        if kind in self._names:
+            return rng.choice(self._names[kind][:3] if kind == "I" else self._names[kind])
+        if kind == "k":
+            return rng.choice([*self._names["I"], "0", "1", "-1", "2", "-2"])
+        simple, compound = _PARTS[kind]
+        if kind == "l" and not self._grow:
+            compound = _SAME_LENGTH
+        forms = compound if depth > 0 and rng.random() < 0.7 else simple
+        return f"({self._fill(rng.choice(forms), depth - 1)})"
+
+
+_SAME_LENGTH = [
+    *("{l}[:]", "{l}[::-1]", "list({l})", "sorted({l})", "[{i}, {i}, {k}]", "fresh({i})"),
+    *("[{i}] * 3", "[v + {k} for v in {l}]", "{l} if {c} else {l}", "list(reversed({l}))"),
+    *("[v - w for v, w in zip({l}, {l})]", "sorted({l}, key=lambda v: v % 3, reverse={c})"),
+    *("{G}[{i} % 2]", "{l}[1:] + [{k}]", "list(ticking({l}))"),
+]
+_PARTS = {
+    "i": (
+        ["{k}"],
+        [
+            *("{i} + {i}", "{i} - {i}", "{i} * {k} % 11", "{i} // 2", "{i} & {i}", "{c}"),
+            *("{l}[{k} % 3 - 1]", "len({l})", "sum({s})", "max({s}, default={k})", "{P}[0]"),
+            *("{l}.count({i})", "bump({l}, {i})", "total({l})", "{i} if {c} else {i}"),
+            *("{M} or {k}", "TABLE[{i} % 5]", "NAMES.get({i}, {k})", "{G}[{k} % 2][-1]"),
+            *("next(iter({s}), {k})", "min({i}, {i})", "(lambda v: v + {k})({i})"),
+        ],
+    ),
+    "c": (
+        ["{k} < {k}", "{k} == {k}", "{M} is None"],
+        [
+            *("{i} <= {i} < {k}", "{c} and {c}", "{c} or {c}", "not {l}", "{i} in {s}"),
+            *("{l} == {l}", "{l} < {l}", "any({s})", "all(v > {k} for v in {s})", "{M} == {i}"),
+            *("{P} == ({k}, {k})", "{P} >= tuple({l})", "{L} is {L}"),
+        ],
+    ),
+    "l": (
+        ["{L}"],
+        [
+            *_SAME_LENGTH,
+            *("{l}[{k}:]", "{l}[{k}:{k}:-2]", "{l} + {l}", "[v for v in {s} if v != {k}]"),
+            *("list({s})", "[*{s}, {k}]", "{l} * ({k} % 3)", "TABLE[:{k}]"),
+        ],
+    ),
+    "s": (
+        ["{L}", "{P}", "TABLE"],
+        [
+            *("{l}", "{l}[1:]", "range({k} % 5)", "ROWS[{i} % 4]", "ticking({l})", "{i}, {i}"),
+            *("v * 2 for v in {s}", "reversed({l})", "v for row in {G} for v in row"),
+            *("map(abs, {s})", "v + w for v, w in zip({l}, {s})", "range(3, {k} % 7 - 3, -2)"),
+        ],
+    ),
+}
+_SIMPLE = [
+    *("{I} = {i} % 50", "{I} += {i} % 3", "{I}, {I} = {k}, {k}", "{L} = {l}", "{L} = {l}[:]"),
+    *("{L}, {L} = {L}, {L}", "{L}[{k} % 3] = {i} % 300", "{L}[-1] -= {i} % 3", "{L}.sort()"),
+    *("{L}.reverse()", "{G}[{k} % 2][{k} % 3] = {i} % 9", "{G}[{k} % 2] = {l}[:]"),
+    *("{G}[0], {G}[1] = {G}[1], {G}[0]", "{G} = [row[::-1] for row in {G}]", "{G}.reverse()"),
+    *("{P} = {i} % 9, {k}", "{P} = {P}[::-1]", "{M} = first_above({s}, {k})", "{M} = None"),
+    *("{L}[:2] = {k}, {k}", "bump({l}, {k})"),
+]
+_GROWING = [
+    *("{L}.append({i})", "{L}.extend({l}[:3])", "{L} += [{i}]", "if {L}: {I} = {L}.pop()"),
+    *("{L}.insert({k}, {k})", "{G}.append({l})", "{G}[{k} % 2] = {l}", "{P} += ({k},)"),
+    *("{P} = tuple({s})", "{I}, *{L} = {l}", "del {L}[{k}:{k}]", "{G} = [{l}] * 2"),
+]
+_LOOPS = [
+    *("for @ in {s}:", "for @ in range({k} % 4):", "for @, _ in enumerate({l}):"),
+    *("for @ in (0, 1, 2):", "@ = 0\nwhile (@ := @ + 1) < 4 and {c}:"),
+]
