@@ -38,7 +38,8 @@ NO_MOVE = -1
 HISTORY_SIZE = 4096
 LINE_SIZE = MAX_DEPTH + 1
 WORD = ctypes.sizeof(word)
-BUCKET_SIZE = 64
+ENTRY_SIZE = 4 * WORD
+BUCKET_SIZE = 2 * ENTRY_SIZE
 """The bytes of the transposition table that one probe reads: a cache line."""
 
 
@@ -53,12 +54,13 @@ class Stop(IntEnum):
     HOOK_FAILED = 4
     NO_MOVES = 5
     TOO_MANY_MOVES = 6
-    NOT_A_NUMBER = 7
-    BAD_PLAYER = 8
+    BAD_PAYOFF = 7
+    BAD_PRIORITY = 8
     BAD_PROBABILITIES = 9
     BAD_BOUNDS = 10
     WRONG_WIDTH = 11
     PAYOFF_TOO_FINE = 12
+    BAD_AVERAGE = 13
 
 
 class Move(ctypes.Structure):
@@ -99,6 +101,7 @@ class Frame(ctypes.Structure):
         ("reach", word),  # the shallowest ply that a repetition below came back to
         ("probing", word),  # whether to search only one move, for Star2
         ("length", word),  # of the best line from here
+        ("effort", word),
         ("killer", word),
         ("killer2", word),
         ("value", real * MAX_PLAYERS),  # for max^n
@@ -117,7 +120,7 @@ class Worker(ctypes.Structure):
         ("deepest", word),
         ("fault", word),
         ("fault_ply", word),
-        ("last_hook", word),
+        ("failed_hook", word),
         ("root_score", word),  # of the best move so far, in a pass that may not finish
         ("root_sure", word),
         # The rules. A hook that a game lacks is 0.
@@ -135,7 +138,6 @@ class Worker(ctypes.Structure):
         ("site", word),  # where in the compiled rules a hook failed
         ("misfit", real),  # the number that did not fit its attribute, if that is why
         # The game.
-        ("players", word),
         ("width", word),
         ("hero", word),  # the player whose payoff is maximised
         ("scale", word),
@@ -147,6 +149,7 @@ class Worker(ctypes.Structure):
         ("use_pvs", word),
         ("use_killers", word),
         ("use_history", word),
+        ("use_lookahead", word),
         ("use_star2", word),
         ("use_quiescence", word),
         ("use_extensions", word),

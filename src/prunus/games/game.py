@@ -28,7 +28,8 @@ class Game:
     `features()`
         Numbers whose sum, weighted by `weights`, stands in for `evaluate()`.
     `bounds()`
-        The least and the greatest payoff still possible.
+        The least and the greatest payoff still possible. A game with `sufficient_moves` and no
+        chance may give bounds that hold only with best play.
     `noisy_moves()`
         The moves, such as captures, that quiescence follows beyond the nominal depth.
     `sufficient_moves()`

@@ -22,6 +22,9 @@ class Options:
     pvs: bool = True
     """Try every move but the first with a null window (principal-variation search)."""
 
+    lookahead: bool = True
+    """Before a large search, see whether the table or the bounds show a move to cut at once."""
+
     killers: bool = True
     history: bool = True
 

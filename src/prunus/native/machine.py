@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import threading
 from collections.abc import Callable, Collection, Iterable
 from functools import cache
@@ -34,9 +35,10 @@ class Library:
                 name: self._engine.get_function_address(name) for name in exports
             }
 
-    def __del__(self) -> None:
+    def __del__(self, is_finalizing: Callable[[], bool] = sys.is_finalizing) -> None:
         # The engine's module lives in the context, so the engine must go first.
-        if hasattr(self, "_engine"):
+        # At exit a stopped search may still be unwinding through the code, so it stays.
+        if not is_finalizing() and hasattr(self, "_engine"):
             self._engine.close()
 
 

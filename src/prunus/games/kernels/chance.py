@@ -47,6 +47,10 @@ def expectation(worker: Worker, frame: Frame, depth: int, alpha: int, beta: int)
                 if stage < 2:
                     low = _threshold(worker, frame, upper, index, alpha)
                     high = max(low + 1, _threshold(worker, frame, lower, index, beta))
+                if not play(worker, frame, index, depth > 0 or worker.repeats != 0):
+                    return 0
+                if stage == 0 and not _probe_can_cut(worker, frame, alpha, beta):
+                    break
                 _narrow(worker, frame, index, depth, low, high, stage == 0, lower, upper)
                 if worker.stop:
                     return 0
@@ -60,6 +64,15 @@ def expectation(worker: Worker, frame: Frame, depth: int, alpha: int, beta: int)
 
 
 @kernel
+def _probe_can_cut(worker: Worker, frame: Frame, alpha: int, beta: int) -> bool:
+    """Replies of the maximiser can only lift the mean to beta, and others sink it to alpha."""
+    child = child_of(frame)
+    if child.finished or child.player == CHANCE:
+        return bool(child.finished)
+    return bool(beta < frame.ceiling if child.player == worker.hero else alpha > frame.floor)
+
+
+@kernel
 def _mean(worker: Worker, frame: Frame, values: Any) -> int:
     total = 0.0
     for index in range(frame.count):
@@ -67,7 +80,7 @@ def _mean(worker: Worker, frame: Frame, values: Any) -> int:
         if probability > 0:
             total += probability * values[index]
     if total != total:
-        fail(worker, frame, Stop.NOT_A_NUMBER)
+        fail(worker, frame, Stop.BAD_AVERAGE)
     return estimate_score(total, MARGIN)
 
 
@@ -90,12 +103,8 @@ def _narrow(
     lower: Any,
     upper: Any,
 ) -> None:
-    """Search one event and tighten its bounds. A probe looks at only one of the replies."""
-    if not play(worker, frame, index, depth > 0 or worker.repeats != 0):
-        return
+    """Search the event just played and tighten its bounds. A probe looks at only one of the replies."""
     child = child_of(frame)
-    if probing and child.player == CHANCE and not child.finished:
-        return
     score, sure = visit_child(worker, frame, depth, alpha, beta, probing)
     frame.reach = min(frame.reach, child.reach)
     value = min(max(to_value(score, MARGIN), lower[index]), upper[index])

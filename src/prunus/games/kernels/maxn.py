@@ -100,6 +100,8 @@ def _average(worker: Worker, frame: Frame, depth: int) -> None:
                 return
             for player in range(worker.width):
                 frame.value[player] += probability * child_of(frame).value[player]
+                if frame.value[player] != frame.value[player]:
+                    fail(worker, frame, Stop.BAD_AVERAGE)
 
 
 @kernel
@@ -129,5 +131,3 @@ def _visit(worker: Worker, frame: Frame, index: int, depth: int) -> bool:
 def _set_value(worker: Worker, frame: Frame, payoffs: Any) -> None:
     for player in range(worker.width):
         frame.value[player] = payoffs[player]
-        if payoffs[player] != payoffs[player]:
-            fail(worker, frame, Stop.NOT_A_NUMBER)

@@ -10,7 +10,8 @@ from prunus.games.abi import AT_LEAST, AT_MOST, EXACT, FULL_DEPTH, NO_MOVE, NOIS
 from prunus.games.game import CHANCE
 from prunus.games.kernels import table
 from prunus.games.kernels.chance import expectation
-from prunus.games.kernels.ordering import next_move, penalise, requeue, reward
+from prunus.games.kernels.lookahead import is_worth_a_look, known_cutoff, note_effort
+from prunus.games.kernels.ordering import next_move, requeue, reward
 from prunus.games.kernels.path import (
     Frame,
     Worker,
@@ -54,6 +55,7 @@ def negamax(worker_address: int, frame_address: int, depth: int, alpha: int, bet
         score = expectation(worker, frame, depth, alpha, beta)
     else:
         score = _best_move(worker, frame, depth, alpha, beta)
+    note_effort(frame, worker.nodes - nodes)
     if depth > 0 and worker.stop == 0 and not (frame.probing and score < beta):
         _remember(worker, frame, depth, score, alpha, beta, worker.nodes - nodes)
     return score
@@ -62,7 +64,7 @@ def negamax(worker_address: int, frame_address: int, depth: int, alpha: int, bet
 @kernel
 def _is_enough(worker: Worker, entry: Entry, score: int, depth: int, alpha: int, beta: int) -> bool:
     """Whether a stored score makes a search needless."""
-    known = entry.sure | (entry.bound if entry.depth >= depth else 0)
+    known = table.known(entry, depth)
     if not worker.trust_table:
         return False
     if score >= beta:
@@ -102,6 +104,9 @@ def _best_move(worker: Worker, frame: Frame, depth: int, alpha: int, beta: int) 
 
     child, nodes = child_of(frame), worker.nodes
     first = frame.first if frame.first < frame.count else NO_MOVE
+    if worker.use_lookahead and depth > 0 and frame.ply > 0 and is_worth_a_look(frame):
+        cutting = known_cutoff(worker, frame, depth, beta)
+        first = first if cutting == NO_MOVE else cutting
     turn, turns = 0, frame.count
     while turn < turns:
         index = next_move(worker, frame, turn, first)
@@ -129,8 +134,6 @@ def _best_move(worker: Worker, frame: Frame, depth: int, alpha: int, beta: int) 
             if score >= beta and frame.count > 1:
                 reward(worker, frame, index, worker.nodes - nodes)
             return settle(frame, best, at_least)
-        if beta - 1 == alpha and turn == 1 and False:
-            penalise(worker, frame, index, worker.nodes - nodes)
     return settle(frame, best, at_least | at_most)
 
 

@@ -61,7 +61,7 @@ def _rank_moves(worker: Worker, frame: Frame, first: int) -> None:
             rank = _merit(worker, frame, move.code) << _MERIT_SHIFT | _INDEX - index
             if prioritised:
                 if move.weight != move.weight:
-                    fail(worker, frame, Stop.NOT_A_NUMBER)
+                    fail(worker, frame, Stop.BAD_PRIORITY)
                 rank += _coarse(move.weight) << _PRIORITY_SHIFT
             queue[turn] = rank
             turn += 1
@@ -106,10 +106,3 @@ def reward(worker: Worker, frame: Frame, index: int, nodes: int) -> None:
     history = words_at(_history_slot(worker, frame, code))
     bonus = bit_length(nodes) * bit_length(nodes)
     history[0] += bonus * ((1 << _HISTORY_BITS) - 1 - history[0]) >> _HISTORY_BITS
-
-
-@kernel
-def penalise(worker: Worker, frame: Frame, index: int, nodes: int) -> None:
-    """Forget a little of a move that was tried in vain before the one that cut."""
-    history = words_at(_history_slot(worker, frame, move_of(worker, frame, index).code))
-    history[0] -= bit_length(nodes) * bit_length(nodes) * history[0] >> _HISTORY_BITS - 4

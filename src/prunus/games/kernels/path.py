@@ -6,7 +6,6 @@ from typing import Any
 
 from prunus.games import abi
 from prunus.games.abi import EVENTS, FRAME_SIZE, LINE_SIZE, NOISY, WORD, Stop
-from prunus.games.game import CHANCE
 from prunus.games.limits import MAX_MOVES, PROBABILITY_TOLERANCE
 from prunus.native.intrinsics import call4, kernel, record_view, shared_word, words_at
 
@@ -52,11 +51,11 @@ def fail(worker: Worker, frame: Frame, fault: Stop) -> None:
 @kernel
 def run_hook(worker: Worker, frame: Frame, hook: int, a: int, b: int) -> bool:
     """Return whether the hook ran to its end. A halt can cut it short, which is no fault."""
-    worker.last_hook = hook
     if call4(hook, worker.address, frame.address, a, b) == 0:
         return True
     if worker.stop == 0:
         fail(worker, frame, Stop.HOOK_FAILED)
+        worker.failed_hook = hook
     return False
 
 
@@ -91,15 +90,13 @@ def list_events(worker: Worker, frame: Frame) -> bool:
 @kernel
 def play(worker: Worker, frame: Frame, index: int, keyed: bool) -> bool:
     """Put the position after a move into the next frame. Return whether the search can go on."""
-    if worker.nodes >= worker.checkpoint and not _pass_checkpoint(worker, frame):
+    if worker.stop or (worker.nodes >= worker.checkpoint and not _pass_checkpoint(worker, frame)):
         return False
     worker.nodes += 1
     frame.playing = index
     child = child_of(frame)
     child.length = 0
-    if run_hook(worker, child, worker.advance, frame.moves + index * worker.move_size, keyed):
-        if not (child.finished or CHANCE <= child.player < worker.players):
-            fail(worker, child, Stop.BAD_PLAYER)
+    run_hook(worker, child, worker.advance, frame.moves + index * worker.move_size, keyed)
     return bool(worker.stop == 0)
 
 
@@ -114,8 +111,9 @@ def estimate(worker: Worker, frame: Frame) -> bool:
 def check_payoff(worker: Worker, frame: Frame) -> None:
     if frame.width != worker.width:
         fail(worker, frame, Stop.WRONG_WIDTH)
-    elif frame.payoff[worker.hero] != frame.payoff[worker.hero]:
-        fail(worker, frame, Stop.NOT_A_NUMBER)
+    for player in range(max(frame.width, 1)):
+        if frame.payoff[player] != frame.payoff[player]:
+            fail(worker, frame, Stop.BAD_PAYOFF)
 
 
 @kernel

@@ -17,12 +17,11 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from prunus.games.abi import BUCKET_SIZE, EXACT, NO_MOVE, WORD
+from prunus.games.abi import BUCKET_SIZE, ENTRY_SIZE, EXACT, NO_MOVE, WORD
 from prunus.games.kernels.path import Worker
 from prunus.native.intrinsics import bit_length, kernel, prefetch, shared_word, words_at
 
 _KEY, _KEY2, _SCORE, _FACTS = range(4)
-_ENTRY_SIZE = 4 * WORD
 _BOUND, _WORK, _AGE, _DEPTH, _MOVE, _USED = 2, 4, 10, 16, 32, 48
 _SIX_BITS, _SIXTEEN_BITS = (1 << 6) - 1, (1 << 16) - 1
 _ODD = 0x2545F4914F6CDD1D
@@ -67,11 +66,17 @@ def look_up(worker: Worker, key: int, key2: int) -> Entry:
     if worker.table:
         bucket = _bucket(worker.table, worker.table_mask, key)
         for slot in range(2):
-            found, found2, score, facts = _read(bucket + slot * _ENTRY_SIZE)
+            found, found2, score, facts = _read(bucket + slot * ENTRY_SIZE)
             if found == key and found2 == key2 and facts:
                 depth, move = facts >> _DEPTH & _SIXTEEN_BITS, (facts >> _MOVE & _SIXTEEN_BITS) - 1
                 return Entry(score, facts & EXACT, facts >> _BOUND & EXACT, depth, move)
     return Entry(0, 0, 0, 0, NO_MOVE)
+
+
+@kernel
+def known(entry: Entry, depth: int) -> int:
+    """Whether the value at this depth may be taken to be AT_LEAST or AT_MOST the entry's score."""
+    return entry.sure | (entry.bound if entry.depth >= depth else 0)
 
 
 @kernel
@@ -87,7 +92,7 @@ def _insert(bucket: int, key: int, key2: int, score: int, facts: int) -> None:
     """Replace the key's own entry, or else the one that is cheaper to find again."""
     victim, cheapest = bucket, _SIX_BITS + 1
     for slot in range(2):
-        address = bucket + slot * _ENTRY_SIZE
+        address = bucket + slot * ENTRY_SIZE
         found, found2, _, old = _read(address)
         work = old >> _WORK & _SIX_BITS
         if found == key and found2 == key2:
@@ -103,7 +108,7 @@ def _insert(bucket: int, key: int, key2: int, score: int, facts: int) -> None:
 
 def rehash(old: int, old_mask: int, new: int, new_mask: int, unused: int) -> int:
     """Copy every entry into a larger table."""
-    for address in range(old, old + (old_mask + 1) * BUCKET_SIZE, _ENTRY_SIZE):
+    for address in range(old, old + (old_mask + 1) * BUCKET_SIZE, ENTRY_SIZE):
         key, key2, score, facts = _read(address)
         if facts:
             _insert(_bucket(new, new_mask, key), key, key2, score, facts)

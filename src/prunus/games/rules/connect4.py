@@ -32,7 +32,12 @@ class Connect4(Game):
         self.board = (1 << self.cells) - 1
         self.bottom = sum(1 << height * x for x in range(width))
         self.top = self.bottom << height - 1
-        self.odd_rows = sum(self.bottom << y for y in range(0, height, 2))
+        self.top_and_every_other_row = sum(self.top >> y for y in range(0, height, 2))
+        self.rises = tuple(
+            (rise, sum(self.bottom << y for y in range(rise, height)))
+            for rise in (1, 2, 4, 8, 16, 32)
+            if rise < height
+        )
         self.centre_first = tuple(sorted(range(1, width + 1), key=lambda c: abs(2 * c - width - 1)))
         self.directions = tuple(
             (dx * height + dy, starts)
@@ -100,7 +105,45 @@ class Connect4(Game):
             return self._score(self.stones), self._score(self.stones)
         if not self._safe():
             return -self._score(self.stones + 1), -self._score(self.stones + 1)
-        return -self._score(self.stones + 3), self._score(self.stones + 2)
+        return -self._score(self.stones + 3), self._most_against_follow_up()
+
+    def _most_against_follow_up(self) -> int:
+        """What the mover can get at most if the opponent always answers in the same column.
+
+        That gives the opponent the upper cell of each pair, counted from the top (Allis's
+        claimeven). Columns with one cell over are answered in each other, and we grant the mover
+        all those cells. The mover cannot get past a threat in an upper cell.
+        """
+        playable, empty = self._playable(), self.board & ~(self.mine | self.theirs)
+        threats, uppers = self.their_threats & ~playable, self.top_and_every_other_row
+        if (self.cells - self.stones) % 2:
+            # The cells pair up only if one column is counted from a threat in another row.
+            odd = threats & ~uppers
+            if not odd:
+                return self._score(self.stones + 2)
+            odd &= -odd
+            empty &= ~self._above(odd)
+            uppers ^= self._column((odd.bit_length() - 1) // self.height + 1)
+        threats &= uppers & empty
+        empty &= ~self._above(threats)
+        answers = empty & uppers & ~playable
+        if self._has_four(self.mine | empty & ~answers):
+            return self._score(self.stones + 2)
+        if threats or self._has_four(self.theirs | answers):
+            return -self._score(self.stones + empty.bit_count() - 1)
+        return 0
+
+    def _above(self, cells: int) -> int:
+        for rise, rows in self.rises:
+            cells |= cells << rise & rows
+        return cells << 1 & ~self.bottom & self.board
+
+    def _has_four(self, stones: int) -> bool:
+        found = 0
+        for step, starts in self.directions:
+            pairs = stones & stones >> step
+            found |= pairs & pairs >> 2 * step & starts
+        return found != 0
 
     def _score(self, stones: int) -> int:
         """The score of a win whose last stone is dropped onto `stones` others."""
@@ -140,11 +183,12 @@ class Connect4(Game):
     def setup(self, text: str) -> None:
         """Read the columns played: `4453`, or `4,10,5` on wide boards.
 
-        A score after one word of moves, as in Pons' test sets, is ignored.
+        A number after one word of several moves, as in Pons' test sets, is a score.
         """
-        scored = re.fullmatch(r"\s*(\S{2,}[^\s,])\s+[-+]?\d+\s*", text)
-        moves = scored[1] if scored else text
-        words = re.findall(r"[^\s,]+" if self.width > 9 else r"[^\s,]", moves)
+        column = r"[^\s,]+" if self.width > 9 else r"[^\s,]"
+        scored = re.fullmatch(r"\s*(\S*[^\s,])\s+[-+]?\d+\s*", text)
+        has_score = scored and len(re.findall(column, scored[1])) > 1
+        words = re.findall(column, scored[1] if scored and has_score else text)
         super().setup(" ".join(words))
 
     def picture(self) -> str:

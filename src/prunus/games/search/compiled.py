@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from prunus.games import abi
+from prunus.games.compile.emitter import Fault
 from prunus.games.compile.program import Program
 from prunus.games.game import CHANCE, Game, defines
 from prunus.games.limits import MAX_DEPTH, MAX_MOVES
@@ -41,8 +42,9 @@ class CompiledRules:
 @dataclass(frozen=True)
 class Comparison:
     disagreement: str | None = None
-    faulted: Worker | None = None
-    """The compiled worker, if it gave up where Python went on."""
+    fault: Fault | None = None
+    """Where the compiled rules gave up while Python went on."""
+    misfit: float = 0
 
 
 def compare(
@@ -61,7 +63,7 @@ def compare(
             if expected is None or time.perf_counter() > deadline:
                 break  # The rules themselves are at fault here, which is not our concern.
             if found is None:
-                return Comparison(faulted=fast)
+                return Comparison(None, rules.program.faults[fast.shared.site], fast.shared.misfit)
             if not _agree(expected, found):
                 moves = replay(game, plain.path(ply))
                 return Comparison(

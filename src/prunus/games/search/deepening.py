@@ -11,10 +11,11 @@ from prunus.games.game import CHANCE, Payoff
 from prunus.games.kernels.scores import plies_to_end, to_value
 from prunus.games.limits import MAX_DEPTH
 from prunus.games.search.payoff_range import payoff_range
+from prunus.games.search.plan import Plan
 from prunus.games.search.team import Pass, Team
 
-_STEADY_GROWTH = 1.25
-_STEADY_FROM = 24
+_STEADY_GROWTH = 1.15
+_STEADY_FROM = 32
 """From this depth, passes that hardly grow are taken in strides: the game is narrow or cyclic."""
 
 
@@ -26,6 +27,10 @@ class Finding:
     proven: bool = False
     line: tuple[int, ...] = ()
     depth: int = 0
+
+    @classmethod
+    def nothing(cls, plan: Plan) -> Finding:
+        return cls((0.0,) * plan.width if plan.is_maxn else 0.0)
 
     @property
     def first(self) -> int:
@@ -39,8 +44,8 @@ class Deepening:
         self._team, self._plan, self._report = team, team.plan, report
         self._limit = limit or MAX_DEPTH
         self._depth = 1 if self._plan.options.deepening or limit is None else limit
-        self._cost = 0
-        self.best = Finding((0.0,) * self._plan.width if self._plan.is_maxn else 0.0)
+        self._cost, self._stride = 0, 1
+        self.best = Finding.nothing(self._plan)
         self.latest: Pass | None = None
         self.done = False
 
@@ -66,9 +71,9 @@ class Deepening:
         )
         self.done = self._depth >= self._limit or (self.best.proven and no_quicker_win)
         cost = self._team.nodes - before
-        steady = self._depth >= _STEADY_FROM and cost <= _STEADY_GROWTH * self._cost
-        self._depth = min(self._depth + (self._depth // 8 if steady else 1), self._limit)
-        self._cost = cost
+        steady = self._depth >= _STEADY_FROM and cost <= self._cost * _STEADY_GROWTH**self._stride
+        self._cost, self._stride = cost, self._depth // 4 if steady else 1
+        self._depth = min(self._depth + self._stride, self._limit)
         return True
 
     def _salvage(self, result: Pass) -> None:

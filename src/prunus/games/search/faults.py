@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterable
 from typing import Any
 
@@ -34,18 +35,25 @@ def rules_error(
     """Return the error behind a fault, or `None` if the rules are sound but need interpreting."""
     path = worker.path(worker.shared.fault_ply)
     error = _raised(worker)
-    if error is None and worker.shared.fault in (
-        Stop.HOOK_FAILED,
-        Stop.NOT_A_NUMBER,
-        Stop.BAD_PLAYER,
-    ):
+    if error is None and worker.shared.fault == Stop.HOOK_FAILED:
         error = _reenact(worker, game, weights, path)
     if error is None:
-        error = _breach(worker)
+        error = _breach(worker, weights)
     if error is not None:
-        moves = ", ".join(map(repr, replay(game, path)))
-        error.add_note(f"after the moves [{moves}]" if path else "in the starting position")
+        error.add_note(_whereabouts(game, replay(game, path)))
     return error
+
+
+def _whereabouts(game: Game, moves: list[Any]) -> str:
+    if not moves:
+        return "in the starting position"
+    position, names = game.copy(), []
+    with contextlib.suppress(Exception):  # The last move may be the one that raises.
+        for move in moves:
+            names.append(position.notation(move))
+            position.play(move)
+    plain = names == list(map(repr, moves)) or len(names) < len(moves)
+    return f"after the moves {moves}" + ("" if plain else f", written {' '.join(names)}")
 
 
 def _raised(worker: Worker) -> BaseException | None:
@@ -55,32 +63,31 @@ def _raised(worker: Worker) -> BaseException | None:
 def _reenact(
     failed: Worker, game: Game, weights: tuple[float, ...] | None, path: list[tuple[int, int]]
 ) -> BaseException | None:
-    """Walk the same path in Python, which raises the real exception with its traceback."""
-    worker = Worker.hire(InterpretedRules(), game, weights)
-    shared = worker.shared
-    shared.use_bounds, shared.width = failed.shared.use_bounds, failed.shared.width
-    steps = worker.call(shared.inspect, 0, 0, 1)
-    for ply, (source, index) in enumerate(path):
-        worker.frames[ply].source, worker.frames[ply].playing = source, index
-        worker.frames[ply + 1].moves = worker.root.moves
-        steps = (
-            steps
-            and worker.call(shared.lists[source], ply)
-            and worker.call(shared.advance, ply + 1, 0, 1)
-        )
-    last, hook = worker.frames[len(path)], failed.shared.last_hook
-    last.source = failed.frames[len(path)].source
-    if steps and hook == failed.shared.estimate:
-        worker.call(shared.estimate, len(path))
-    elif steps and hook not in (failed.shared.advance, failed.shared.inspect):
-        if worker.call(shared.lists[last.source], len(path)) and hook == failed.shared.prioritise:
-            worker.call(shared.prioritise, len(path))
+    """Call the same hooks in Python, which raises the real exception with its traceback."""
+    worker, original = Worker.hire(InterpretedRules(), game, weights), failed.shared
+    shared, last = worker.shared, len(path)
+    shared.use_bounds, shared.width = original.use_bounds, original.width
+    for ply, frame in enumerate(failed.frames[: last + 1]):
+        twin = worker.frames[ply]
+        twin.source, twin.playing, twin.moves = frame.source, frame.playing, worker.root.moves
+    calls = [(shared.inspect, 0)]
+    for ply, (source, _) in enumerate(path):
+        calls += [(shared.lists[source], ply), (shared.advance, ply + 1)]
+    if original.failed_hook == original.estimate:
+        calls.append((shared.estimate, last))
+    elif original.failed_hook not in (original.advance, original.inspect):
+        calls.append((shared.lists[worker.frames[last].source], last))
+        if original.failed_hook == original.prioritise:
+            calls.append((shared.prioritise, last))
+    for hook, ply in calls:
+        if not worker.call(hook, ply, 0, 1):
+            break
     error = _raised(worker)
     worker.dismiss()
     return error
 
 
-def _breach(worker: Worker) -> Exception | None:
+def _breach(worker: Worker, weights: tuple[float, ...] | None) -> Exception | None:
     frame = worker.frames[worker.shared.fault_ply]
     method = f"{abi.SOURCES[frame.source]}()"
     match worker.shared.fault:
@@ -115,6 +122,11 @@ def _breach(worker: Worker) -> Exception | None:
             return LimitError(
                 "a payoff is outside the limits, 1e-150 to 1e150 in size; set margin = True"
             )
-        case Stop.NOT_A_NUMBER:
+        case Stop.BAD_PAYOFF:
+            weighted = "the weighted sum of features()" if weights else "evaluate()"
+            return RulesError(f"{'outcome()' if frame.finished else weighted} gave NaN")
+        case Stop.BAD_PRIORITY:
+            return RulesError("move_priority() gave NaN")
+        case Stop.BAD_AVERAGE:
             return RulesError("infinite payoffs or estimates of both signs average to NaN")
     return None

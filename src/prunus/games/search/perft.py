@@ -11,7 +11,8 @@ from prunus.games.game import Game
 from prunus.games.kernels.scores import INFINITY
 from prunus.games.limits import MAX_DEPTH
 from prunus.games.search.faults import rules_error
-from prunus.games.search.loading import load_rules
+from prunus.games.search.loading import Loaded
+from prunus.games.search.playouts import refusing_randomness
 from prunus.games.search.searcher import whole_number
 from prunus.games.search.worker import Worker
 from prunus.native.supervisor import Supervisor
@@ -25,22 +26,22 @@ def perft(game: Game, depth: int) -> int:
     game = game.copy()
     if game.outcome() is not None:
         return 0
-    loaded = load_rules(game, None, compile=True)
+    loaded = Loaded(game, None, compile=True)
     while True:
         worker = Worker.hire(loaded.rules, game, None)
-        with loaded.watching_for_randomness():
+        with refusing_randomness(active=not loaded.rules.compiled):
             count = _count(worker, game, int(depth))
         if not worker.shared.fault:
             worker.dismiss()
             return count
         if error := rules_error(worker, game, None):
             raise error
-        loaded = loaded.instead(worker)
+        loaded.recover(worker)
 
 
 def _count(worker: Worker, game: Game, depth: int) -> int:
     shared, counts = worker.shared, []
-    shared.recurse, shared.players, shared.node_limit = kernels.PERFT.load(), game.players, INFINITY
+    shared.recurse, shared.node_limit = kernels.PERFT.load(), INFINITY
     worker.root.player = int(game.player)
 
     def halt() -> None:

@@ -77,10 +77,11 @@ class Plan:
     def configure(self, shared: abi.Worker) -> None:
         game, options = self.game, self.options
         shared.recurse = self.kernel.load()
-        shared.players, shared.width, shared.hero = game.players, self.width, self.hero
+        shared.width, shared.hero = self.width, self.hero
         shared.scale, shared.source, shared.use_bounds = self.scale, self.source, self.uses_bounds
         shared.use_killers, shared.use_history = options.killers, options.history
         shared.use_star2, shared.use_extensions = options.star2, options.extensions
+        shared.use_lookahead = options.lookahead
         shared.use_quiescence = options.quiescence and defines(game, "noisy_moves")
         # Averaging opens every window again, so null windows would only repeat work.
         shared.use_pvs = options.pvs and not self.has_chance

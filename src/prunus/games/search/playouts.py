@@ -5,14 +5,15 @@ from __future__ import annotations
 import contextlib
 import random
 import sys
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from prunus.games import abi
 from prunus.games.compile.assumptions import fingerprint
-from prunus.games.contract import estimate_of
+from prunus.games.contract import estimate_of, payoff_of
 from prunus.games.errors import RulesError
 from prunus.games.game import CHANCE, Game, after
 from prunus.games.limits import MAX_MOVES
@@ -38,6 +39,15 @@ class Playouts:
                     changing.add(name)
         return changing
 
+    def width(self) -> int | None:
+        """How many numbers the payoffs have, 0 for a plain one, if a game was played out."""
+        for position in reversed(self.positions):
+            with contextlib.suppress(Exception):
+                if (outcome := position.copy().outcome()) is not None:
+                    payoff = payoff_of(position, outcome, "outcome()")
+                    return len(payoff) if isinstance(payoff, tuple) else 0
+        return None
+
 
 def _same(a: Any, b: Any) -> bool:
     return a is b or fingerprint(a) == fingerprint(b) or describe(a) == describe(b)
@@ -54,6 +64,16 @@ def generator_states() -> object:
     """The state of Python's and NumPy's shared generators."""
     numpy_random = sys.modules.get("numpy.random")
     return random.getstate(), numpy_random and fingerprint(numpy_random.get_state())
+
+
+@contextlib.contextmanager
+def refusing_randomness(*, active: bool) -> Iterator[None]:
+    """Catch the draws that the sample games missed, where nothing else can be drawing."""
+    active &= threading.active_count() == 1
+    before = active and generator_states()
+    yield
+    if active and generator_states() != before:
+        raise randomness_error()
 
 
 def play_out(game: Game, weights: tuple[float, ...] | None) -> Playouts:

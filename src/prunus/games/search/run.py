@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,8 +15,9 @@ from prunus.games.limits import MAX_DEPTH
 from prunus.games.result import Result
 from prunus.games.search import faults
 from prunus.games.search.deepening import Deepening, Finding
-from prunus.games.search.loading import Loaded, load_rules, warn
+from prunus.games.search.loading import Loaded, warn
 from prunus.games.search.plan import Limits, Plan
+from prunus.games.search.playouts import refusing_randomness
 from prunus.games.search.solving import Solving
 from prunus.games.search.table import Table
 from prunus.games.search.team import FaultError, Team
@@ -37,14 +37,10 @@ class Run:
         table_for: Callable[[object], Table],
         progress: Progress | None,
     ) -> None:
-        self._plan, self._limits, self._table_for, self._progress = (
-            plan,
-            limits,
-            table_for,
-            progress,
-        )
+        self._plan, self._limits = plan, limits
+        self._table_for, self._progress = table_for, progress
         self._team: Team | None = None
-        self._best = Finding(0.0)
+        self._best: Finding | None = None
         self._compiled = self._stopped = self._width_was_wrong = self._too_deep = False
         self._earlier_seconds, self._earlier_nodes, self._start = 0.0, 0, 0.0
 
@@ -54,7 +50,9 @@ class Run:
             team.halt()
 
     def result(self, *, solving: bool) -> Result:
-        loaded = load_rules(self._plan.game, self._plan.weights, self._plan.options.compile)
+        loaded = Loaded(self._plan.game, self._plan.weights, compile=self._plan.options.compile)
+        if loaded.width is not None:
+            self._plan = replace(self._plan, width=loaded.width)
         while True:
             try:
                 result = self._attempt(loaded, solving)
@@ -63,7 +61,7 @@ class Run:
             else:
                 break
             self._earlier_seconds, self._earlier_nodes = self._seconds(), self._nodes()
-            loaded = self._recover(worker, loaded)
+            self._recover(worker, loaded)
         if self._too_deep and not result.proven:
             warn(
                 f"a line is longer than the limit of {MAX_DEPTH} plies, so the value is not proven",
@@ -77,11 +75,17 @@ class Run:
         kernels.REHASH.load()
         self._compiled, self._start = loaded.rules.compiled, time.perf_counter()
         table = self._table_for((loaded.meaning, plan.meaning())) if plan.options.table else None
-        team = self._team = Team(plan, loaded.rules, table, limits.nodes - self._earlier_nodes)
-        self._best = Finding((0.0,) * plan.width if plan.is_maxn else 0.0)
-        supervisor = Supervisor(team.halt)
+        left = replace(
+            limits,
+            seconds=limits.seconds - self._earlier_seconds,
+            nodes=limits.nodes - self._earlier_nodes,
+        )
+        team = self._team = Team(plan, loaded.rules, table, left)
+        supervisor, earlier = Supervisor(team.halt), self._best
 
         def report(finding: Finding) -> None:
+            if earlier and finding.depth < earlier.depth and not finding.proven:
+                return  # What an earlier attempt found before its fault still stands.
             self._best = finding
             if self._progress is not None:
                 supervisor.post(lambda: self._show(finding))
@@ -97,9 +101,8 @@ class Run:
 
         if self._stopped:
             team.halt()
-        deadline = self._start + limits.seconds - self._earlier_seconds
-        with loaded.watching_for_randomness():
-            supervisor.run(work, deadline, lambda: self._show(self._best))
+        with refusing_randomness(active=not loaded.rules.compiled and self._progress is None):
+            supervisor.run(work, self._start + left.seconds, lambda: self._show(self._best))
         self._stopped |= supervisor.interrupted
         result = self._describe(self._best)
         self._team = None
@@ -107,7 +110,7 @@ class Run:
             team.dismiss()
         return result
 
-    def _recover(self, worker: Worker, loaded: Loaded) -> Loaded:
+    def _recover(self, worker: Worker, loaded: Loaded) -> None:
         """Change what made a worker fail, or raise the error if the game is at fault."""
         plan, fault = self._plan, worker.shared.fault
         width = worker.frames[worker.shared.fault_ply].width
@@ -115,17 +118,18 @@ class Run:
             self._plan = replace(plan, ranking=RANKED)
         elif fault == Stop.WRONG_WIDTH and not self._width_was_wrong:
             self._plan, self._width_was_wrong = replace(plan, width=width), True
+            self._best = None
         elif error := faults.rules_error(worker, plan.game, plan.weights):
             raise error
         else:
-            return loaded.instead(worker)
-        return loaded
+            loaded.recover(worker)
 
-    def _show(self, finding: Finding) -> None:
+    def _show(self, finding: Finding | None) -> None:
         if self._progress is not None:
             self._progress(self._describe(finding))
 
-    def _describe(self, finding: Finding) -> Result:
+    def _describe(self, finding: Finding | None) -> Result:
+        finding = finding or Finding.nothing(self._plan)
         game, source = self._plan.game, self._plan.source
         indices = () if game.player == CHANCE else finding.line or (0,)
         line = tuple(faults.replay(game, [(source, index) for index in indices]))
@@ -152,6 +156,4 @@ def tidy(value: Payoff) -> Payoff:
     """Show a whole number as an int."""
     if isinstance(value, tuple):
         return tuple(tidy(part) for part in value)  # type: ignore[misc]
-    return (
-        int(value) if math.isfinite(value) and value == int(value) and abs(value) < 2**63 else value
-    )
+    return int(value) if abs(value) < 2**63 and value == int(value) else value

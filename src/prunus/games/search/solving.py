@@ -7,13 +7,19 @@ very long lines, and has no move to show when time runs out, so deepening keeps 
 from __future__ import annotations
 
 import math
+import threading
+from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
+
 from prunus.games.abi import AT_MOST, EXACT, FULL_DEPTH, Stop
 from prunus.games.errors import RulesError
+from prunus.games.game import Payoff
 from prunus.games.kernels.scores import INFINITY, fits, payoff_score, to_value
 from prunus.games.search.deepening import Deepening, Finding
+from prunus.games.search.plan import Limits
 from prunus.games.search.team import Pass, Team
 
 _FIRST_BUDGET = 128
@@ -23,7 +29,9 @@ _SHARE, _SHARE_WITH_BOUNDS = 8, 256
 
 _NULL_WINDOW_PASSES = 24
 _LAST_TRY_NODES = 20_000_000
-_CONVERGED = 1e-9
+_SETTLED, _SETTLING_PASSES, _SETTLING_DEPTH = 1e-9, 4, 40
+_PATIENCE = 10.0
+"""Seconds to go on for, if the game cannot be searched to its end and no limit is set."""
 
 
 class Solving:
@@ -58,15 +66,24 @@ class Solving:
             self._deepen_only()
 
     def _deepen_only(self) -> None:
-        """With chance and cycles there is no proof to be had, so stop when the value settles."""
-        values = []
-        while not (self._deepening.done or self._team.exhausted) and self._deepening.step(math.inf):
-            best = self._deepening.best
-            values.append((best.depth, best.value if self._plan.is_maxn else (best.value,)))
-            halfway = [value for depth, value in values if 2 * depth <= best.depth]
-            if self._cyclic and self._plan.has_chance and halfway and best.depth >= 32:
-                if math.dist(halfway[-1], values[-1][1]) < _CONVERGED:  # type: ignore[arg-type]
+        """The end is out of reach, but a forced win may still be found, or an average settle."""
+        patience = threading.Timer(_PATIENCE, self._team.halt)
+        patience.daemon = True
+        if self._team.limits == Limits():
+            patience.start()
+        deepening, values = self._deepening, deque[Payoff](maxlen=_SETTLING_PASSES)
+        try:
+            while not (deepening.done or self._team.exhausted) and deepening.step(math.inf):
+                values.append(deepening.best.value)
+                averaging = self._cyclic and self._plan.has_chance
+                if (
+                    averaging
+                    and deepening.best.depth >= _SETTLING_DEPTH
+                    and np.ptp(values, axis=0).max() < _SETTLED
+                ):
                     return
+        finally:
+            patience.cancel()
 
     def _prove(self, budget: float) -> None:
         end = self._team.nodes + budget

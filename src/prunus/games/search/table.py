@@ -1,16 +1,23 @@
-"""The transposition table's memory. It starts small and grows with the search, up to a limit."""
+"""The transposition table's memory. It starts small and grows as it fills, up to a limit.
+
+A small table is quick to make and stays in the processor's cache, which most searches gain by.
+"""
 
 from __future__ import annotations
 
+import ctypes
 import math
 
 from prunus.games import kernels
-from prunus.games.abi import BUCKET_SIZE
+from prunus.games.abi import BUCKET_SIZE, ENTRY_SIZE, WORD
 from prunus.native.memory import Block
 
-_FIRST_SIZE = 32 << 10
-_GROWTH = 8
-_NODES_PER_BUCKET = 4
+_FIRST_SIZE = 64 << 10
+_GROWTH = 4
+_FULL_ENOUGH = 0.6
+_BYTES_PER_SECOND_LEFT = 256 << 20
+"""Fresh memory is slow to get, so a search that is about to end does without."""
+_SAMPLE_BYTES = 256 * ENTRY_SIZE
 
 
 class Table:
@@ -19,21 +26,24 @@ class Table:
         self._limit = 1 << max(limit, BUCKET_SIZE).bit_length() - 1
         self.meaning = meaning
         self.block = Block(min(_FIRST_SIZE, self._limit))
-        self.nodes = 0
         self.age = 0
+        self.room: float = 0
+        """How many more nodes may be searched before it is time to `review` the size."""
 
-    @property
-    def mask(self) -> int:
-        return self.block.size // BUCKET_SIZE - 1
+    def review(self, seconds_left: float) -> None:
+        size = min(self.block.size * _GROWTH, self._limit)
+        affordable = size <= _BYTES_PER_SECOND_LEFT * seconds_left
+        if size > self.block.size and affordable and self._load() > _FULL_ENOUGH:
+            old, new = self.block, Block(size, huge_pages=True)
+            kernels.REHASH.call(old.address, mask_of(old), new.address, mask_of(new), 0)
+            self.block = new
+        self.room = self.block.size // ENTRY_SIZE if self.block.size < self._limit else math.inf
 
-    def room(self) -> float:
-        """How many more nodes may be searched before the table should grow."""
-        if self.block.size >= self._limit:
-            return math.inf
-        return _NODES_PER_BUCKET * (self.mask + 1) - self.nodes
+    def _load(self) -> float:
+        words = ctypes.c_int64 * (min(_SAMPLE_BYTES, self.block.size) // WORD)
+        keys = words.from_address(self.block.address)[:: ENTRY_SIZE // WORD]
+        return 1 - keys.count(0) / len(keys)
 
-    def grow(self) -> None:
-        old, old_mask = self.block, self.mask
-        new = Block(min(old.size * _GROWTH, self._limit), huge_pages=True)
-        kernels.REHASH.call(old.address, old_mask, new.address, new.size // BUCKET_SIZE - 1, 0)
-        self.block = new
+
+def mask_of(block: Block) -> int:
+    return block.size // BUCKET_SIZE - 1

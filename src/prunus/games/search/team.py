@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 import threading
+import time
 from dataclasses import dataclass
 
 from prunus.games.abi import AT_LEAST, LINE_SIZE, NO_MOVE, WORD, Stop
 from prunus.games.kernels.scores import INFINITY
-from prunus.games.search.plan import Plan
-from prunus.games.search.table import Table
+from prunus.games.search.plan import Limits, Plan
+from prunus.games.search.table import Table, mask_of
 from prunus.games.search.worker import Rules, Worker
 from prunus.native.memory import Block
 
@@ -45,8 +46,9 @@ class Pass:
 
 
 class Team:
-    def __init__(self, plan: Plan, rules: Rules, table: Table | None, node_limit: float) -> None:
-        self.plan, self._table, self._node_limit = plan, table, node_limit
+    def __init__(self, plan: Plan, rules: Rules, table: Table | None, limits: Limits) -> None:
+        self.plan, self.limits, self._table = plan, limits, table
+        self._start = time.perf_counter()
         self._halted = False
         self.workers = [Worker.hire(rules, plan.game, plan.weights) for _ in range(plan.threads)]
         self._paths = Block(plan.threads * LINE_SIZE * WORD) if plan.threads > 1 else None
@@ -63,12 +65,16 @@ class Team:
         return sum(worker.shared.nodes for worker in self.workers)
 
     @property
+    def seconds(self) -> float:
+        return time.perf_counter() - self._start
+
+    @property
     def deepest(self) -> int:
         return max(int(worker.shared.deepest) for worker in self.workers)
 
     @property
     def exhausted(self) -> bool:
-        return self._halted or self.nodes >= self._node_limit
+        return self._halted or self.nodes >= self.limits.nodes
 
     def halt(self) -> None:
         """Stop for good. Any thread may call this."""
@@ -86,7 +92,10 @@ class Team:
     def inspect_root(self) -> None:
         for worker in self.workers:
             if not worker.call(worker.shared.inspect, 0, 0, 1) and not self._halted:
-                worker.shared.fault = Stop.HOOK_FAILED
+                worker.shared.fault, worker.shared.failed_hook = (
+                    Stop.HOOK_FAILED,
+                    worker.shared.inspect,
+                )
                 raise FaultError(worker)
 
     def search(
@@ -99,17 +108,20 @@ class Team:
         budget: float = math.inf,
     ) -> Pass:
         """Search the root, with `first` first, until that is done or `budget` nodes are spent."""
-        end, table = min(self.nodes + budget, self._node_limit), self._table
+        end, table = min(self.nodes + budget, self.limits.nodes), self._table
+        start = self.nodes
         while True:
-            if table is not None and table.room() <= 0:
-                table.grow()
+            if table is not None and table.room <= 0:
+                table.review(self.limits.seconds - self.seconds)
+                # A pause makes the pass start over, so each leg must be longer than the last.
+                table.room = max(table.room, self.nodes - start)
             before = self.nodes
-            allowance = min(end - before, table.room() if table else math.inf)
+            allowance = min(end - before, table.room if table else math.inf)
             if self.plan.threads > 1 and before < _SOLO_NODES:
                 allowance = min(allowance, _SOLO_NODES - before)
             result = self._run(depth, alpha, beta, first, allowance)
             if table is not None:
-                table.nodes += self.nodes - before
+                table.room -= self.nodes - before
             if result.stop != Stop.OUT_OF_NODES or self.nodes >= end or self._halted:
                 return result
 
@@ -148,7 +160,9 @@ class Team:
         shared.node_limit = int(min(shared.nodes + allowance, INFINITY))
         worker.root.first, worker.root.length = first, 0
         if self._table is not None:
-            shared.table, shared.table_mask = self._table.block.address, self._table.mask
+            # Held by the worker, since a later search may grow the table while this one unwinds.
+            worker.table = self._table.block
+            shared.table, shared.table_mask = worker.table.address, mask_of(worker.table)
 
     def _read(self, worker: Worker, score: int) -> Pass:
         shared, root = worker.shared, worker.root

@@ -50,6 +50,7 @@ class Worker:
         self._columns["ply"] = np.arange(_FRAMES)
         self._columns["address"] = self._frames.address + FRAME_SIZE * self._columns["ply"]
         self.root.moves = self._moves.address
+        self.table: Block | None = None
         self.keepsakes: list[object] = []
         """What the hooks' addresses point into, held for as long as they may be called."""
 
@@ -67,6 +68,7 @@ class Worker:
     def dismiss(self) -> None:
         """Give the memory back. No thread may still be using it."""
         self.keepsakes.clear()
+        self.table = None
         if len(self._idle) < _IDLE_LIMIT:
             self._idle.append(self)
 
@@ -75,6 +77,7 @@ class Worker:
             self._state_size, self._states = state_size, Block(_FRAMES * max(state_size, WORD))
             self._columns["state"] = self._states.address + state_size * self._columns["ply"]
         self._columns["killer"] = self._columns["killer2"] = -1
+        self._columns["effort"] = 0
         ctypes.memset(self._history.address, 0, self._history.size)
         ctypes.memset(self._head.address, 0, self._head.size)
         shared = self.shared

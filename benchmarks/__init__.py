@@ -1,0 +1,1 @@
+"""Prunus beside its peers, in one run. `python -m benchmarks [NAME ...]`."""

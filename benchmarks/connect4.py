@@ -1,0 +1,37 @@
+"""Connect Four: CPU seconds to solve Pons' sets, each position from an empty table, no book."""
+
+import sys
+from functools import partial
+
+import bitbully
+
+from benchmarks.common import pons_positions, require_exact, show, timed
+from prunus.games import solve
+
+SETS = {"L3_R1": 500, "L2_R1": 500, "L2_R2": 500, "L1_R1": 500, "L1_R2": 100, "L1_R3": 20}
+
+
+def run():
+    peer = bitbully.BitBully(opening_book=None)
+    totals = [0.0, 0.0]
+    for _, game, _ in pons_positions("L1_R1", 5):
+        solve(game)  # Compile.
+    for name, count in SETS.items():
+        ours = theirs = 0.0
+        for moves, game, score in pons_positions(name, count):
+            result, seconds = timed(partial(solve, game))
+            require_exact(game, result, score)
+            ours += seconds
+            # Prunus pays for making its table. BitBully is not charged for clearing its own.
+            peer.reset_transposition_table()
+            value, seconds = timed(partial(peer.mtdf, bitbully.Board([int(c) - 1 for c in moves])))
+            if value != score:
+                sys.exit(f"BitBully gives {value} for {moves}, not {score}")
+            theirs += seconds
+        totals = [totals[0] + ours, totals[1] + theirs]
+        show(f"{name}, {count} positions", _figures(ours, theirs))
+    show("all", _figures(*totals), totals[0] <= 2 * totals[1])
+
+
+def _figures(ours, theirs):
+    return f"Prunus {ours:6.2f}  BitBully {theirs:6.2f}  ratio {ours / theirs:5.2f}"

@@ -1,0 +1,85 @@
+"""Kalah written naively on a list, checks on: nodes a CPU second, beside easyAI on the same rules."""
+
+import sys
+from pathlib import Path
+
+from easyAI import AI_Player, Negamax, TwoPlayerGame
+
+from benchmarks.common import show, timed
+from prunus.games import Options, Searcher, best_move
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from corpus.naive_kalah import NaiveKalah
+
+PASS = "pass"
+
+
+class EasyKalah(TwoPlayerGame):
+    """NaiveKalah's own methods under easyAI's names. An extra turn is a pass by the opponent."""
+
+    nodes = 0
+    moves, sow, outcome, evaluate = (
+        NaiveKalah.moves,
+        NaiveKalah.play,
+        NaiveKalah.outcome,
+        NaiveKalah.evaluate,
+    )
+
+    def __init__(self, players):
+        NaiveKalah.__init__(self)
+        self.players, self.current_player = players, 1
+
+    def possible_moves(self):
+        return list(self.moves()) if self.player == self.current_player - 1 else [PASS]
+
+    def make_move(self, move):
+        EasyKalah.nodes += 1  # Passes count too, in easyAI's favour.
+        if move != PASS:
+            self.sow(move)
+
+    def is_over(self):
+        return self.outcome() is not None
+
+    def scoring(self):
+        outcome = self.outcome()
+        value = self.evaluate() if outcome is None else outcome
+        return value if self.current_player == 1 else -value
+
+
+class CopyingKalah(EasyKalah):
+    def copy(self):
+        twin = CopyingKalah.__new__(CopyingKalah)
+        twin.__dict__.update(self.__dict__)
+        twin.board = self.board[:]
+        return twin
+
+
+def easyai_speed(kind, depth):
+    search = Negamax(depth)
+    EasyKalah.nodes = 0
+    _, seconds = timed(lambda: search(kind([AI_Player(search), AI_Player(search)])))
+    return EasyKalah.nodes / seconds
+
+
+def prunus_speed(search):
+    result, seconds = timed(search)
+    return result.nodes / seconds
+
+
+def run():
+    if not best_move(NaiveKalah(), depth=1).compiled:
+        sys.exit("NaiveKalah did not compile")
+    ours = prunus_speed(lambda: best_move(NaiveKalah(), seconds=3))
+    plain = Searcher(options=Options(compile=False))
+    default, copying = easyai_speed(EasyKalah, 11), easyai_speed(CopyingKalah, 13)
+    show("Prunus", f"{ours:12,.0f}")
+    show(
+        "easyAI as it comes",
+        f"{default:12,.0f}  ratio {ours / default:4.0f}",
+        ours >= 100 * default,
+    )
+    show("easyAI with a hand-written copy()", f"{copying:12,.0f}  ratio {ours / copying:4.0f}")
+    show(
+        "Prunus, rules interpreted",
+        f"{prunus_speed(lambda: plain.best_move(NaiveKalah(), seconds=3)):12,.0f}",
+    )

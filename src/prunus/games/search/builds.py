@@ -1,0 +1,127 @@
+"""Compiling a game, checking the code against Python, and remembering how that went."""
+
+from __future__ import annotations
+
+from collections import deque
+from dataclasses import dataclass, field
+
+from prunus.games.compile.assumptions import Assumptions, fingerprint
+from prunus.games.compile.cells import Decisions
+from prunus.games.compile.emitter import Fault
+from prunus.games.compile.hooks import Wanted
+from prunus.games.compile.program import Program, compile_rules
+from prunus.games.compile.signals import RandomnessError, UnsupportedError
+from prunus.games.game import Game, defines
+from prunus.games.position import attributes
+from prunus.games.search.compiled import CompiledRules, compare
+from prunus.games.search.playouts import play_out, randomness_error
+
+Ranges = dict[str, tuple[int, int]]
+
+_HOOKS = (
+    *("moves", "play", "outcome", "chances", "evaluate", "features", "bounds", "key"),
+    *("noisy_moves", "sufficient_moves", "move_priority"),
+)
+_MOST_WIDENINGS = 8
+_COMPARISON_SECONDS = 0.1
+_LARGEST = (1 << 64) - 1
+
+
+@dataclass(eq=False)
+class Build:
+    """One try at compiling a class. It has a `program`, or else a `reason` why not."""
+
+    signature: object
+    changing: set[str]
+    """The attributes that were seen to change."""
+    width: int | None
+    """How many numbers a payoff was seen to have."""
+    ranges: Ranges = field(default_factory=dict)
+    widenings: int = 0
+    assumptions: Assumptions = field(default_factory=Assumptions)
+    program: Program | None = None
+    reason: str = ""
+    disagreement: str | None = None
+    constants: object = None
+
+
+class Builder:
+    """Finds or makes the build for one position."""
+
+    _recent: deque[Build] = deque(maxlen=64)  # noqa: RUF012 - one memory for the process
+
+    def __init__(self, game: Game, weights: tuple[float, ...] | None) -> None:
+        self.game, self.weights = game, weights
+        self._wanted = Wanted(None if weights is None else len(weights), int(game.players))
+        hooks = [defines(game, hook) for hook in _HOOKS]
+        self._signature = type(game), self._wanted, bool(game.checked), hooks
+
+    def find(self) -> tuple[Build, CompiledRules | None]:
+        ranges: Ranges = {}
+        for build in list(self._recent):
+            if build.signature != self._signature:
+                continue
+            root = build.program and build.program.layout.pack(self.game)
+            fits = (
+                root is not None
+                if build.program
+                else build.constants == self.constants(build.changing)
+            )
+            if fits and build.assumptions.hold():
+                return build, build.program and CompiledRules(build.program, root or b"")
+            ranges = build.ranges | ranges
+        return self._build(ranges, 0)
+
+    def without_compiling(self) -> Build:
+        playouts = play_out(self.game, self.weights)
+        return Build(self._signature, playouts.changing(), playouts.width())
+
+    def constants(self, changing: set[str]) -> object:
+        return {
+            name: type(value) if name in changing else fingerprint(value)
+            for name, value in attributes(self.game).items()
+        }
+
+    def widen(
+        self, build: Build, fault: Fault, misfit: float
+    ) -> tuple[Build, CompiledRules | None] | None:
+        """Compile again with room for the number that an attribute could not hold, if that helps."""
+        ranges = dict(build.ranges)
+        for name in fault.attributes:
+            lo, hi = ranges.get(name, (0, 0))
+            ranges[name] = min(lo, int(misfit)), min(max(hi, int(misfit)), _LARGEST)
+        if ranges == build.ranges or build.widenings == _MOST_WIDENINGS:
+            return None
+        wider, rules = self._build(ranges, build.widenings + 1)
+        if build in self._recent:
+            self._recent.remove(build)
+        return wider, rules
+
+    def _build(self, ranges: Ranges, widenings: int) -> tuple[Build, CompiledRules | None]:
+        playouts = play_out(self.game, self.weights)
+        build = Build(self._signature, playouts.changing(), playouts.width(), ranges, widenings)
+        decisions = Decisions(mutable=set(build.changing), ranges=ranges)
+        try:
+            program = compile_rules(playouts.positions, self._wanted, decisions, build.assumptions)
+        except RandomnessError as error:
+            raise randomness_error(f"{error}: ") from None
+        except UnsupportedError as error:
+            return self._refuse(build, str(error.obstacle))
+        root = program.layout.pack(self.game)
+        if root is None:
+            return self._refuse(build, "an attribute cannot be stored; use numbers and lists")
+        rules = CompiledRules(program, root)
+        comparison = compare(rules, self.game, self.weights, playouts.lines, _COMPARISON_SECONDS)
+        if comparison.disagreement:
+            build.disagreement = comparison.disagreement
+            return self._refuse(build, f"{build.disagreement}; see what `prunus game check` finds")
+        build.program = program
+        self._recent.appendleft(build)
+        # A fault that wider attributes do not cure may lie beyond what the search reaches.
+        wider = comparison.fault and self.widen(build, comparison.fault, comparison.misfit)
+        return wider or (build, rules)
+
+    def _refuse(self, build: Build, reason: str) -> tuple[Build, None]:
+        build.reason, build.constants = reason, self.constants(build.changing)
+        self._recent.appendleft(build)
+        return build, None

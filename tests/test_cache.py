@@ -1,0 +1,80 @@
+"""The cache of machine code, through fresh processes."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from prunus.native import cache
+
+GAME = """
+import sys
+from prunus.games import Game, perft
+
+class Walk(Game):
+    player, steps = 0, 0
+    def moves(self): return range({breadth})
+    def play(self, move): self.steps += 1
+    def outcome(self): return None
+
+print(perft(Walk(), 3), "numba" in sys.modules)
+"""
+
+
+@pytest.fixture
+def run(tmp_path):
+    def start(breadth=2, folder=tmp_path / "cache"):
+        script = tmp_path / "walk.py"
+        if not script.exists() or script.read_text() != GAME.format(breadth=breadth):
+            script.write_text(GAME.format(breadth=breadth))
+        return subprocess.Popen(
+            [sys.executable, "-W", "error", script],
+            env=os.environ | {"PRUNUS_CACHE": str(folder)},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+
+    return start
+
+
+def test_two_first_runs_then_warm_edited_and_damaged(run, tmp_path):
+    firsts = [process.communicate() for process in [run(), run()]]
+    assert all(out.startswith("8 ") for out, _ in firsts)
+    assert any("compiling" in err for _, err in firsts)
+    assert run().communicate() == ("8 False\n", "")
+    assert run(breadth=3).communicate() == ("27 False\n", "")
+    for path in (tmp_path / "cache").iterdir():
+        path.write_bytes(path.read_bytes()[:-100] + bytes(100))
+    assert run().communicate()[0] == "8 True\n"
+    assert run().communicate()[0] == "8 False\n"
+
+
+def test_a_cache_that_cannot_be_written_does_no_harm(run, tmp_path):
+    (tmp_path / "file").touch()
+    assert run(folder=tmp_path / "file" / "cache").communicate()[0] == "8 True\n"
+
+
+def test_a_file_under_another_name_is_not_trusted(tmp_path, monkeypatch):
+    monkeypatch.setenv("PRUNUS_CACHE", str(tmp_path))
+    cache.cached(["a"], lambda: b"code for a")
+    (first,) = tmp_path.iterdir()
+    cache.cached(["b"], lambda: b"code for b")
+    (second,) = set(tmp_path.iterdir()) - {first}
+    second.write_bytes(first.read_bytes())
+    assert cache.cached(["b"], lambda: b"rebuilt") == b"rebuilt"
+    assert cache.cached(["a"], lambda: b"rebuilt") == b"code for a"
+
+
+def test_the_cache_does_not_grow_for_ever(tmp_path, monkeypatch):
+    monkeypatch.setenv("PRUNUS_CACHE", str(tmp_path))
+    monkeypatch.setattr(cache, "_MAX_FILES", 10)
+    for number in range(50):
+        cache.cached([str(number)], lambda: b"code")
+    assert 5 <= len(list(tmp_path.iterdir())) <= 10
+
+
+def test_importing_prunus_does_not_import_numba():
+    code = "import sys, prunus.games; sys.exit('numba' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
