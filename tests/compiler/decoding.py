@@ -6,7 +6,17 @@ import struct
 import numpy as np
 
 from prunus.games.compile.memory import int_size, placed, size_of
-from prunus.games.compile.values import Array, Const, Float, Int, List, Object, Tuple, field_names
+from prunus.games.compile.values import (
+    Array,
+    Const,
+    Float,
+    Int,
+    List,
+    Object,
+    Range,
+    Tuple,
+    field_names,
+)
 from prunus.games.position import attributes
 
 
@@ -43,6 +53,8 @@ def decode(data, shape):
             return Decoded(shape.kinds, struct.unpack_from("<d", data)[0])
         case Tuple():
             return Decoded({shape.cls}, _row(data, shape.items))
+        case Range():
+            return Decoded({range}, range(*(part.content for part in _row(data, shape.bounds))))
         case List():
             items = [shape.cell.traits.shape] * _integer(data, shape.length)
             return Decoded({shape.cls}, _row(data[int_size(shape.length) :], items))

@@ -130,9 +130,9 @@ def declined(function):
     return test
 
 
-def define(text):
+def define(text, names=None):
     """Run source text as a notebook would, and return the names that it defines."""
-    file, names = f"<cell {next(_cells)}>", {"__name__": "cell", "Game": Game}
+    file, names = f"<cell {next(_cells)}>", names or {"__name__": __name__, "Game": Game}
     linecache.cache[file] = len(text), None, text.splitlines(keepends=True), file
     with warnings.catch_warnings(action="ignore"):
         exec(compile(text, file, "exec"), names)
@@ -220,7 +220,7 @@ def _play(report, program, game, weights, chooser, plies):
             break
         line.append(chooser.randrange(len(moves)))
         record = worker.root.moves + line[-1] * program.move_size
-        ran = worker.call(worker.shared.advance, ply + 1, record)
+        ran = worker.call(worker.shared.advance, ply + 1, record, 1)
         found = _position(program, worker.frames[ply + 1]) if ran else None
         if not _tally(report, program, worker, line, found, _attempt(advanced, moves[line[-1]])):
             break

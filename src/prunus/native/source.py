@@ -126,14 +126,20 @@ def _operations(code: CodeType) -> list[tuple[str, object]]:
     return operations
 
 
+@lru_cache(maxsize=64)
+def _definitions(statement: ast.stmt) -> dict[tuple[str, int], list[Definition]]:
+    """By name and first line, outer ones first."""
+    found: dict[tuple[str, int], list[Definition]] = {}
+    for node in ast.walk(statement):
+        if isinstance(node, ast.FunctionDef | ast.Lambda):
+            found.setdefault((getattr(node, "name", "<lambda>"), _first_line(node)), []).append(
+                node
+            )
+    return found
+
+
 def _definition(statement: ast.stmt, code: CodeType) -> Definition | None:
-    candidates = [
-        node
-        for node in ast.walk(statement)
-        if isinstance(node, ast.FunctionDef | ast.Lambda)
-        if (getattr(node, "name", "<lambda>"), _first_line(node))
-        == (code.co_name, code.co_firstlineno)
-    ]
+    candidates = _definitions(statement).get((code.co_name, code.co_firstlineno), [])
     if len(candidates) > 1:
         # Lambdas can share a line. Ours has the smallest body that holds all its instructions.
         spans = [

@@ -35,6 +35,7 @@ from prunus.games.compile.values import (
     NONE,
     Closure,
     Const,
+    Keywords,
     Marker,
     Method,
     Native,
@@ -229,18 +230,19 @@ def _bind(
 ) -> Named:
     """Match arguments to parameters, and fail where Python raises TypeError."""
     spec = definition.args
-    if spec.kwarg and named.keys() - {arg.arg for arg in (*spec.args, *spec.kwonlyargs)}:
-        raise UnsupportedError("**kwargs does not compile", "name the parameters")
+    own = {arg.arg for arg in (*spec.args, *spec.kwonlyargs)}
+    extra = {name: value for name, value in named.items() if spec.kwarg and name not in own}
+    named = {name: value for name, value in named.items() if name not in extra}
     positional = [arg.arg for arg in (*spec.posonlyargs, *spec.args)]
     bound = dict(zip(positional, arguments, strict=False))
     t.require(bool(spec.vararg) or len(arguments) <= len(positional))
-    t.require(named.keys() <= {arg.arg for arg in (*spec.args, *spec.kwonlyargs)} - bound.keys())
+    t.require(named.keys() <= own - bound.keys())
     bound = defaults | bound | named
     t.require(len(bound) == len(positional) + len(spec.kwonlyargs))
     if spec.vararg:
         bound[spec.vararg.arg] = Tuple(tuple(arguments[len(positional) :]))
     if spec.kwarg:
-        bound[spec.kwarg.arg] = Const({})
+        bound[spec.kwarg.arg] = Keywords(extra) if extra else Const({})
     return bound
 
 

@@ -15,7 +15,7 @@ from prunus.games.compile.conversion import item_size, number
 from prunus.games.compile.integers import COMPARISONS
 from prunus.games.compile.ir import Bit
 from prunus.games.compile.lattice import unpacked
-from prunus.games.compile.operators import SCALARS, fold, overloaded, pairwise, truth
+from prunus.games.compile.operators import SCALARS, fold, overloaded, pairwise, plain_numbers, truth
 from prunus.games.compile.signals import Obstacle, UnsupportedError
 from prunus.games.compile.values import (
     BOOL,
@@ -45,6 +45,8 @@ _BY_IDENTITY = Obstacle("the result depends on which object a number is", "use =
 
 
 def compare(t: Translator, relation: str, left: Value, right: Value) -> Value:
+    if operands := plain_numbers(left, right):
+        return integers.from_bit(t, numbers.compare(t, relation, *operands))
     return pairwise(t, left, right, lambda a, b: _compare(t, relation, a, b))
 
 
@@ -168,12 +170,19 @@ def _is(t: Translator, a: Value, b: Value) -> Bit:
         return a == b
     if isinstance(a, List | Object) and isinstance(b, List | Object) and a.cls is not tuple:
         return _same_place(t, a, b)
+    for mine, other in ((a, b), (b, a)):
+        if isinstance(mine, Const) and is_a(other, list) and not _may_be_constant(other):
+            return False
     raise UnsupportedError(f"`is` does not compile for this {type_name(a)}", "use ==")
+
+
+def _may_be_constant(value: Value) -> bool:
+    return any(cell.traits.constants for cell in cells_of(value))
 
 
 def _same_place(t: Translator, a: List | Object, b: List | Object) -> Bit:
     cells = list(cells_of(a))
-    if any(cell.traits.constants for cell in cells):
+    if _may_be_constant(a):
         raise UnsupportedError(f"`is` does not compile for a constant {type_name(a)}", "use ==")
     if cells != list(cells_of(b)):
         return False  # All that can ever refer to one object share its cells.

@@ -17,6 +17,7 @@ from prunus.games.compile import (
     lists,
     lookups,
     operators,
+    prelude,
     subscripts,
 )
 from prunus.games.compile.conversion import spill
@@ -31,8 +32,11 @@ from prunus.games.compile.values import (
     Const,
     Defaults,
     Int,
+    Keywords,
+    List,
     SetDisplay,
     Slice,
+    Stream,
     Super,
     Tuple,
     Union,
@@ -69,6 +73,7 @@ OPERATORS: dict[type[ast.AST], str] = {
     ast.Gt: "gt",
     ast.GtE: "ge",
 }
+_MOST_SPREAD = 64
 
 
 def evaluate(t: Translator, node: ast.expr) -> Value:
@@ -227,7 +232,7 @@ def _display(t: Translator, elements: Sequence[ast.expr], cls: type) -> Value:
             continue
         source = evaluate(t, element.value)
         items = iteration.known_items(source)
-        if items is not None and len(items) <= 64:
+        if items is not None and len(items) <= _MOST_SPREAD:
             groups += [(item, False) for item in items]
         else:
             groups.append((t.split(source, partial(iteration.collect, t, cls=tuple)), True))
@@ -302,20 +307,51 @@ def _call(t: Translator, node: ast.Call) -> Value:
     alone = len(node.args) == 1 and not node.keywords and not isinstance(node.args[0], ast.Starred)
     if alone and any(callee == Const(function) for function in library.READ_AT_ONCE):
         return calls.call(t, callee, [_borrowed(t, node.args[0])], {})
-    arguments: list[Value] = []
-    for argument in node.args:
-        if isinstance(argument, ast.Starred):
-            arguments += _spread(t, evaluate(t, argument.value))
-        else:
-            arguments.append(evaluate(t, argument))
-    named = {}
+    match node.args:
+        case [ast.Starred(value=source)] if callee == Const(zip):
+            rows = evaluate(t, source)
+            if not _has_fixed_length(rows):
+                return calls.call(t, Const(prelude.zip_rows), [rows], _named(t, node))
+            return _call_with(t, node, callee, _spread(t, rows), [])
+    return _call_with(t, node, callee, [], node.args)
+
+
+def _has_fixed_length(value: Value) -> bool:
+    if isinstance(value, List):
+        return not value.cell.traits.grows and value.length.lo == value.length.hi <= _MOST_SPREAD
+    return not isinstance(value, Union | Stream)
+
+
+def _call_with(
+    t: Translator, node: ast.Call, callee: Value, ready: Sequence[Value], rest: Sequence[ast.expr]
+) -> Value:
+    """Evaluate the rest of the arguments, and call. Each form of a `*argument` has its own call."""
+    if not rest:
+        return calls.call(t, callee, ready, _named(t, node))
+    if not isinstance(rest[0], ast.Starred):
+        return _call_with(t, node, callee, [*ready, evaluate(t, rest[0])], rest[1:])
+
+    def spread(option: Value) -> Value:
+        return _call_with(t, node, callee, [*ready, *_spread(t, option)], rest[1:])
+
+    return t.split(evaluate(t, rest[0].value), spread)
+
+
+def _named(t: Translator, node: ast.Call) -> calls.Named:
+    named: calls.Named = {}
     for keyword in node.keywords:
         value = evaluate(t, keyword.value)
         if keyword.arg:
-            named[keyword.arg] = value
-        elif not (isinstance(value, Const) and value.obj == {}):
-            raise UnsupportedError("**kwargs does not compile", "name the arguments")
-    return calls.call(t, callee, arguments, named)
+            more = {keyword.arg: value}
+        elif isinstance(value, Keywords):
+            more = value.named
+        elif isinstance(value, Const) and isinstance(value.obj, dict):
+            more = {name: Const(obj) for name, obj in value.obj.items()}
+        else:
+            t.fail()
+        t.require(named.keys().isdisjoint(more))
+        named |= more
+    return named
 
 
 def _count_of_ones(t: Translator, node: ast.Call) -> Value | None:
@@ -332,12 +368,10 @@ def _count_of_ones(t: Translator, node: ast.Call) -> Value | None:
 
 
 def _spread(t: Translator, value: Value) -> Sequence[Value]:
-    if isinstance(value, Union):  # Mostly a tuple or None, where None has been ruled out.
-        value = t.split(value, lambda option: Tuple(tuple(_spread(t, option))))
     count = iteration.most_items(t, value)
     if value == NONE or isinstance(value, Int):
         t.fail()
-    if count is None or count > 64 or isinstance(value, Union):
+    if count is None or count > _MOST_SPREAD:
         raise UnsupportedError("*arguments must have a fixed length", "pass the list itself")
     return iteration.unpack(t, value, count)
 

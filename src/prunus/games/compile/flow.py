@@ -215,9 +215,10 @@ class Flow(Emitter):
         """Learn from the ends of a loop's body. Return whether there was anything to learn."""
         learned = False
         for key, value in inside.items():
-            outgoing = [variables.get(key, _USED_UP) for _, variables in again.edges]
-            if not isinstance(value, Poison) and any(other is not value for other in outgoing):
-                shape = self._join([value, *outgoing])
+            outgoing = (variables.get(key, _USED_UP) for _, variables in again.edges)
+            others = [other for other in outgoing if other is not value]
+            if others and not isinstance(value, Poison):
+                shape = self._join([value, *others])
                 if key not in carried or shape != value:
                     carried[key], learned = self._widen(value, shape), True
         return learned
@@ -230,9 +231,8 @@ class Flow(Emitter):
         inside: Variables,
         carried: Variables,
     ) -> None:
-        shapes = {
-            k: inside[k] for k in carried if k in inside and not isinstance(inside[k], Poison)
-        }
+        live = (key for key in carried if key in inside)
+        shapes = {key: inside[key] for key in live if not isinstance(inside[key], Poison)}
         blocks, rows = self._convert_edges(edges, shapes)
         for self.f.current in blocks:
             self.f.go(header)

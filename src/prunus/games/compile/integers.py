@@ -59,7 +59,7 @@ def assume(e: Emitter, a: Int, lo: int, hi: int) -> Int:
     shape = Int(min(max(a.lo, lo), hi), max(min(a.hi, hi), lo), a.kinds)
     if shape.lo == shape.hi:
         return literal(shape.lo, a.kinds)
-    return replace(shape, reg=as_type(e, a, shape.type))
+    return Int(shape.lo, shape.hi, a.kinds, as_type(e, a, shape.type))
 
 
 def narrow(e: Emitter, a: Int, lo: int, hi: int) -> Int:

@@ -136,6 +136,8 @@ def _collector(cls: type) -> Native:
 
 def _isinstance(t: Translator, value: Value, classes: Value) -> Value:
     known = constant_of(classes)
+    if isinstance(value, Stream) and known and known.obj in (list, tuple, range, int):
+        return Const(False)
     answers = {issubclass(cls, known.obj) for cls in types_of(value)} if known else set()
     if len(answers) != 1 or any(issubclass(cls, Value) for cls in types_of(value)):
         raise UnsupportedError(f"isinstance() cannot tell which {type_name(value)} this is")

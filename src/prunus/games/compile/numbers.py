@@ -69,6 +69,8 @@ def limits(kind: type) -> tuple[int, int] | None:
 
 def fit(e: Emitter, value: Int, kinds: frozenset[type]) -> Int:
     """Fail where a NumPy type would wrap around or raise."""
+    if kinds == INT:
+        return value
     for bounds in filter(None, map(limits, sorted(kinds, key=repr))):
         value = integers.exact(e, value)
         e.require(integers.inside(e, value, *bounds), _WRAPS)
@@ -160,7 +162,8 @@ def _whole(t: Translator, name: str, a: Int, b: Int, kinds: frozenset[type]) -> 
             result = integers.divide(t, a, b, remainder=name == "mod")
         case _:
             result = _power(t, replace(a, kinds=INT), replace(b, kinds=INT))
-    return replace(fit(t, result, kinds), kinds=kinds)
+    result = fit(t, result, kinds)
+    return result if result.kinds == kinds else replace(result, kinds=kinds)
 
 
 def _power(t: Translator, base: Int, exponent: Int) -> Int:

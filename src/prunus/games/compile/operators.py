@@ -29,6 +29,7 @@ from prunus.games.compile.values import (
     Value,
     constant_of,
     is_a,
+    is_plain_number,
     type_name,
 )
 
@@ -77,13 +78,11 @@ def _is_costly(function: Callable[..., Any], objects: Sequence[Any]) -> bool:
     if function not in _EXPLOSIVE:
         return False
     sizes = [abs(obj) for obj in objects if isinstance(obj, int)]
-    if function is operator.mul and all(
-        isinstance(obj, int | float | np.generic) for obj in objects
-    ):
+    if function is operator.mul and not any(isinstance(obj, Sequence) for obj in objects):
         return False
-    if function in (operator.pow, operator.lshift, pow) and len(sizes) > 1:
-        sizes = [sizes[0].bit_length() // 16, sizes[1]]
-    return max(sizes, default=0) > _LARGEST_FOLDED
+    if function in (operator.pow, pow) and len(sizes) == 2:
+        return (sizes[0].bit_length() - 1) * sizes[1] > _LARGEST_FOLDED
+    return max(sizes[1:] if function is operator.lshift else sizes, default=0) > _LARGEST_FOLDED
 
 
 def pairwise(t: Translator, a: Value, b: Value, action: Callable[[Value, Value], Value]) -> Value:
@@ -105,7 +104,18 @@ def overloaded(
     return t.split(t.call(method, argument) if method else _DECLINED, settle)
 
 
+def plain_numbers(a: Value, b: Value) -> tuple[Int | Float, Int | Float] | None:
+    """The commonest operands, which skip the search for what an operator means."""
+    if is_plain_number(a) and is_plain_number(b) and not (constant_of(a) and constant_of(b)):
+        x, y = number(a), number(b)
+        if isinstance(x, Int | Float) and isinstance(y, Int | Float):
+            return x, y
+    return None
+
+
 def binary(t: Translator, name: str, left: Value, right: Value) -> Value:
+    if operands := plain_numbers(left, right):
+        return numbers.binary(t, name, *operands)
     return pairwise(t, left, right, lambda a, b: _binary(t, name, a, b))
 
 
@@ -187,8 +197,10 @@ def unary(t: Translator, name: str, operand: Value) -> Value:
 def truth(t: Translator, value: Value) -> Bit:
     if isinstance(value, Union):
         return truth(t, t.split(value, lambda option: integers.from_bit(t, truth(t, option))))
-    if method := t.special(value, "__bool__") or t.special(value, "__len__"):
-        return truth(t, t.call(method))
+    if not is_plain_number(value):
+        for name in ("__bool__", "__len__"):
+            if method := t.special(value, name):
+                return truth(t, t.call(method))
     if isinstance(value, Int | Float):
         return numbers.truth(t, value)
     if is_a(value, np.ndarray):

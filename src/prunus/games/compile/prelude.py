@@ -111,6 +111,20 @@ def map_(function, *iterables):
     return (function(*items) for items in zip(*iterables, strict=False))
 
 
+def zip_rows(rows, *, strict=False):
+    """`zip(*rows)`, for any number of rows."""
+    return _columns(tuple(rows), strict)
+
+
+def _columns(rows, strict):
+    at = 0
+    while rows and all(at < len(row) for row in rows):
+        yield tuple(row[at] for row in rows)
+        at += 1
+    if strict and any(at < len(row) for row in rows):
+        raise ValueError
+
+
 def filter_(function, iterable):
     return (item for item in iterable if (item if function is None else function(item)))
 

@@ -15,6 +15,7 @@ from prunus.games.compile.signals import Obstacle, UnsupportedError
 from prunus.games.compile.values import (
     Closure,
     Const,
+    Keywords,
     Method,
     Native,
     Poison,
@@ -53,7 +54,7 @@ def call(
             _capture(t, value.definition, value.scope, inputs)
     inputs |= bound.items()
     for part in (part for value in inputs.values() for part in parts(value)):
-        if isinstance(part, Stream | Method | Native) or _has_dynamic_defaults(part):
+        if isinstance(part, Stream | Method | Native | Keywords) or _has_dynamic_defaults(part):
             raise UnsupportedError("a recursive function can share only numbers, tuples and lists")
     inputs = dict(sorted(inputs.items(), key=lambda item: repr(item[0])))
     key = Routine(definition, parent, tuple(inputs), function)

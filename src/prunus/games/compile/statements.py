@@ -146,7 +146,7 @@ def _augment(t: Translator, node: ast.AugAssign) -> None:
         case ast.Attribute(value=source, attr=name):
             owner, name = evaluate(t, source), t.here.mangled(name)
             old = t.attribute(owner, name)
-            if (new := updated(old)) is not old:
+            if (new := updated(old)) is not old or not is_a(old, list | np.ndarray):
                 attributes.set_attribute(t, owner, name, new)
         case ast.Subscript(value=source, slice=index):
             container, key = evaluate(t, source), evaluate(t, index)

@@ -41,7 +41,7 @@ from prunus.games.compile.values import (
     parts,
 )
 
-_MOST_SCOPES = 20_000
+_MOST_SCOPES = 10_000
 """The calls that one pass may write out. Each level of helpers can multiply them."""
 _STACK_PER_CALL = 1024
 """What a recursive function may keep on the stack, which is small in a thread."""

@@ -9,6 +9,7 @@ import dataclasses
 import enum
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -29,6 +30,7 @@ LONGEST_LIST = 1 << 25
 INT: frozenset[type] = frozenset({int})
 BOOL: frozenset[type] = frozenset({bool})
 FLOAT: frozenset[type] = frozenset({float})
+_PLAIN = INT | BOOL | FLOAT
 INTEGERS = (int, np.integer, np.bool_)
 
 
@@ -69,7 +71,8 @@ class Int(Value):
 
     @property
     def type(self) -> str:
-        return "i64" if self.within(SIGNED) or self.within(UNSIGNED) else "i128"
+        lo, hi = UNSIGNED if self.lo >= 0 else SIGNED
+        return "i64" if lo <= self.lo and self.hi <= hi else "i128"
 
 
 @dataclass(frozen=True)
@@ -185,6 +188,13 @@ class Super(Value):
     receiver: Value
 
 
+@dataclass(frozen=True, eq=False)
+class Keywords(Value):
+    """A function's `**kwargs`. They can only be passed on."""
+
+    named: dict[str, Value]
+
+
 @dataclass(frozen=True)
 class Indexed:
     """Anything that can be walked by position."""
@@ -226,6 +236,7 @@ NONE, UNBOUND = Const(None), Const(Marker.UNBOUND)
 REFERENCES = (List, Array, Object)
 
 
+@lru_cache(maxsize=4096)
 def literal(number: int, kinds: frozenset[type] = INT) -> Int:
     if WIDE[0] <= number <= WIDE[1]:
         exact = Int(number, number, kinds)
@@ -280,6 +291,13 @@ def reachable_cells(shape: Value | None) -> list[Cell]:
     return cells
 
 
+def is_plain_number(value: Value) -> bool:
+    """Whether it is surely an int, a bool or a float, so that no special method need be sought."""
+    if isinstance(value, Const):
+        return type(value.obj) in _PLAIN
+    return isinstance(value, Int | Float) and value.kinds <= _PLAIN
+
+
 def is_a(value: Value, cls: Any) -> bool:
     return all(issubclass(kind, cls) for kind in types_of(value))
 
@@ -303,14 +321,16 @@ def types_of(value: Value) -> frozenset[type]:
 
 
 def type_name(value: Value) -> str:
-    names = {Stream: "iterator", Closure: "function", Native: "method", SetDisplay: "set"}
+    names: dict[type, str] = {Stream: "iterator", Closure: "function", Native: "method"}
+    names |= {Method: "method", Keywords: "dict", SetDisplay: "set"}
     return " or ".join(sorted(names.get(cls, cls.__name__) for cls in types_of(value)))
 
 
 def constant_of(value: Value) -> Const | None:
     """The value as a Python object, if it is known while compiling."""
-    if isinstance(value, Int) and value.lo == value.hi and not value.lost and len(value.kinds) == 1:
-        return Const(next(iter(value.kinds))(value.lo))
+    if isinstance(value, Int):
+        known = value.lo == value.hi and not value.lost and len(value.kinds) == 1
+        return Const(next(iter(value.kinds))(value.lo)) if known else None
     if isinstance(value, Tuple) and value.cls is tuple:
         items = [constant_of(item) for item in value.items]
         return Const(tuple(item.obj for item in items if item)) if all(items) else None

@@ -1,0 +1,148 @@
+"""The position is a flat record, but its lists must behave as Python's objects do."""
+
+import textwrap
+
+import pytest
+
+from compiler.harness import define, plays_alike, refusal, run_game
+from prunus.games import InterpretedWarning, solve
+
+TEMPLATE = """
+from dataclasses import dataclass
+START = [0, 0]
+
+@dataclass
+class Piece:
+    at: int = 0
+
+class Sample(Game):
+    def __init__(self):
+        self.player, self.turns = 0, 0
+        {start}
+    def moves(self):
+        return range(2)
+    def outcome(self):
+        return 0 if self.turns > {length} else None
+    def play(self, move):
+        self.turns += 1
+{play}
+{more}
+"""
+
+
+def sample(start, play, more="", length=6):
+    play, more = textwrap.indent(play, " " * 8), textwrap.indent(more, " " * 4)
+    return define(TEMPLATE.format(start=start, play=play, more=more, length=length))["Sample"]()
+
+
+ALIKE = {
+    "an old list is kept": (
+        "self.a = [1, 2]",
+        "old = self.a\nself.a = [0, 0]\nself.a[move] = old[1] + 1",
+    ),
+    "a row is changed through a name": ("self.a = [[0], [0]]", "row = self.a[move]\nrow[0] += 1"),
+    "rows are swapped": ("self.a = [[1, 2], [3]]", "self.a.reverse()\nself.a[0][0] += move"),
+    "a list is dropped": (
+        "self.a, self.n = [4, 5, 6], 0",
+        "old = self.a\nif move: self.a = None\nif old: self.n += old[2]",
+    ),
+    "a list appears": ("self.a = None", "if self.a: self.a[move] += 1\nelse: self.a = [move, 2]"),
+    "a constant is copied": ("self.a = [1, 1]", "self.a = START[:]\nself.a[move] = 1"),
+    "a constant is kept, unchanged": ("self.a = [1, 1]", "self.a = START if move else [2, 2]"),
+    "an int becomes a float": ("self.x = 1", "self.x = self.x / 2 if move else -1"),
+    "a bool becomes an int": ("self.x = False", "self.x += move"),
+    "a tuple holds a list": ("self.a = (0, [1, 2])", "self.a[1][move] += 1"),
+    "a range": ("self.a = range(2)", "self.a = range(move, self.a.stop + 1)"),
+    "an object is changed through a name": (
+        "self.a = [Piece(), Piece()]",
+        "piece = self.a[move]\npiece.at += self.a[0] is piece",
+    ),
+    "a method is kept": ("self.n, self.step = 0, self.outcome", "self.n += self.step() is None"),
+}
+
+
+@pytest.mark.parametrize("name", ALIKE)
+def test_attributes(name):
+    assert not plays_alike(sample(*ALIKE[name])).raised
+
+
+def test_a_move_is_what_its_list_ends_up_holding():
+    moves = """
+def moves(self):
+    path = [0]
+    for n in range(3):
+        path[0] = n
+        yield path"""
+    assert not plays_alike(sample("self.n = 0", "self.n = move[0]", moves)).raised
+
+
+def test_a_move_is_built_by_appending_and_used_up_by_play():
+    moves = """
+def moves(self):
+    for n in range(3):
+        path = [n]
+        path.extend(range(n))
+        yield path"""
+    assert not plays_alike(sample("self.n = 0", "while move: self.n += move.pop(0)", moves)).raised
+
+
+def test_outcome_may_rearrange_the_position():
+    outcome = "def outcome(self):\n    if self.a < self.b: self.a, self.b = self.b, self.a"
+    game = sample("self.a, self.b = [1], [0]", "self.b[0] += move", outcome)
+    assert not plays_alike(game, plies=9).raised
+
+
+def test_a_list_of_any_length_is_a_key():
+    key = "def key(self):\n    return tuple(x for _ in range(40) for x in self.a), self.turns"
+    outcome = "def outcome(self):\n    if self.turns == 5: return self.a[0] * self.a[1] % 5"
+    game = sample("self.a = [0, 0]", "self.a[move] += self.turns", f"{key}\n{outcome}")
+    result = solve(game)
+    assert (result.compiled, result.value) == (True, 4)
+
+
+@pytest.mark.parametrize(
+    ("start", "play"),
+    [
+        ("self.a, self.b = [0], [0]", "self.a[0] += 1\nself.b = self.a"),
+        ("self.a = [[0], [0]]", "self.a[move][0] += 1\nself.a = [self.a[0]] * 2"),
+        (
+            "self.a, self.b, self.n = [0], [0], 0",
+            "self.n += self.a is self.b\nself.b = self.a\nif move: self.a = [1]",
+        ),
+    ],
+)
+def test_one_list_never_becomes_two(start, play):
+    report = run_game(sample(start, play))
+    obstacle = report.refused or report.gave_up[0][1].obstacle
+    assert "twice" in obstacle.problem
+
+
+def test_rows_that_are_shared_from_the_start_are_refused():
+    assert "twice" in refusal(sample("self.a = [[0] * 2] * 2", "self.a[move][0] += 1")).problem
+
+
+@pytest.mark.parametrize(
+    ("start", "play", "more"),
+    [
+        ("self.a = [1, 1]", "if self.turns > 99: self.a = START\nself.a[move] += 1", ""),
+        ("pass", "if self.turns > 99: self.a[0] += 1\nself.a = [move]", "a = [0]"),
+        ("pass", "if self.turns > 99: START[0] += 1", ""),
+    ],
+)
+def test_data_that_all_positions_share_is_never_changed(start, play, more):
+    assert "all positions share" in refusal(sample(start, play, more)).problem
+
+
+@pytest.mark.parametrize("late", ["70_000", "-5", "1 << 63", "(1, -300)"])
+def test_a_value_that_no_sample_showed_still_compiles(late):
+    play = f"if self.turns > 90: self.late = {late} if move > 1 else ({late}) * (move + 1)"
+    more = "def moves(self):\n    return [self.turns % 1]"
+    assert solve(sample("self.late = None", play, more, length=95)).compiled
+
+
+def test_an_integer_beyond_64_bits_is_interpreted():
+    more = "def moves(self): return [0]\n"
+    more += "def outcome(self): return self.x % 7 if self.turns > 99 else None"
+    game = sample("self.x = 1", "if self.turns > 90: self.x <<= 30", more)
+    with pytest.warns(InterpretedWarning, match="64 bits"):
+        assert solve(game).value == (1 << 300) % 7
