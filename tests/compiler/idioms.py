@@ -455,3 +455,66 @@ class Immutable(Game):
 
     def outcome(self):
         return (-1) ** self.player if self.heaps == (0, 0, 0) else None
+
+
+class Piece:
+    def __init__(self, side):
+        self.side = side
+
+
+class Walker(Piece):
+    def targets(self, at):
+        yield at + 1 - 2 * self.side
+
+    def threats(self, at):
+        return [at]
+
+    def worth(self):
+        return 1
+
+
+class Leaper(Walker):
+    def targets(self, at):
+        yield from (at - 2, at + 2)
+
+    def threats(self, at):
+        return (to for to in self.targets(at) if to >= 0)
+
+    def worth(self):
+        return super().worth() + 2
+
+
+class Turn(enum.Enum):
+    WHITE, BLACK = 0, 1
+
+    def flipped(self):
+        return Turn.BLACK if self is Turn.WHITE else Turn.WHITE
+
+
+class Polymorphic(Game):
+    """Pieces are objects of several classes, and `player` is a property."""
+
+    def __init__(self):
+        self.row = [Leaper(0), Walker(0), None, None, None, Walker(1), Leaper(1)]
+        self.turn = Turn.WHITE
+
+    @property
+    def player(self):
+        return self.turn.value
+
+    def moves(self):
+        for at, piece in enumerate(self.row):
+            if piece and piece.side == self.player:
+                yield from ((at, to) for to in piece.targets(at) if 0 <= to < 7)
+
+    def play(self, move):
+        start, end = move
+        self.row[start], self.row[end] = None, self.row[start]
+        self.turn = self.turn.flipped()
+
+    def outcome(self):
+        return None if list(self.moves()) else 0
+
+    def evaluate(self):
+        pieces = [(at, piece) for at, piece in enumerate(self.row) if piece is not None]
+        return sum(piece.worth() * to for at, piece in pieces for to in piece.threats(at))

@@ -64,6 +64,19 @@ def first_above(items, limit):
 def total(items, at=0):
     return items[at] + total(items, at + 1) if at < len(items) else 0
 
+def walks(items, at):
+    if at < min(len(items), 3):
+        yield items[at]
+        for rest in walks(items, at + 1):
+            yield rest - items[0]
+
+def rows(items):
+    for item in items:
+        yield [item, 1, 2]
+
+def longer(a, b):
+    return a if len(a) > len(b) else b
+
 def fresh(n):
     return [n, n + 1, 0]
 """
@@ -159,6 +172,7 @@ _SAME_LENGTH = [
     *("{l}[:]", "{l}[::-1]", "list({l})", "sorted({l})", "[{i}, {i}, {k}]", "fresh({i})"),
     *("[{i}] * 3", "[v + {k} for v in {l}]", "{l} if {c} else {l}", "list(reversed({l}))"),
     *("[v - w for v, w in zip({l}, {l})]", "sorted({l}, key=lambda v: v % 3, reverse={c})"),
+    *("longer({l}, {l})", "max(rows({s}), default=[0, 0, 0])", "[*{G}, {l}][{k} % 3]"),
     *("{G}[{i} % 2]", "{l}[1:] + [{k}]", "list(ticking({l}))"),
 ]
 _PARTS = {
@@ -169,6 +183,7 @@ _PARTS = {
             *("{l}[{k} % 3 - 1]", "len({l})", "sum({s})", "max({s}, default={k})", "{P}[0]"),
             *("{l}.count({i})", "bump({l}, {i})", "total({l})", "{i} if {c} else {i}"),
             *("{M} or {k}", "TABLE[{i} % 5]", "NAMES.get({i}, {k})", "{G}[{k} % 2][-1]"),
+            *("int({i} / 2 + ({M} or 0.5))", "sum(({l}, {P})[{k} % 2])", "len({P}[{k}:])"),
             *("next(iter({s}), {k})", "min({i}, {i})", "(lambda v: v + {k})({i})"),
         ],
     ),
@@ -193,6 +208,8 @@ _PARTS = {
         [
             *("{l}", "{l}[1:]", "range({k} % 5)", "ROWS[{i} % 4]", "ticking({l})", "{i}, {i}"),
             *("v * 2 for v in {s}", "reversed({l})", "v for row in {G} for v in row"),
+            *("walks({l}, {k} % 2)", "map(sum, zip(*{G}))", "{P} if {c} else ROWS[{k} % 4]"),
+            *("sum(row) for row in rows({s})", "range({k} % 3) if {c} else {l}"),
             *("map(abs, {s})", "v + w for v, w in zip({l}, {s})", "range(3, {k} % 7 - 3, -2)"),
         ],
     ),
@@ -203,7 +220,9 @@ _SIMPLE = [
     *("{L}.reverse()", "{G}[{k} % 2][{k} % 3] = {i} % 9", "{G}[{k} % 2] = {l}[:]"),
     *("{G}[0], {G}[1] = {G}[1], {G}[0]", "{G} = [row[::-1] for row in {G}]", "{G}.reverse()"),
     *("{P} = {i} % 9, {k}", "{P} = {P}[::-1]", "{M} = first_above({s}, {k})", "{M} = None"),
-    *("{L}[:2] = {k}, {k}", "bump({l}, {k})"),
+    *("{L}[:2] = {k}, {k}", "bump({l}, {k})", "for row in {G}: row[{k} % 2] += {k} % 2"),
+    *("for row in rows({s}): {L}, {G}[0] = row, {L}[:]", "{L}, {G}[1] = {G}[1], {L}"),
+    *("{P} = {P}[1:] + ({k} % 9,)", "{M} = {M} if {c} else {i} % 400"),
 ]
 _GROWING = [
     *("{L}.append({i})", "{L}.extend({l}[:3])", "{L} += [{i}]", "if {L}: {I} = {L}.pop()"),

@@ -179,6 +179,36 @@ def _walk(forwards):
     return order
 
 
+@alike
+def test_a_helper_returns_one_iterator_or_another(a):
+    def numbers():
+        if a > 0:
+            return (n * a for n in range(3))
+        return reversed(range(3)) if a else [7]
+
+    seen = []
+    for n in numbers():
+        if n == 5:
+            break
+        seen.append(n)
+    return seen
+
+
+@alike
+def test_recursion_builds_a_tuple(a):
+    def down(n, path=()):
+        return path if n <= 0 else down(n - 1, (*path, n))
+
+    return down(a)
+
+
+def test_misused_built_ins_are_faults():
+    def misuse(a):
+        return next([a]) if a < 0 else max(a, 1, default=0) if a < 5 else a
+
+    assert agrees(misuse).raised == 5
+
+
 def test_an_unbound_variable_is_a_fault():
     def last(a, b):
         for n in range(a):

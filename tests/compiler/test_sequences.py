@@ -128,7 +128,9 @@ def test_assigning_and_deleting_slices(a, b):
     same[1:] = same[:-1]
     del growing[a:b]
     growing[b:] = [a, a]
-    return same, growing
+    kept = [0, 1, 2]
+    kept[:] = [n for n in kept if n != a]
+    return same, growing, kept
 
 
 @alike
@@ -225,6 +227,11 @@ def test_a_dict_with_sparse_keys(bit):
 @alike
 def test_a_dict_of_dicts(a, b):
     return NESTED[a][b]
+
+
+@alike
+def test_views_of_a_dict(a):
+    return a in NESTED.keys(), (0, a) in STEPS.values(), ((1, 2), a) in GRID.items()  # noqa: SIM118
 
 
 @alike

@@ -35,6 +35,7 @@ from prunus.games.compile.values import (
     Super,
     Tuple,
     Value,
+    a_type,
     field_names,
     type_name,
     types_of,
@@ -112,7 +113,7 @@ def _get_attribute(t: Translator, value: Value, name: str) -> Value:
     classes = types_of(value)
     members = [class_member(t, cls, name) for cls in classes]
     if any(member is not members[0] for member in members):
-        raise UnsupportedError(f".{name} depends on whether this is a {type_name(value)}")
+        raise UnsupportedError(f".{name} depends on whether this is {a_type(value)}")
     if members[0] is Marker.ABSENT and special(t, value, "__getattr__"):
         raise UnsupportedError("__getattr__ does not compile", "use attributes and properties")
     return _bind(t, members[0], value, next(iter(classes)))

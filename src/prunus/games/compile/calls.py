@@ -14,6 +14,7 @@ import sys
 import sysconfig
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from fractions import Fraction
 from types import BuiltinFunctionType, FunctionType, MethodType
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -91,6 +92,10 @@ def _call(
             return _call(t, method, arguments, named, then)
         case _:
             t.fail()
+    return deliver(result, then)
+
+
+def deliver(result: Value, then: Then | None) -> Value:
     if then is None:
         return result
     then(result)
@@ -155,7 +160,14 @@ def _refuse(function: Any) -> NoReturn:
         raise UnsupportedError(*DICTS)
     if function in (str, repr, chr, format, bin) or isinstance(owner, str):
         raise UnsupportedError(*STRINGS)
-    if isinstance(function, type) and not function.__module__.startswith("numpy"):
+    if function is Fraction:
+        raise UnsupportedError("making a Fraction does not compile", "use a float")
+    if isinstance(function, type) and function.__module__ not in (
+        "builtins",
+        "itertools",
+        "numpy",
+        "operator",
+    ):
         raise UnsupportedError(
             f"making a {name} does not compile", "use a list, a tuple or a NamedTuple"
         )
@@ -266,10 +278,7 @@ def _enter(
     else:
         _notice_recursion(t, definition, function)
         return inline(t, definition, function, parent, bound, then=then and t.resumed(then))
-    if then is None:
-        return result
-    then(result)
-    return NONE
+    return deliver(result, then)
 
 
 def _depth(t: Translator, definition: Definition) -> int:

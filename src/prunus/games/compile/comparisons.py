@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import enum
 import operator
-from collections.abc import Set
+from collections.abc import KeysView
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -29,6 +29,7 @@ from prunus.games.compile.values import (
     Position,
     Tuple,
     Value,
+    a_type,
     cells_of,
     is_a,
     type_name,
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
     from prunus.games.compile.translator import Translator
 
 _MIRRORED = {"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
+_HASHED = (set, frozenset, dict, KeysView)
 _INTERNED = (-5, 256)
 """CPython has one object for each of these ints."""
 _BY_IDENTITY = Obstacle("the result depends on which object a number is", "use ==, and avoid NaN")
@@ -92,7 +94,7 @@ def _built_in(t: Translator, relation: str, a: Value, b: Value) -> Value:
         return _unlike_equal(t, a, b)
     if NONE in (a, b):
         t.fail()
-    raise UnsupportedError(f"ordering a {type_name(a)} and a {type_name(b)} does not compile")
+    raise UnsupportedError(f"ordering {a_type(a)} and {a_type(b)} does not compile")
 
 
 def _plain_kinds(value: Int | Float) -> frozenset[type]:
@@ -130,7 +132,7 @@ def _unlike_equal(t: Translator, a: Value, b: Value) -> Value:
             return Const(False)
         if all(vars(cls).get("__eq__") is None for cls in next(iter(types_of(a))).__mro__[:-1]):
             return integers.from_bit(t, identical(t, a, b))
-    raise UnsupportedError(f"comparing a {type_name(a)} with a {type_name(b)} does not compile")
+    raise UnsupportedError(f"comparing {a_type(a)} with {a_type(b)} does not compile")
 
 
 def _has_plain_equality(t: Translator, value: Value) -> bool:
@@ -205,13 +207,15 @@ def _contains(t: Translator, container: Value, item: Value) -> Value:
         return t.call(method, item)
     if folded := fold(t, operator.contains, container, item):
         return folded
-    if isinstance(container, Const) and isinstance(container.obj, Set | dict):
+    if isinstance(container, Const) and isinstance(container.obj, _HASHED):
         return lookups.contains(t, container.obj, item)
     if isinstance(container, Const) and isinstance(text := container.obj, str):
         return t.split(item, lambda part: fold(t, operator.contains, Const(text), part) or t.fail())
     if is_a(container, np.ndarray):
         return t.call(Const(np.any), compare(t, "eq", container, item))
-    if is_a(container, Set):
+    if is_a(container, bytes):
+        t.require(integers.inside(t, t.as_int(item), 0, 255))
+    if is_a(container, set | frozenset):
         lookups.require_hashable(t, item)
     if (span := iteration.as_range(container)) and isinstance(number(item), Int):
         return t.call(Const(prelude.in_range), item, *span.bounds)

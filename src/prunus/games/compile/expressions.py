@@ -9,40 +9,31 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from prunus.games.compile import (
-    calls,
+    arguments,
     comparisons,
     integers,
     iteration,
-    library,
     lists,
     lookups,
     operators,
-    prelude,
     subscripts,
 )
 from prunus.games.compile.conversion import spill
 from prunus.games.compile.flow import Label
 from prunus.games.compile.ir import Bit
 from prunus.games.compile.sampling import STRINGS
-from prunus.games.compile.signals import DICTS, SETS, UnsupportedError
+from prunus.games.compile.signals import DICTS, ITERATORS, SETS, Restart, UnsupportedError
 from prunus.games.compile.values import (
     INTEGERS,
     NONE,
     Closure,
     Const,
     Defaults,
-    Int,
-    Keywords,
-    List,
     SetDisplay,
     Slice,
-    Stream,
-    Super,
     Tuple,
-    Union,
     Value,
     constant_of,
-    is_a,
 )
 from prunus.native.source import Definition
 
@@ -73,7 +64,6 @@ OPERATORS: dict[type[ast.AST], str] = {
     ast.Gt: "gt",
     ast.GtE: "ge",
 }
-_MOST_SPREAD = 64
 
 
 def evaluate(t: Translator, node: ast.expr) -> Value:
@@ -89,7 +79,7 @@ def evaluate(t: Translator, node: ast.expr) -> Value:
         case ast.Slice():
             return _slice(t, node)
         case ast.Call():
-            return _call(t, node)
+            return arguments.call(t, node)
         case ast.BinOp(left=left, op=op, right=right):
             return operators.binary(t, OPERATORS[type(op)], evaluate(t, left), evaluate(t, right))
         case ast.UnaryOp(op=ast.Not()):
@@ -153,8 +143,20 @@ def loop_over(t: Translator, node: ast.expr, body: iteration.Body) -> None:
     if isinstance(node, ast.IfExp):
         arms = (partial(loop_over, t, arm, body) for arm in (node.body, node.orelse))
         t.choose(test(t, node.test), *arms)
+    elif isinstance(node, ast.Call) and node in t.decisions.forked:
+        arguments.call(t, node, then=lambda items: iteration.iterate(t, items, body))
     else:
-        iteration.iterate(t, read_only(t, node), body)
+        iteration.iterate(t, _iterable(t, node), body)
+
+
+def _iterable(t: Translator, node: ast.expr) -> Value:
+    try:
+        return read_only(t, node)
+    except UnsupportedError as error:
+        if isinstance(node, ast.Call) and error.obstacle.problem == ITERATORS[0]:
+            t.decisions.forked.add(node)
+            raise Restart from None
+        raise
 
 
 def _short_circuit(t: Translator, node: ast.BoolOp, part: Callable[[ast.expr], Value]) -> Value:
@@ -195,14 +197,15 @@ def _relate(t: Translator, op: ast.cmpop, left: Value, right: Value) -> Value:
 def _searched(t: Translator, node: ast.expr, item: Value) -> Value:
     """What follows `in`. A set display there need not be made."""
     if not isinstance(node, ast.Set):
-        return _borrowed(t, node)
+        return borrowed(t, node)
     members = _display(t, node.elts, tuple)
     for value in (members, item):
         t.split(value, partial(lookups.require_hashable, t))
     return members
 
 
-def _borrowed(t: Translator, node: ast.expr) -> Value:
+def borrowed(t: Translator, node: ast.expr) -> Value:
+    """Like `read_only`, and a slice need not be copied either."""
     if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice):
         return _subscript(t, node, borrow=True)
     return read_only(t, node)
@@ -232,7 +235,7 @@ def _display(t: Translator, elements: Sequence[ast.expr], cls: type) -> Value:
             continue
         source = evaluate(t, element.value)
         items = iteration.known_items(source)
-        if items is not None and len(items) <= _MOST_SPREAD:
+        if items is not None and len(items) <= arguments.MOST_SPREAD:
             groups += [(item, False) for item in items]
         else:
             groups.append((t.split(source, partial(iteration.collect, t, cls=tuple)), True))
@@ -264,24 +267,22 @@ def _constant_collection(t: Translator, node: ast.Dict | ast.Set) -> Value:
 def _generator(t: Translator, node: ast.ListComp | ast.GeneratorExp) -> Value:
     source, parent = read_only(t, node.generators[0].iter), t.here
 
-    def clause(depth: int, items: Value, body: iteration.Body) -> None:
-        loop = node.generators[depth]
-
-        def turn(item: Value, skip: Label) -> None:
-            t.bind(loop.target, item)
-            for condition in loop.ifs:
+    def turn(depth: int, body: iteration.Body, item: Value) -> None:
+        def filtered(skip: Label) -> None:
+            t.bind(node.generators[depth].target, item)
+            for condition in node.generators[depth].ifs:
                 t.leave_if(t.f.negate(test(t, condition)), skip)
             if depth + 1 < len(node.generators):
-                clause(depth + 1, read_only(t, node.generators[depth + 1].iter), body)
+                loop_over(t, node.generators[depth + 1].iter, partial(turn, depth + 1, body))
             else:
                 body(evaluate(t, node.elt))
 
-        iteration.iterate(t, items, lambda item: t.region(partial(turn, item)))
+        t.region(filtered)
 
     def run(body: iteration.Body) -> None:
         body = t.resumed(body)
         with t.new_scope(node, parent.function, parent) as scope:
-            clause(0, source, body)
+            iteration.iterate(t, source, partial(turn, 0, body))
         t.release(scope, NONE)
 
     most = iteration.most_items(t, source) if len(node.generators) == 1 else None
@@ -296,95 +297,3 @@ def closure(t: Translator, node: Definition) -> Closure:
         (arg, value) for arg, value in zip(spec.kwonlyargs, spec.kw_defaults, strict=True) if value
     ]
     return Closure(node, t.here, Defaults({arg.arg: evaluate(t, value) for arg, value in given}))
-
-
-def _call(t: Translator, node: ast.Call) -> Value:
-    if (counted := _count_of_ones(t, node)) is not None:
-        return counted
-    callee = evaluate(t, node.func)
-    if callee == Const(super):
-        return _super(t, node)
-    alone = len(node.args) == 1 and not node.keywords and not isinstance(node.args[0], ast.Starred)
-    if alone and any(callee == Const(function) for function in library.READ_AT_ONCE):
-        return calls.call(t, callee, [_borrowed(t, node.args[0])], {})
-    match node.args:
-        case [ast.Starred(value=source)] if callee == Const(zip):
-            rows = evaluate(t, source)
-            if not _has_fixed_length(rows):
-                return calls.call(t, Const(prelude.zip_rows), [rows], _named(t, node))
-            return _call_with(t, node, callee, _spread(t, rows), [])
-    return _call_with(t, node, callee, [], node.args)
-
-
-def _has_fixed_length(value: Value) -> bool:
-    if isinstance(value, List):
-        return not value.cell.traits.grows and value.length.lo == value.length.hi <= _MOST_SPREAD
-    return not isinstance(value, Union | Stream)
-
-
-def _call_with(
-    t: Translator, node: ast.Call, callee: Value, ready: Sequence[Value], rest: Sequence[ast.expr]
-) -> Value:
-    """Evaluate the rest of the arguments, and call. Each form of a `*argument` has its own call."""
-    if not rest:
-        return calls.call(t, callee, ready, _named(t, node))
-    if not isinstance(rest[0], ast.Starred):
-        return _call_with(t, node, callee, [*ready, evaluate(t, rest[0])], rest[1:])
-
-    def spread(option: Value) -> Value:
-        return _call_with(t, node, callee, [*ready, *_spread(t, option)], rest[1:])
-
-    return t.split(evaluate(t, rest[0].value), spread)
-
-
-def _named(t: Translator, node: ast.Call) -> calls.Named:
-    named: calls.Named = {}
-    for keyword in node.keywords:
-        value = evaluate(t, keyword.value)
-        if keyword.arg:
-            more = {keyword.arg: value}
-        elif isinstance(value, Keywords):
-            more = value.named
-        elif isinstance(value, Const) and isinstance(value.obj, dict):
-            more = {name: Const(obj) for name, obj in value.obj.items()}
-        else:
-            t.fail()
-        t.require(named.keys().isdisjoint(more))
-        named |= more
-    return named
-
-
-def _count_of_ones(t: Translator, node: ast.Call) -> Value | None:
-    """`bin(x).count("1")` is the one use of a string that bitboards are commonly written with."""
-    match node.func, node.args:
-        case (
-            ast.Attribute(
-                value=ast.Call(func=ast.Name(id="bin") as name, args=[source]), attr="count"
-            ),
-            [ast.Constant(value="1")],
-        ) if evaluate(t, name) == Const(bin):
-            return integers.count_bits(t, t.as_int(evaluate(t, source)), ones=True)
-    return None
-
-
-def _spread(t: Translator, value: Value) -> Sequence[Value]:
-    count = iteration.most_items(t, value)
-    if value == NONE or isinstance(value, Int):
-        t.fail()
-    if count is None or count > _MOST_SPREAD:
-        raise UnsupportedError("*arguments must have a fixed length", "pass the list itself")
-    return iteration.unpack(t, value, count)
-
-
-def _super(t: Translator, node: ast.Call) -> Value:
-    method = t.here.node
-    if node.args:
-        cls, receiver = (evaluate(t, argument) for argument in node.args)
-    elif isinstance(method, ast.FunctionDef) and (method.args.posonlyargs or method.args.args):
-        first = [*method.args.posonlyargs, *method.args.args][0]
-        cls, receiver = t.look_up("__class__"), t.look_up(first.arg)
-    else:
-        t.fail()
-    if not isinstance(cls, Const) or is_a(receiver, type):
-        raise UnsupportedError("this use of super() does not compile", "name the base class")
-    return Super(cls.obj, receiver)

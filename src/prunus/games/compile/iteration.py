@@ -30,10 +30,10 @@ from prunus.games.compile.values import (
     Stream,
     Tuple,
     Value,
+    a_type,
     is_a,
     literal,
     range_of,
-    type_name,
 )
 
 if TYPE_CHECKING:
@@ -151,7 +151,7 @@ def _iterate(t: Translator, value: Value, body: Body) -> None:
     elif value == NONE or isinstance(value, Int | Float):
         t.fail()
     else:
-        raise UnsupportedError(f"a loop over a {type_name(value)} does not compile")
+        raise UnsupportedError(f"a loop over {a_type(value)} does not compile")
 
 
 def _is_table(value: Value) -> bool:
@@ -280,7 +280,7 @@ def backwards(t: Translator, value: Value) -> Stream:
         t.fail()
     indexed = None if t.special(value, "__reversed__") else as_indexed(t, value)
     if indexed is None:
-        raise UnsupportedError(f"reversed() of a {type_name(value)} does not compile")
+        raise UnsupportedError(f"reversed() of {a_type(value)} does not compile")
     size = indexed.length()
 
     def item(at: Int) -> Value:

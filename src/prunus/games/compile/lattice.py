@@ -21,7 +21,13 @@ from prunus.games.compile.sampling import (
     sort_of,
     union_of,
 )
-from prunus.games.compile.signals import LENGTH_CURE, NUMBERS_CURE, Restart, UnsupportedError
+from prunus.games.compile.signals import (
+    ITERATORS,
+    LENGTH_CURE,
+    NUMBERS_CURE,
+    Restart,
+    UnsupportedError,
+)
 from prunus.games.compile.values import (
     INTEGERS,
     LONGEST_LIST,
@@ -36,9 +42,11 @@ from prunus.games.compile.values import (
     Object,
     Poison,
     Range,
+    Stream,
     Tuple,
     Union,
     Value,
+    a_type,
     cells_of,
     field_names,
     has_references,
@@ -181,11 +189,11 @@ class Lattice:
 
     def _union(self, options: list[Value]) -> Union:
         for option in options:
+            if isinstance(option, Stream):
+                raise UnsupportedError(*ITERATORS)
             if not isinstance(option, _STORABLE):
-                raise UnsupportedError(
-                    f"which {type_name(option)} this is depends on the position",
-                    "use it in each branch, or make it a list",
-                )
+                problem = f"which {type_name(option)} this is depends on the position"
+                raise UnsupportedError(problem, "use it in each branch")
         return union_of(options)
 
     def _join_alike(self, a: Value, b: Value) -> Value:
@@ -215,7 +223,7 @@ class Lattice:
                 for (_, mine), (_, theirs) in zip(a.fields, b.fields, strict=True):
                     self.unify(mine, theirs)
                 return a
-        raise UnsupportedError(f"a {type_name(a)} that varies does not compile", NUMBERS_CURE)
+        raise UnsupportedError(f"{a_type(a)} that varies does not compile", NUMBERS_CURE)
 
     def _join_lists(self, a: List, b: Value) -> List:
         b = self.typed(b)

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import copy
 import dataclasses
-import enum
 import functools
 import itertools
 import math
 import operator
 import sys
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -34,7 +33,6 @@ from prunus.games.compile.signals import UnsupportedError
 from prunus.games.compile.values import (
     FLOAT,
     INT,
-    INTEGERS,
     NONE,
     Const,
     Float,
@@ -46,6 +44,7 @@ from prunus.games.compile.values import (
     Tuple,
     Union,
     Value,
+    a_type,
     constant_of,
     has_references,
     is_a,
@@ -59,16 +58,13 @@ if TYPE_CHECKING:
 
 Translate = Callable[..., Value | None]
 
-READ_AT_ONCE = (sum, any, all, len, min, max)
-"""These only read a lone argument, so a slice need not be copied for them."""
-
 
 def as_number(t: Translator, value: Value) -> Int | Float:
     if isinstance(found := number(value), Int | Float):
         return found
     if value == NONE or isinstance(value, Tuple | List):
         t.fail()
-    raise UnsupportedError(f"a {type_name(value)} does not compile as a number")
+    raise UnsupportedError(f"{a_type(value)} does not compile as a number")
 
 
 def _as_int(t: Translator, value: Value) -> Int:
@@ -107,6 +103,7 @@ def _extreme(relation: str) -> Native:
         if len(whole) == len(arguments) > 1 and not named:
             pick = integers.smaller if relation == "lt" else integers.larger
             return functools.reduce(lambda a, b: pick(t, a, b), whole)
+        t.require(len(arguments) == 1 or "default" not in named)
         items = arguments[0] if len(arguments) == 1 else Tuple(arguments)
         return t.call(Const(prelude.extreme), items, Const(getattr(operator, relation)), **named)
 
@@ -118,6 +115,15 @@ def _enumerate(t: Translator, iterable: Value, start: Value = lists.ZERO) -> Val
     return iteration.numbered(t, iterable, start) or t.call(
         Const(prelude.enumerate_), iterable, start
     )
+
+
+def _next(t: Translator, iterator: Value, /, *default: Value) -> Value:
+    if t.special(iterator, "__next__") or is_a(iterator, Iterator):
+        raise UnsupportedError(
+            "next() compiles only for a generator made by the rules", "use a list"
+        )
+    t.require(isinstance(iterator, Stream))
+    return t.call(Const(prelude.next_), iterator, *default)
 
 
 def _zip(t: Translator, *sources: Value, strict: Value = NONE) -> Value:
@@ -161,11 +167,12 @@ def _rounding(mode: str) -> Native:
 
 def _from_libm(name: str) -> Native:
     def translate(t: Translator, *arguments: Value) -> Value:
+        if name == "log" and len(arguments) == 2:
+            return operators.binary(t, "truediv", *(translate(t, x) for x in arguments))
         if len(arguments) != (2 if name in _BINARY_LIBM else 1):
             raise UnsupportedError(f"this form of math.{name}() does not compile")
-        return numbers.library_call(
-            t, name, *(as_number(t, t.call(Const(float), x)) for x in arguments)
-        )
+        reals = [as_number(t, t.call(Const(float), x)) for x in arguments]
+        return numbers.library_call(t, name, *reals)
 
     return Native(translate)
 
@@ -222,13 +229,12 @@ def _attribute_name(name: Value) -> str:
 
 
 def _hash(t: Translator, value: Value) -> Value:
-    if (
-        t.special(value, "__hash__")
-        or not is_a(value, (tuple, *INTEGERS))
-        or is_a(value, enum.Enum)
-    ):
+    if not is_a(value, float) and (folded := operators.fold(t, hash, value)):
+        return folded
+    hashes: set[object] = {cls.__hash__ for cls in types_of(value)}
+    if not (hashes <= {int.__hash__, tuple.__hash__} or is_a(value, np.integer)):
         raise UnsupportedError(
-            f"hash() of a {type_name(value)} does not compile", "use the value itself"
+            f"hash() of {a_type(value)} does not compile", "use the value itself"
         )
     return t.call(Const(prelude.hash_), value)
 
@@ -264,7 +270,7 @@ FUNCTIONS: dict[Any, Value] = {
     map: Const(prelude.map_),
     max: _extreme("gt"),
     min: _extreme("lt"),
-    next: Const(prelude.next_),
+    next: Native(_next),
     pow: Const(prelude.pow_),
     range: Native(_range),
     reversed: each_option(iteration.backwards),

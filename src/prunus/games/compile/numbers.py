@@ -109,8 +109,9 @@ def to_int(e: Emitter, value: Number, rounding: str = "trunc") -> Int:
 def library_call(e: Emitter, function: str, *arguments: Number) -> Float:
     """Call the C library. Where the result is not finite, Python may raise, so we fail."""
     reg = e.f.call("double", function, *(f"double {to_float(e, x)}" for x in arguments))
-    size = e.f.call("double", "llvm.fabs.f64", f"double {reg}")
-    e.require(e.f.let(f"fcmp olt double {size}, 0x7FF0000000000000"))
+    if function not in ("copysign", "fabs"):
+        size = e.f.call("double", "llvm.fabs.f64", f"double {reg}")
+        e.require(e.f.let(f"fcmp olt double {size}, 0x7FF0000000000000"))
     return Float(FLOAT, reg)
 
 

@@ -14,7 +14,6 @@ from prunus.games.compile.scopes import Scope, free_names
 from prunus.games.compile.signals import Obstacle, UnsupportedError
 from prunus.games.compile.values import (
     Closure,
-    Const,
     Keywords,
     Method,
     Native,
@@ -54,7 +53,8 @@ def call(
             _capture(t, value.definition, value.scope, inputs)
     inputs |= bound.items()
     for part in (part for value in inputs.values() for part in parts(value)):
-        if isinstance(part, Stream | Method | Native | Keywords) or _has_dynamic_defaults(part):
+        in_registers = isinstance(part, Closure) and not part.defaults.constant
+        if in_registers or isinstance(part, Stream | Method | Native | Keywords):
             raise UnsupportedError("a recursive function can share only numbers, tuples and lists")
     inputs = dict(sorted(inputs.items(), key=lambda item: repr(item[0])))
     key = Routine(definition, parent, tuple(inputs), function)
@@ -76,12 +76,6 @@ def call(
     arguments += [f"{type_} {name}" for value in passed for type_, name in registers(value)]
     t.propagate(t.f.let(f"call i64 {t.routines[key]}({', '.join(arguments)})"))
     return get(t, slot, result)
-
-
-def _has_dynamic_defaults(value: Value) -> bool:
-    return isinstance(value, Closure) and not all(
-        isinstance(v, Const) for v in value.defaults.values()
-    )
 
 
 def _capture(t: Translator, definition: Definition, parent: Scope | None, found: Variables) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 NUMBERS_CURE = "keep the position in numbers and lists of fixed length"
 LENGTH_CURE = "give it a fixed length, and keep a count of the items in use"
+ITERATORS = "which iterator this is depends on the position", "make each one a list"
 SETS = "making or changing a set does not compile", "use the bits of an int, or a list"
 DICTS = "making or changing a dict does not compile", "use a list, or a dict that is constant"
 

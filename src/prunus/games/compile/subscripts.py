@@ -20,10 +20,10 @@ from prunus.games.compile.values import (
     Stream,
     Tuple,
     Value,
+    a_type,
     constant_of,
     is_a,
     literal,
-    type_name,
     types_of,
 )
 
@@ -67,7 +67,7 @@ def _get_item(t: Translator, container: Value, key: Value, borrow: bool) -> Valu
             return indexed.item(lists.in_range(t, index, indexed.length()))
     if NONE in (container, key) or isinstance(container, Int | Float | List | Tuple):
         t.fail()
-    raise UnsupportedError(f"indexing a {type_name(container)} does not compile", NUMBERS_CURE)
+    raise UnsupportedError(f"indexing {a_type(container)} does not compile", NUMBERS_CURE)
 
 
 def _few_items(container: Value) -> tuple[Value, ...]:
@@ -126,10 +126,13 @@ def _set_item(t: Translator, container: Value, key: Value, value: Value) -> None
 
 def _set_slice(t: Translator, items: List, key: Slice, values: Value) -> None:
     first, count = lists.slice_bounds(t, lists.length(t, items), key.start, key.stop, key.step)
+    fits = t.equal(count, t.call(Const(len), values))
+    if key.step == 1 and fits is not True and not items.cell.traits.attributes:
+        lists.changed(t, items.cell, grows=True)
     if key.step == 1 and items.cell.traits.grows:
         t.call(Const(prelude.splice), items, first, count, values)
     else:
-        t.require(t.equal(count, t.call(Const(len), values)), _RESIZED)
+        t.require(fits, _RESIZED)
         t.call(Const(prelude.assign_slice), items, first, Const(key.step), values)
 
 
@@ -139,7 +142,7 @@ def delete_item(t: Translator, container: Value, key: Value) -> None:
 
 def _delete_item(t: Translator, container: Value, key: Value) -> None:
     if types_of(container) != {list} and not isinstance(container, Const):
-        raise UnsupportedError(f"`del` does not compile for a {type_name(container)}")
+        raise UnsupportedError(f"`del` does not compile for {a_type(container)}")
     if not isinstance(key, Slice) or not isinstance(container, List):
         t.call(t.attribute(container, "pop"), key)
     elif key.step == 1:

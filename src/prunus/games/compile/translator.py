@@ -69,6 +69,7 @@ class Translator(Flow):
 
     inline = calls.inline
     evaluate = expressions.evaluate
+    borrowed = expressions.borrowed
     execute = statements.execute
     bind = statements.bind
     attribute = attributes.get_attribute

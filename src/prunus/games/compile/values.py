@@ -155,9 +155,12 @@ class Position(Value):
 class Defaults(dict[str, Value]):
     """Default arguments by name. They are in registers, so only constant ones can be alike."""
 
+    @property
+    def constant(self) -> bool:
+        return all(map(constant_of, self.values()))
+
     def __eq__(self, other: object) -> bool:
-        constant = all(isinstance(value, Const) for value in self.values())
-        return self is other or (constant and super().__eq__(other))
+        return self is other or (self.constant and super().__eq__(other))
 
 
 @dataclass(frozen=True)
@@ -324,6 +327,11 @@ def type_name(value: Value) -> str:
     names: dict[type, str] = {Stream: "iterator", Closure: "function", Native: "method"}
     names |= {Method: "method", Keywords: "dict", SetDisplay: "set"}
     return " or ".join(sorted(names.get(cls, cls.__name__) for cls in types_of(value)))
+
+
+def a_type(value: Value) -> str:
+    name = type_name(value)
+    return f"{'an' if name[0] in 'aeiouAEIOU' else 'a'} {name}"
 
 
 def constant_of(value: Value) -> Const | None:
