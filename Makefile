@@ -14,6 +14,7 @@ lint: .venv/dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+# Needs PRUNUS_DATA. ONLY="kalah startup" picks some of the benchmarks.
 bench: .venv/bench
 	$(BIN)/python -m compileall -q src
 	$(BIN)/python -m benchmarks $(ONLY)

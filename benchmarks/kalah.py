@@ -1,4 +1,4 @@
-"""Kalah written naively on a list, checks on: nodes a CPU second, beside easyAI on the same rules."""
+"""Kalah written naively on a list, checks on: nodes a CPU second, and easyAI on the same rules."""
 
 import sys
 from pathlib import Path
@@ -18,6 +18,7 @@ class EasyKalah(TwoPlayerGame):
     """NaiveKalah's own methods under easyAI's names. An extra turn is a pass by the opponent."""
 
     nodes = 0
+    player = 0  # Hides a property of easyAI's that its search does not use.
     moves, sow, outcome, evaluate = (
         NaiveKalah.moves,
         NaiveKalah.play,

@@ -12,6 +12,9 @@ from prunus.games.errors import LimitError, RulesError
 from prunus.games.game import CHANCE, Game, Payoff, defines
 from prunus.games.limits import MAX_PLAYERS
 
+_EXACT = 2**53
+_SEQUENCES = (tuple, list, np.ndarray)
+
 
 def require_game(game: Game) -> None:
     """Raise `RulesError` unless `game` is a position with all that a search needs."""
@@ -40,6 +43,8 @@ def require_game(game: Game) -> None:
 def player_of(game: Game) -> int:
     """Return who moves in an unfinished position."""
     player = game.player
+    if type(player) is int and 0 <= player < game.players:
+        return player
     if not isinstance(player, numbers.Integral | np.bool_) or not CHANCE <= player < game.players:
         raise RulesError(
             f"`player` is {player!r}, but must be CHANCE or from 0 to {game.players - 1} "
@@ -54,18 +59,20 @@ def player_of(game: Game) -> int:
 
 def number_of(value: Any, source: str) -> float:
     """Return a number that the rules gave, as a float that equals it."""
-    if not isinstance(value, float | int | numbers.Real | np.bool_):
+    if type(value) in (int, float) and -_EXACT <= value <= _EXACT:
+        return float(value)
+    if not isinstance(value, numbers.Real | np.bool_):
         raise RulesError(f"{source} gave {value!r} where a number is needed")
-    if isinstance(value, int | np.integer) and not -(2**53) <= value <= 2**53:
-        if abs(int(value)) >= 2**1023 or float(value) != int(value):
-            raise LimitError(f"{source} gave {value}; integers are exact only up to 2**53")
+    large = isinstance(value, int | np.integer) and not -_EXACT <= value <= _EXACT
+    if large and (abs(int(value)) >= 2**1023 or float(value) != int(value)):
+        raise LimitError(f"{source} gave {value}; integers are exact only up to 2**53")
     if value != value:
         raise RulesError(f"{source} gave NaN")
     return float(value)
 
 
 def payoff_of(game: Game, value: Any, source: str) -> Payoff:
-    if not isinstance(value, tuple | list | np.ndarray):
+    if not isinstance(value, _SEQUENCES):
         return number_of(value, source)
     if len(value) != game.players:
         raise RulesError(f"{source} gave {len(value)} numbers, but `players` is {game.players}")

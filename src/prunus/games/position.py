@@ -37,21 +37,33 @@ def _slots(cls: type) -> tuple[str, ...]:
     )
 
 
+@cache
+def _copies_itself(cls: type) -> bool:
+    return hasattr(cls, "__deepcopy__") or not _is_plain_class(cls)
+
+
 def clone(instance: T) -> T:
     """Do what `copy.deepcopy` does, several times faster on lists of numbers."""
     cls = type(instance)
-    if hasattr(cls, "__deepcopy__"):
+    if _copies_itself(cls):  # type: ignore[arg-type]
         return copy.deepcopy(instance)
     twin = object.__new__(cls)
     memo: dict[int, Any] = {id(instance): twin}
-    for name, value in attributes(instance).items():
-        object.__setattr__(twin, name, value if type(value) in _ATOMS else _clone(value, memo))
+    copies = {
+        name: value if type(value) in _ATOMS else _clone(value, memo)
+        for name, value in attributes(instance).items()
+    }
+    for name in _slots(cls):  # type: ignore[arg-type]
+        if name in copies:
+            object.__setattr__(twin, name, copies.pop(name))
+    if copies:
+        twin.__dict__.update(copies)
     return twin
 
 
 def _clone(value: Any, memo: dict[int, Any]) -> Any:
     cls = type(value)
-    if cls in _ATOMS or cls is frozenset or isinstance(value, _CODE):
+    if cls in _ATOMS or cls is frozenset:
         return value
     if id(value) in memo:
         return memo[id(value)]
@@ -64,7 +76,7 @@ def _clone(value: Any, memo: dict[int, Any]) -> Any:
         memo[id(value)] = twin = []
         twin.extend([_clone(item, memo) for item in value])
         return twin
-    return copy.deepcopy(value, memo)
+    return value if isinstance(value, _CODE) else copy.deepcopy(value, memo)
 
 
 def _is_plain(items: tuple[Any, ...]) -> bool:
@@ -75,7 +87,11 @@ def identity(game: Any) -> str:
     """Return text that two positions share only if they are the same, by `key()` if it exists."""
     if callable(getattr(type(game), "key", None)):
         return f"{game.player:d} {describe(game.key())}"
-    return describe(game)
+    parts = [
+        f"{name}={value!r}" if type(value) in _ATOMS else f"{name}={describe(value, (id(game),))}"
+        for name, value in sorted(attributes(game).items())
+    ]
+    return ", ".join(parts)
 
 
 def describe(value: Any, within: tuple[int, ...] = ()) -> str:

@@ -23,6 +23,7 @@ from prunus.games.kernels.path import (
     scratch_of,
 )
 from prunus.games.kernels.scores import INFINITY, MARGIN, estimate_score, to_value
+from prunus.games.kernels.table import covers
 from prunus.games.kernels.visit import settle, shallower, visit_child
 from prunus.native.intrinsics import floats_at, kernel
 
@@ -47,7 +48,7 @@ def expectation(worker: Worker, frame: Frame, depth: int, alpha: int, beta: int)
                 if stage < 2:
                     low = _threshold(worker, frame, upper, index, alpha)
                     high = max(low + 1, _threshold(worker, frame, lower, index, beta))
-                if not play(worker, frame, index, depth > 0 or worker.repeats != 0):
+                if not play(worker, frame, index, covers(worker, depth)):
                     return 0
                 if stage == 0 and not _probe_can_cut(worker, frame, alpha, beta):
                     break
@@ -103,7 +104,7 @@ def _narrow(
     lower: Any,
     upper: Any,
 ) -> None:
-    """Search the event just played and tighten its bounds. A probe looks at only one of the replies."""
+    """Search the event just played and tighten its bounds. A probe looks at one reply only."""
     child = child_of(frame)
     score, sure = visit_child(worker, frame, depth, alpha, beta, probing)
     frame.reach = min(frame.reach, child.reach)

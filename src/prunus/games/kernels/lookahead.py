@@ -46,7 +46,7 @@ def known_cutoff(worker: Worker, frame: Frame, depth: int, beta: int) -> int:
     for index in range(frame.count):
         sign = int(move_of(worker, frame, index).weight)
         entry = table.look_up(worker, keys[2 * index], keys[2 * index + 1])
-        if sign and table.known(entry, depth) & (AT_LEAST if sign > 0 else AT_MOST):
-            if sign * hasten(entry.score, worker.scale, -child.ply) >= beta:
-                return index
+        usable = sign != 0 and table.known(entry, depth) & (AT_LEAST if sign > 0 else AT_MOST) != 0
+        if usable and sign * hasten(entry.score, worker.scale, -child.ply) >= beta:
+            return index
     return NO_MOVE

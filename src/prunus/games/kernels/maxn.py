@@ -38,14 +38,15 @@ def maxn(worker_address: int, frame_address: int, depth: int, unused: int, unuse
     """Put the value of an unfinished position into `frame.value`."""
     worker, frame = worker_at(worker_address), frame_at(frame_address)
     worker.deepest = max(worker.deepest, frame.ply + 1)
-    if frame.ply > 0 and worker.trust_table and _recall(worker, frame, depth):
+    tabled = table.covers(worker, depth) and worker.trust_table != 0
+    if tabled and frame.ply > 0 and _recall(worker, frame, depth):
         return 0
     nodes, frame.sure = worker.nodes, EXACT
     if frame.player == CHANCE:
         _average(worker, frame, depth)
     else:
         _choose(worker, frame, depth)
-    if worker.stop == 0:
+    if tabled and worker.stop == 0:
         # The table holds one number to an entry, so each player has a key of their own.
         for player in range(worker.width):
             entry = Entry(float_to_bits(frame.value[player]), frame.sure, EXACT, depth, NO_MOVE)
@@ -107,7 +108,7 @@ def _average(worker: Worker, frame: Frame, depth: int) -> None:
 @kernel
 def _visit(worker: Worker, frame: Frame, index: int, depth: int) -> bool:
     """Play a move and find the child's value. Return whether the search can go on."""
-    if not play(worker, frame, index, depth > 0 or worker.repeats != 0):
+    if not play(worker, frame, index, table.covers(worker, depth)):
         return False
     child = child_of(frame)
     child.sure = EXACT

@@ -39,7 +39,7 @@ def negamax(worker_address: int, frame_address: int, depth: int, alpha: int, bet
         frame.first = NO_MOVE
     worker.deepest = max(worker.deepest, frame.ply + 1)
 
-    if depth > 0 and frame.ply > 0:
+    if table.covers(worker, depth) and frame.ply > 0:
         entry = table.look_up(worker, frame.key, frame.key2)
         score = hasten(entry.score, worker.scale, -frame.ply)
         if _is_enough(worker, entry, score, depth, alpha, beta):
@@ -56,7 +56,7 @@ def negamax(worker_address: int, frame_address: int, depth: int, alpha: int, bet
     else:
         score = _best_move(worker, frame, depth, alpha, beta)
     note_effort(frame, worker.nodes - nodes)
-    if depth > 0 and worker.stop == 0 and not (frame.probing and score < beta):
+    if table.covers(worker, depth) and worker.stop == 0 and not (frame.probing and score < beta):
         _remember(worker, frame, depth, score, alpha, beta, worker.nodes - nodes)
     return score
 
@@ -104,15 +104,16 @@ def _best_move(worker: Worker, frame: Frame, depth: int, alpha: int, beta: int) 
 
     child, nodes = child_of(frame), worker.nodes
     first = frame.first if frame.first < frame.count else NO_MOVE
-    if worker.use_lookahead and depth > 0 and frame.ply > 0 and is_worth_a_look(frame):
+    tabled = table.covers(worker, depth)
+    if worker.use_lookahead and tabled and frame.ply > 0 and is_worth_a_look(frame):
         cutting = known_cutoff(worker, frame, depth, beta)
         first = first if cutting == NO_MOVE else cutting
     turn, turns = 0, frame.count
     while turn < turns:
         index = next_move(worker, frame, turn, first)
-        if not play(worker, frame, index, depth > 0 or worker.repeats != 0):
+        if not play(worker, frame, index, tabled):
             return 0
-        if depth > 0:
+        if tabled:
             table.expect(worker, child.key)
             if worker.threads > 1 and 0 < turn < frame.count and is_busy(worker, child):
                 requeue(worker, frame, turns, index)

@@ -96,6 +96,7 @@ def play(worker: Worker, frame: Frame, index: int, keyed: bool) -> bool:
     frame.playing = index
     child = child_of(frame)
     child.length = 0
+    keyed |= worker.repeats != 0
     run_hook(worker, child, worker.advance, frame.moves + index * worker.move_size, keyed)
     return bool(worker.stop == 0)
 

@@ -55,6 +55,15 @@ def _bucket(table: int, mask: int, key: int) -> int:
 
 
 @kernel
+def covers(worker: Worker, depth: int) -> bool:
+    """Whether searches this deep use the table.
+
+    Leaving out the last ply gives more nodes a second, but loses more than that in move order.
+    """
+    return worker.table != 0 and depth > 0
+
+
+@kernel
 def expect(worker: Worker, key: int) -> None:
     """Start fetching a key's bucket from memory."""
     prefetch(_bucket(worker.table, worker.table_mask, key))
@@ -63,13 +72,12 @@ def expect(worker: Worker, key: int) -> None:
 @kernel
 def look_up(worker: Worker, key: int, key2: int) -> Entry:
     """Return the key's entry, or one that says nothing."""
-    if worker.table:
-        bucket = _bucket(worker.table, worker.table_mask, key)
-        for slot in range(2):
-            found, found2, score, facts = _read(bucket + slot * ENTRY_SIZE)
-            if found == key and found2 == key2 and facts:
-                depth, move = facts >> _DEPTH & _SIXTEEN_BITS, (facts >> _MOVE & _SIXTEEN_BITS) - 1
-                return Entry(score, facts & EXACT, facts >> _BOUND & EXACT, depth, move)
+    bucket = _bucket(worker.table, worker.table_mask, key)
+    for slot in range(2):
+        found, found2, score, facts = _read(bucket + slot * ENTRY_SIZE)
+        if found == key and found2 == key2 and facts:
+            depth, move = facts >> _DEPTH & _SIXTEEN_BITS, (facts >> _MOVE & _SIXTEEN_BITS) - 1
+            return Entry(score, facts & EXACT, facts >> _BOUND & EXACT, depth, move)
     return Entry(0, 0, 0, 0, NO_MOVE)
 
 
@@ -81,10 +89,9 @@ def known(entry: Entry, depth: int) -> int:
 
 @kernel
 def store(worker: Worker, key: int, key2: int, entry: Entry, nodes: int) -> None:
-    if worker.table:
-        facts = entry.sure | entry.bound << _BOUND | bit_length(nodes) << _WORK | 1 << _USED
-        facts |= (worker.age & _SIX_BITS) << _AGE | entry.depth << _DEPTH | entry.move + 1 << _MOVE
-        _insert(_bucket(worker.table, worker.table_mask, key), key, key2, entry.score, facts)
+    facts = entry.sure | entry.bound << _BOUND | bit_length(nodes) << _WORK | 1 << _USED
+    facts |= (worker.age & _SIX_BITS) << _AGE | entry.depth << _DEPTH | entry.move + 1 << _MOVE
+    _insert(_bucket(worker.table, worker.table_mask, key), key, key2, entry.score, facts)
 
 
 @kernel

@@ -61,14 +61,13 @@ class Builder:
         for build in list(self._recent):
             if build.signature != self._signature:
                 continue
-            root = build.program and build.program.layout.pack(self.game)
-            fits = (
-                root is not None
-                if build.program
-                else build.constants == self.constants(build.changing)
-            )
-            if fits and build.assumptions.hold():
-                return build, build.program and CompiledRules(build.program, root or b"")
+            if build.program is None:
+                if build.constants == self.constants(build.changing) and build.assumptions.hold():
+                    return build, None
+            elif (
+                root := build.program.layout.pack(self.game)
+            ) is not None and build.assumptions.hold():
+                return build, CompiledRules(build.program, root)
             ranges = build.ranges | ranges
         return self._build(ranges, 0)
 
@@ -85,7 +84,7 @@ class Builder:
     def widen(
         self, build: Build, fault: Fault, misfit: float
     ) -> tuple[Build, CompiledRules | None] | None:
-        """Compile again with room for the number that an attribute could not hold, if that helps."""
+        """Compile again with room for a number that an attribute could not hold, if that helps."""
         ranges = dict(build.ranges)
         for name in fault.attributes:
             lo, hi = ranges.get(name, (0, 0))

@@ -67,7 +67,8 @@ def compare(
             if not _agree(expected, found):
                 moves = replay(game, plain.path(ply))
                 return Comparison(
-                    f"after the moves {moves}, {hook} gives {found} compiled but {expected} in Python"
+                    f"after the moves {moves}, {hook} gives {found} compiled "
+                    f"but {expected} in Python"
                 )
     fast.dismiss()
     plain.dismiss()

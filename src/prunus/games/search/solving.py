@@ -1,7 +1,7 @@
 """Solving: searches to the end of the game, in turns with iterative deepening.
 
 Going straight to the end is far quicker where it works. It gets lost where a short win hides among
-very long lines, and has no move to show when time runs out, so deepening keeps a share of the nodes.
+long lines, and has no move to show when time runs out, so deepening keeps a share of the nodes.
 """
 
 from __future__ import annotations
@@ -25,7 +25,7 @@ from prunus.games.search.team import Pass, Team
 _FIRST_BUDGET = 128
 _ROUND_GROWTH = 4
 _SHARE, _SHARE_WITH_BOUNDS = 8, 256
-"""Nodes for the proof to each one for deepening. Bounds tend to cut long lines short by themselves."""
+"""Nodes for the proof to each one for deepening. Bounds tend to cut long lines short anyway."""
 
 _NULL_WINDOW_PASSES = 24
 _LAST_TRY_NODES = 20_000_000

@@ -22,8 +22,11 @@ _IDLE_LIMIT = 8
 class Rules(Protocol):
     """A game's hooks as addresses that a kernel can call."""
 
-    compiled: bool
-    state_size: int
+    @property
+    def compiled(self) -> bool: ...
+
+    @property
+    def state_size(self) -> int: ...
 
     def attach(self, worker: Worker, game: Game, weights: tuple[float, ...] | None) -> None:
         """Give a worker the hooks, and `game` as its root position."""

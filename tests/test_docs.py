@@ -1,0 +1,36 @@
+"""The examples and the manual's code run as written."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+
+
+def run(script):
+    done = subprocess.run([sys.executable, "-W", "error", script], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize("script", sorted((ROOT / "examples").glob("*.py")), ids=lambda p: p.name)
+def test_examples(script):
+    assert "compiled=True" in run(script)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/search.md", "docs/textbook.md"])
+def test_first_example_of_a_page(page, tmp_path):
+    script = tmp_path / "example.py"
+    script.write_text(re.search(r"```python\n(.*?)```", (ROOT / page).read_text(), re.S)[1])
+    assert run(script)
+
+
+def test_links_lead_somewhere():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for target in re.findall(
+            r"\]\(([\w./-]+)(?:#[\w-]*)?\)", re.sub(r"`[^`]*`", "", page.read_text())
+        ):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
