@@ -37,16 +37,12 @@ def run():
         _show("a warm start, median of 5", statistics.median(seconds(*nim) for _ in range(5)), 1.5)
         _show("--help, median of 5", statistics.median(seconds("--help") for _ in range(5)), 0.3)
 
-        files = sorted(
-            set((ROOT / "tests/corpus").glob("[a-z]*.py")) - {ROOT / "tests/corpus/coin_row.py"}
-        )
+        files = sorted((ROOT / "tests/corpus").glob("[a-z]*.py"))
         games = [f"{path}:KnightsAndPawns" if "inherited" in path.name else path for path in files]
         new = [seconds("game", "analyze", game, "--depth", "1") for game in games]
         warm = [seconds("game", "analyze", game, "--depth", "1") for game in games]
         _show(f"a new game, slowest of {len(new)}", max(new), 3)
         _show(f"a warm start, slowest of {len(warm)}", max(warm), 1.5)
-        tuples = seconds("game", "analyze", ROOT / "tests/corpus/coin_row.py", "--depth", "1")
-        show("the first game with tuples", f"{tuples:5.2f}")
 
 
 def _show(label, seconds, target):

@@ -24,13 +24,13 @@ print(perft(Walk(), 3), "numba" in sys.modules)
 
 @pytest.fixture
 def run(tmp_path):
-    def start(breadth=2, folder=tmp_path / "cache"):
+    def start(breadth=2):
         script = tmp_path / "walk.py"
         if not script.exists() or script.read_text() != GAME.format(breadth=breadth):
             script.write_text(GAME.format(breadth=breadth))
         return subprocess.Popen(
             [sys.executable, "-W", "error", script],
-            env=os.environ | {"PRUNUS_CACHE": str(folder)},
+            env=os.environ | {"PRUNUS_CACHE": str(tmp_path / "cache")},
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,
@@ -45,15 +45,18 @@ def test_two_first_runs_then_warm_edited_and_damaged(run, tmp_path):
     assert any("compiling" in err for _, err in firsts)
     assert run().communicate() == ("8 False\n", "")
     assert run(breadth=3).communicate() == ("27 False\n", "")
-    for path in (tmp_path / "cache").iterdir():
+    # All but the two large kernels, which would only make the test slow.
+    for path in sorted((tmp_path / "cache").iterdir(), key=lambda path: path.stat().st_size)[:-2]:
         path.write_bytes(path.read_bytes()[:-100] + bytes(100))
     assert run().communicate()[0] == "8 True\n"
     assert run().communicate()[0] == "8 False\n"
 
 
-def test_a_cache_that_cannot_be_written_does_no_harm(run, tmp_path):
+def test_a_cache_that_cannot_be_written_does_no_harm(tmp_path, monkeypatch):
     (tmp_path / "file").touch()
-    assert run(folder=tmp_path / "file" / "cache").communicate()[0] == "8 True\n"
+    monkeypatch.setenv("PRUNUS_CACHE", str(tmp_path / "file" / "cache"))
+    assert cache.cached(["a"], lambda: b"first") == b"first"
+    assert cache.cached(["a"], lambda: b"again") == b"again"
 
 
 def test_a_file_under_another_name_is_not_trusted(tmp_path, monkeypatch):

@@ -1,4 +1,4 @@
-"""Loading a kernel that is written for Numba, without importing Numba unless it must compile."""
+"""Loading kernels that are written for Numba, without importing Numba unless they must compile."""
 
 from __future__ import annotations
 
@@ -7,8 +7,8 @@ import importlib
 import importlib.util
 import sys
 import threading
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
 from pathlib import Path
 
 from prunus.native.machine import Library
@@ -19,29 +19,49 @@ _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * 5)
 class Kernel:
     """A function of five 64-bit integers that returns one. Calling it releases the GIL."""
 
-    def __init__(self, module: str, name: str, sources: Sequence[Path]) -> None:
-        """`sources` are all the files whose text can change the kernel's code."""
-        self._module, self._name, self._sources = module, name, sources
-        self._library: Library | None = None
+    def __init__(self, library: Library, name: str) -> None:
+        self._library = library
+        self.address = library.addresses[name]
+        self.call = _SIGNATURE(self.address)
+
+
+class Kernels:
+    """Kernels that compile together, so that users wait only once."""
+
+    def __init__(self, modules: Mapping[str, str], sources: Sequence[Path]) -> None:
+        """`modules` says where each function is. `sources` are all the files it depends on."""
+        self._modules, self._sources = modules, sources
+        self._loaded: dict[str, Kernel] = {}
         self._lock = threading.Lock()
 
-    def load(self) -> int:
-        """Return the kernel's address."""
+    def __getitem__(self, name: str) -> Kernel:
+        self.load()
+        return self._loaded[name]
+
+    def load(self) -> None:
         with self._lock:
-            if self._library is None:
-                own = Path(__file__).parent
-                files = [*self._sources, own / "intrinsics.py", own / "machine.py"]
-                texts = [path.read_text(encoding="utf-8") for path in files]
-                ingredients = [self._module, self._name, _numba_stamp(), *texts]
-                self._library = Library(ingredients, [self._name], self._translate)
-                self.call = _SIGNATURE(self._library.addresses[self._name])
-        return self._library.addresses[self._name]
+            if self._loaded:
+                return
+            own = [
+                Path(__file__).with_name(f"{name}.py") for name in ("bits", "intrinsics", "machine")
+            ]
+            texts = [
+                path.read_text(encoding="utf-8")
+                for path in (*self._sources, *own, _numba_version())
+            ]
+            self._loaded = {
+                name: Kernel(
+                    Library([name, *texts], [name], partial(_translate, module, name)), name
+                )
+                for name, module in self._modules.items()
+            }
 
-    def _translate(self) -> str:
-        _announce()
-        from prunus.native.intrinsics import export
 
-        return export(getattr(importlib.import_module(self._module), self._name), self._name)
+def _translate(module: str, name: str) -> str:
+    _announce()
+    from prunus.native.intrinsics import export
+
+    return export(getattr(importlib.import_module(module), name), name)
 
 
 @cache
@@ -50,8 +70,8 @@ def _announce() -> None:
         print("prunus: compiling the search, which is done only once ...", file=sys.stderr)
 
 
-def _numba_stamp() -> str:
-    """Tell Numba's versions apart in less time than importing it, or its metadata, takes."""
+def _numba_version() -> Path:
+    """The file that tells Numba's versions apart. It is far quicker to read than to import."""
     spec = importlib.util.find_spec("numba")
     assert spec is not None and spec.origin is not None
-    return Path(spec.origin).with_name("_version.py").read_text(encoding="utf-8")
+    return Path(spec.origin).with_name("_version.py")

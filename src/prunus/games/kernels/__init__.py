@@ -2,12 +2,17 @@
 
 from pathlib import Path
 
-from prunus.native.kernel import Kernel
+from prunus.native.kernel import Kernels
 
 _HERE = Path(__file__).parent
-_SOURCES = [*sorted(_HERE.glob("*.py")), _HERE.parent / "abi.py", _HERE.parent / "limits.py"]
+_SHARED = [_HERE.with_name(f"{name}.py") for name in ("abi", "limits")]
 
-NEGAMAX = Kernel(f"{__name__}.negamax", "negamax", _SOURCES)
-MAXN = Kernel(f"{__name__}.maxn", "maxn", _SOURCES)
-PERFT = Kernel(f"{__name__}.perft", "perft", _SOURCES)
-REHASH = Kernel(f"{__name__}.table", "rehash", _SOURCES)
+KERNELS = Kernels(
+    {
+        "negamax": f"{__name__}.negamax",
+        "maxn": f"{__name__}.maxn",
+        "perft": f"{__name__}.perft",
+        "rehash": f"{__name__}.table",
+    },
+    [*sorted(_HERE.glob("*.py")), *_SHARED],
+)

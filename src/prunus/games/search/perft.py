@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 
-from prunus.games import kernels
 from prunus.games.abi import Stop
 from prunus.games.contract import require_game
 from prunus.games.game import Game
+from prunus.games.kernels import KERNELS
 from prunus.games.kernels.scores import INFINITY
 from prunus.games.limits import MAX_DEPTH
 from prunus.games.search.faults import rules_error
@@ -40,15 +40,15 @@ def perft(game: Game, depth: int) -> int:
 
 
 def _count(worker: Worker, game: Game, depth: int) -> int:
-    shared, counts = worker.shared, []
-    shared.recurse, shared.node_limit = kernels.PERFT.load(), INFINITY
+    kernel, shared, counts = KERNELS["perft"], worker.shared, []
+    shared.recurse, shared.node_limit = kernel.address, INFINITY
     worker.root.player = int(game.player)
 
     def halt() -> None:
         shared.stop = Stop.HALTED
 
     def work() -> None:
-        counts.append(kernels.PERFT.call(worker.shared.address, worker.root.address, depth, 0, 0))
+        counts.append(kernel.call(worker.shared.address, worker.root.address, depth, 0, 0))
 
     supervisor = Supervisor(halt)
     supervisor.run(work, math.inf, lambda: None)

@@ -6,8 +6,9 @@ import math
 import random
 from dataclasses import dataclass
 
-from prunus.games import abi, kernels
+from prunus.games import abi
 from prunus.games.game import CHANCE, Game, defines
+from prunus.games.kernels import KERNELS
 from prunus.games.kernels.scores import MARGIN
 from prunus.games.options import Options
 from prunus.native.kernel import Kernel
@@ -39,7 +40,7 @@ class Plan:
 
     @property
     def kernel(self) -> Kernel:
-        return kernels.MAXN if self.is_maxn else kernels.NEGAMAX
+        return KERNELS["maxn" if self.is_maxn else "negamax"]
 
     @property
     def has_chance(self) -> bool:
@@ -76,7 +77,7 @@ class Plan:
 
     def configure(self, shared: abi.Worker) -> None:
         game, options = self.game, self.options
-        shared.recurse = self.kernel.load()
+        shared.recurse = self.kernel.address
         shared.width, shared.hero = self.width, self.hero
         shared.scale, shared.source, shared.use_bounds = self.scale, self.source, self.uses_bounds
         shared.use_killers, shared.use_history = options.killers, options.history

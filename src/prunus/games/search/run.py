@@ -6,10 +6,10 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from prunus.games import kernels
 from prunus.games.abi import Stop
 from prunus.games.errors import DepthWarning
 from prunus.games.game import CHANCE, Payoff
+from prunus.games.kernels import KERNELS
 from prunus.games.kernels.scores import RANKED, TIMED
 from prunus.games.limits import MAX_DEPTH
 from prunus.games.result import Result
@@ -50,6 +50,7 @@ class Run:
             team.halt()
 
     def result(self, *, solving: bool) -> Result:
+        KERNELS.load()
         loaded = Loaded(self._plan.game, self._plan.weights, compile=self._plan.options.compile)
         if loaded.width is not None:
             self._plan = replace(self._plan, width=loaded.width)
@@ -71,8 +72,6 @@ class Run:
 
     def _attempt(self, loaded: Loaded, solving: bool) -> Result:
         plan, limits = self._plan, self._limits
-        plan.kernel.load()
-        kernels.REHASH.load()
         self._compiled, self._start = loaded.rules.compiled, time.perf_counter()
         table = self._table_for((loaded.meaning, plan.meaning())) if plan.options.table else None
         left = replace(

@@ -8,8 +8,8 @@ from __future__ import annotations
 import ctypes
 import math
 
-from prunus.games import kernels
 from prunus.games.abi import BUCKET_SIZE, ENTRY_SIZE, WORD
+from prunus.games.kernels import KERNELS
 from prunus.native.memory import Block
 
 _FIRST_SIZE = 64 << 10
@@ -35,7 +35,7 @@ class Table:
         affordable = size <= _BYTES_PER_SECOND_LEFT * seconds_left
         if size > self.block.size and affordable and self._load() > _FULL_ENOUGH:
             old, new = self.block, Block(size, huge_pages=True)
-            kernels.REHASH.call(old.address, mask_of(old), new.address, mask_of(new), 0)
+            KERNELS["rehash"].call(old.address, mask_of(old), new.address, mask_of(new), 0)
             self.block = new
         self.room = self.block.size // ENTRY_SIZE if self.block.size < self._limit else math.inf
 
