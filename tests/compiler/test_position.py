@@ -9,7 +9,7 @@ from prunus.games import InterpretedWarning, solve
 
 TEMPLATE = """
 from dataclasses import dataclass
-START = [0, 0]
+START, LARGE = [0, 0], [1, 70_000]
 
 @dataclass
 class Piece:
@@ -49,6 +49,7 @@ ALIKE = {
     "a list appears": ("self.a = None", "if self.a: self.a[move] += 1\nelse: self.a = [move, 2]"),
     "a constant is copied": ("self.a = [1, 1]", "self.a = START[:]\nself.a[move] = 1"),
     "a constant is kept, unchanged": ("self.a = [1, 1]", "self.a = START if move else [2, 2]"),
+    "a row or a constant": ("self.a = [1, 1]", "self.a = [(self.a if move else LARGE)[1] % 9, 5]"),
     "an int becomes a float": ("self.x = 1", "self.x = self.x / 2 if move else -1"),
     "a bool becomes an int": ("self.x = False", "self.x += move"),
     "a tuple holds a list": ("self.a = (0, [1, 2])", "self.a[1][move] += 1"),
@@ -131,6 +132,15 @@ def test_rows_that_are_shared_from_the_start_are_refused():
 )
 def test_data_that_all_positions_share_is_never_changed(start, play, more):
     assert "all positions share" in refusal(sample(start, play, more)).problem
+
+
+def test_a_later_position_may_share_what_the_first_did_not():
+    outcome = "def outcome(self):\n    if self.turns: return self.b[0]"
+    game = sample("self.a, self.b = [0], [0]", "self.a[0] = 1", outcome)
+    assert solve(game).value == 0
+    game.a = game.b
+    with pytest.warns(InterpretedWarning, match="twice"):
+        assert solve(game).value == 1
 
 
 @pytest.mark.parametrize("late", ["70_000", "-5", "1 << 63", "(1, -300)"])

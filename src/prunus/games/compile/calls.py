@@ -313,8 +313,10 @@ def _nesting(t: Translator, definition: Definition, function: FunctionType) -> I
         raise Restart
     elif definition in t.decisions.recursive:
         t.require(depth < _DEEPEST, _TOO_DEEP)
-        t.nested_generators = t.nested_generators + 1 if depth else 0
-        if t.nested_generators > _MOST_NESTED_GENERATORS:
+        if depth == 0:
+            t.levels[definition] = set()
+        t.levels[definition].add(t.site("level"))
+        if len(t.levels[definition]) > _MOST_NESTED_GENERATORS:
             raise UnsupportedError(
                 "a generator that calls itself in several places does not compile", "return a list"
             )

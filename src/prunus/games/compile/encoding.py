@@ -41,6 +41,10 @@ class Encoder:
         self._module = module
         self._seen: set[int] = set()
 
+    def has_seen(self, obj: object) -> bool:
+        """Whether this very list, array or object has been laid inline."""
+        return id(obj) in self._seen
+
     def encode(self, obj: Any, shape: Value | None) -> Pieces:
         match shape:
             case Int() if type(obj) in shape.kinds and shape.lo <= obj <= shape.hi:
@@ -85,7 +89,7 @@ class Encoder:
                 sizes = self._row([*obj.shape, *steps], shape.dims + shape.strides)
             return [self.address(obj, shape), *sizes]
         if type(obj) is not tuple:
-            if id(obj) in self._seen:
+            if self.has_seen(obj):
                 raise MisfitError
             self._seen.add(id(obj))
         if isinstance(shape, Array) and obj.shape != tuple(dim.hi for dim in shape.dims):

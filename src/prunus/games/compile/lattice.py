@@ -324,7 +324,7 @@ class Lattice:
         mine.escapes |= theirs.escapes
         if theirs.shape is not None:
             shape = theirs.shape
-            if mine.attributes and not theirs.attributes:
+            if mine.attributes and not (theirs.attributes or theirs.constants):
                 shape = self._clipped(shape, mine.shape, mine.attributes)
             a.traits.shape = shape if mine.shape is None else self.join(mine.shape, shape)
         self._adopt(a.traits)

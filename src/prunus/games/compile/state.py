@@ -75,6 +75,8 @@ class Layout:
                 pieces += encoder.encode(value_of(game, name), shape)
         except MisfitError:
             return None
+        if any(encoder.has_seen(own.get(name)) for name in self.constants):
+            return None
         data = b"".join(piece for piece in pieces if isinstance(piece, bytes))
         return data.ljust(self.size, b"\0")
 

@@ -62,7 +62,9 @@ class Translator(Flow):
         """How many times the code in hand is being written, because loops are unrolled."""
         self.depth = "0"
         """The register that counts recursive calls."""
-        self.nested_generators = self._scopes = 0
+        self.levels: dict[Hashable, set[int]] = {}
+        """The sites at which each recursive generator has been written out inside itself."""
+        self._scopes = 0
         self.crashed_at: tuple[str, int] | None = None
         self.refusals: list[Obstacle] = []
         """The obstacles of the functions that are finished."""
