@@ -47,6 +47,14 @@ TABLE = [3, -1, 4, 1, 5]
 ROWS = ((0, 1), (2,), (), (1, 2, 0))
 NAMES = {0: 2, 1: -1, 5: 0}
 
+class Box:
+    def __init__(self, n):
+        self.n, self.items = n % 9, [n % 2, 1, 0]
+
+    def shake(self, by):
+        self.items[by % 3], self.n = self.n, self.items[0] + 1
+        return self.n
+
 def bump(items, at):
     items[at % len(items)] += 1
     return items[0]
@@ -84,25 +92,29 @@ def fresh(n):
 
 def statements(seed):
     """Return the text of `f(a, b)`, which works on ints, lists and tuples, and inputs."""
-    writer = _Writer(seed, ["a", "b", "n"], ["xs", "ys"], "grid", "pair", "maybe", grow=True)
+    writer = _Writer(
+        seed, ["a", "b", "n"], ["xs", "ys"], "grid", "pair", "maybe", "boxes", grow=True
+    )
     start = [
         "n, xs, ys = 0, [a, b, 2], [1, 0, a, 3]",
         "grid, pair = [[a, 1, 0], [2, b, 4]], (a, 1)",
     ]
-    end = "return a, b, n, xs[:9], ys[:9], [row[:9] for row in grid[:4]], pair[:9], maybe"
-    body = [*start, "maybe = None", *writer.block(2, 5), end]
+    kept = "kept = [(box.n, box.items[:9]) for box in boxes]"
+    end = "return a, b, n, xs[:9], ys[:9], [row[:9] for row in grid[:4]], pair[:9], maybe, kept"
+    body = [*start, "maybe, boxes = None, [Box(a), Box(b)]", *writer.block(2, 5), kept, end]
     inputs = [(a, b) for a in (-2, 0, 1, 4) for b in (-1, 0, 2, 3)]
     return "\n".join([_HELPERS, "def f(a, b):", *_indented(body)]), inputs
 
 
 def game(seed):
     """Return the text of a class `Random`, whose `play` does such work on its attributes."""
-    lists, others = ["self.xs", "self.ys"], ("self.grid", "self.pair", "self.maybe")
+    lists, others = ["self.xs", "self.ys"], ("self.grid", "self.pair", "self.maybe", "self.boxes")
     writer = _Writer(seed, ["a", "b", "self.n"], lists, *others, grow=False)
     methods = [
         "def __init__(self):",
         "    self.player, self.n, self.xs, self.ys = 0, 0, [1, 0, 2], [0, 3, 1]",
         "    self.grid, self.pair, self.maybe = [[0, 1, 0], [2, 0, 4]], (0, 1), None",
+        "    self.boxes = [Box(0), Box(1)]",
         "def moves(self):",
         "    return [(a, b) for a in (-1, 0, 2) for b in range(3)]",
         "def outcome(self):",
@@ -120,9 +132,10 @@ def _indented(lines):
 class _Writer:
     """Fills in templates. `{i}` is any int, `{l}` a list, and capitals are variables."""
 
-    def __init__(self, seed, ints, lists, grid, pair, maybe, *, grow):
+    def __init__(self, seed, ints, lists, grid, pair, maybe, boxes, *, grow):
         self._rng, self._grow, self._loops = random.Random(seed), grow, 0
         self._names = {"I": list(ints), "L": lists, "G": [grid], "P": [pair], "M": [maybe]}
+        self._names["B"] = [boxes]
 
     def block(self, depth, most):
         return [line for _ in range(self._rng.randint(1, most)) for line in self._statement(depth)]
@@ -172,10 +185,15 @@ _SAME_LENGTH = [
     *("{l}[:]", "{l}[::-1]", "list({l})", "sorted({l})", "[{i}, {i}, {k}]", "fresh({i})"),
     *("[{i}] * 3", "[v + {k} for v in {l}]", "{l} if {c} else {l}", "list(reversed({l}))"),
     *("[v - w for v, w in zip({l}, {l})]", "sorted({l}, key=lambda v: v % 3, reverse={c})"),
+    "{o}.items",
     *("longer({l}, {l})", "max(rows({s}), default=[0, 0, 0])", "[*{G}, {l}][{k} % 3]"),
     *("{G}[{i} % 2]", "{l}[1:] + [{k}]", "list(ticking({l}))"),
 ]
 _PARTS = {
+    "o": (
+        ["{B}[0]", "{B}[{k} % 2]"],
+        ["Box({i})", "{o} if {c} else {o}", "max({B}, key=lambda box: box.n)", "{B}[{i} % 2]"],
+    ),
     "i": (
         ["{k}"],
         [
@@ -183,6 +201,7 @@ _PARTS = {
             *("{l}[{k} % 3 - 1]", "len({l})", "sum({s})", "max({s}, default={k})", "{P}[0]"),
             *("{l}.count({i})", "bump({l}, {i})", "total({l})", "{i} if {c} else {i}"),
             *("{M} or {k}", "TABLE[{i} % 5]", "NAMES.get({i}, {k})", "{G}[{k} % 2][-1]"),
+            *("{o}.n", "{o}.shake({k})", "sum({l}[:: {k} or 1])"),
             *("int({i} / 2 + ({M} or 0.5))", "sum(({l}, {P})[{k} % 2])", "len({P}[{k}:])"),
             *("next(iter({s}), {k})", "min({i}, {i})", "(lambda v: v + {k})({i})"),
         ],
@@ -192,7 +211,7 @@ _PARTS = {
         [
             *("{i} <= {i} < {k}", "{c} and {c}", "{c} or {c}", "not {l}", "{i} in {s}"),
             *("{l} == {l}", "{l} < {l}", "any({s})", "all(v > {k} for v in {s})", "{M} == {i}"),
-            *("{P} == ({k}, {k})", "{P} >= tuple({l})", "{L} is {L}"),
+            *("{P} == ({k}, {k})", "{P} >= tuple({l})", "{L} is {L}", "{o} is {o}"),
         ],
     ),
     "l": (
@@ -222,6 +241,7 @@ _SIMPLE = [
     *("{P} = {i} % 9, {k}", "{P} = {P}[::-1]", "{M} = first_above({s}, {k})", "{M} = None"),
     *("{L}[:2] = {k}, {k}", "bump({l}, {k})", "for row in {G}: row[{k} % 2] += {k} % 2"),
     *("for row in rows({s}): {L}, {G}[0] = row, {L}[:]", "{L}, {G}[1] = {G}[1], {L}"),
+    *("{B}.reverse()", "{B}[{k} % 2] = {o}", "{o}.items = {l}[:]", "{o}.n += {k} % 3"),
     *("{P} = {P}[1:] + ({k} % 9,)", "{M} = {M} if {c} else {i} % 400"),
 ]
 _GROWING = [

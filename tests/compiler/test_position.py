@@ -58,6 +58,10 @@ ALIKE = {
         "self.a = [Piece(), Piece()]",
         "piece = self.a[move]\npiece.at += self.a[0] is piece",
     ),
+    "objects that never change are told apart": (
+        "self.a, self.n = [Piece(), Piece()], 0",
+        "self.n += self.a[0] is self.a[move]",
+    ),
     "a method is kept": ("self.n, self.step = 0, self.outcome", "self.n += self.step() is None"),
 }
 

@@ -37,7 +37,7 @@ def line_of(obstacle):
         ("self.a = 0", "self.a = self.copy().turns", "copying", "undo"),
         ("self.a = 0", "print(end='')", "print()", "leave it out"),
         ("self.a = 0", "try: pass\nfinally: pass", "`try`", "`if`"),
-        ("self.a = 0", "Piece().at = move", "setting .at", "numbers"),
+        ("self.a = 0", "Piece().other = move", "setting .other", "numbers"),
     ],
 )
 def test_the_line_and_the_cure(start, play, problem, cure):

@@ -1,7 +1,8 @@
 """Lists, tuples, ranges and constant collections mean what they do in Python."""
 
 import copy
-from collections import namedtuple
+import heapq
+from collections import deque, namedtuple
 from dataclasses import dataclass, replace
 from operator import itemgetter
 from typing import NamedTuple
@@ -58,6 +59,32 @@ def test_negative_indices(a):
 @alike(on=grid(lambda a, b: 0, (-9, -5, -2, 0, 1, 4, 5, 9, None)))
 def test_slices(a, b):
     return TABLE[a:b], TABLE[a:b:2], TABLE[a:b:-1], TABLE[a:b:-3], (1, 2, 3)[a:b]
+
+
+@alike(on=grid(lambda a, b, c: 0, (-9, -2, -1, 0, 1, 3, 9)))
+def test_slices_with_any_step(a, b, c):
+    return TABLE[a:b:c], TABLE[::c], (1, 2, a)[b::c]
+
+
+@alike
+def test_a_queue(a, b):
+    queue, order = deque([a, b]), []
+    queue.appendleft(3)
+    while queue:
+        order.append(n := queue.popleft())
+        if n > 0 and n - 1 not in queue:
+            queue.extend([n - 1, -n])
+        elif len(queue) > 2:
+            order.append(queue.pop())
+    return order[:30]
+
+
+@alike
+def test_a_heap(a, b):
+    heap = []
+    for n in range(12):
+        heapq.heappush(heap, ((n * a + b) % 7, n % 2))
+    return [heapq.heappop(heap) for _ in range(3 * a)], heap
 
 
 @alike

@@ -16,7 +16,7 @@ from types import (
 )
 from typing import TYPE_CHECKING, Any
 
-from prunus.games.compile import arrays, lists, methods
+from prunus.games.compile import arrays, instances, lists, methods
 from prunus.games.compile.cells import Cell
 from prunus.games.compile.conversion import get, item_size, put
 from prunus.games.compile.lattice import unpacked
@@ -34,6 +34,7 @@ from prunus.games.compile.values import (
     Range,
     Super,
     Tuple,
+    Unfinished,
     Value,
     a_type,
     field_names,
@@ -140,6 +141,8 @@ def _own_attribute(t: Translator, value: Value, name: str) -> Value | None:
             return found and t.assigned(found)
         case Object() if place := field_place(t, value, name):
             return get(t, *place)
+        case Unfinished() if name in value.assigned:
+            return instances.read(t, value, name)
         case Tuple() if name in field_names(value.cls):
             return value.items[field_names(value.cls).index(name)]
         case Int() if name == "value" and all(issubclass(k, enum.Enum) for k in value.kinds):
@@ -205,7 +208,7 @@ def _set_attribute(t: Translator, target: Value, name: str, value: Value) -> Non
     cls = next(iter(types_of(target)))
     member = class_member(t, cls, name)
     plain = class_member(t, cls, "__setattr__") is object.__setattr__
-    if not plain and isinstance(target, Position | Object):
+    if not plain and isinstance(target, Position | Object | Unfinished):
         raise UnsupportedError(
             f"{cls.__name__} is frozen or has a __setattr__", "use plain attributes"
         )
@@ -215,6 +218,8 @@ def _set_attribute(t: Translator, target: Value, name: str, value: Value) -> Non
         raise UnsupportedError(f"the descriptor .{name} does not compile", "use a property")
     elif isinstance(target, Position):
         t.state.write(t, name, value)
+    elif isinstance(target, Unfinished):
+        instances.assign(t, target, name, value)
     elif isinstance(target, Object) and (place := field_place(t, target, name)):
         lists.changed(t, place[1])
         put(t, *place, value)
@@ -223,6 +228,8 @@ def _set_attribute(t: Translator, target: Value, name: str, value: Value) -> Non
     elif target == NONE:
         t.fail()
     else:
+        if isinstance(target, Tuple) and not issubclass(cls, tuple):
+            t.lattice.give_identity(cls)
         raise UnsupportedError(
             f"setting .{name} of this {type_name(target)} does not compile", NUMBERS_CURE
         )

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import ast
-import dataclasses
 import enum
 import functools
-import inspect
 import operator
 import random
 import re
@@ -20,7 +18,15 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
-from prunus.games.compile import arrays, iteration, library, lookups, operators, recursion
+from prunus.games.compile import (
+    arrays,
+    instances,
+    iteration,
+    library,
+    lookups,
+    operators,
+    recursion,
+)
 from prunus.games.compile.flow import Label
 from prunus.games.compile.sampling import STRINGS
 from prunus.games.compile.scopes import Scope, is_generator
@@ -37,14 +43,12 @@ from prunus.games.compile.values import (
     Closure,
     Const,
     Keywords,
-    Marker,
     Method,
     Native,
     Object,
     Position,
     Tuple,
     Value,
-    field_names,
     is_a,
 )
 from prunus.games.game import Game
@@ -144,8 +148,8 @@ def _call_constant(t: Translator, obj: Any, arguments: Sequence[Value], named: N
     if isinstance(obj, type) and issubclass(obj, enum.Enum) and len(arguments) == 1:
         members = {member.value: member for member in obj}
         return lookups.look_up(t, members, arguments[0], t.fail)
-    if isinstance(obj, type) and field_names(obj):
-        return _construct(t, obj, arguments, named)
+    if isinstance(obj, type) and instances.can_make(t, obj):
+        return instances.make(t, obj, arguments, named)
     if not callable(obj):
         t.fail()
     _refuse(obj)
@@ -174,27 +178,6 @@ def _refuse(function: Any) -> NoReturn:
     raise UnsupportedError(
         f"{name}() does not compile", "leave it out, or write it with loops and arithmetic"
     )
-
-
-def _construct(t: Translator, cls: type, arguments: Sequence[Value], named: Named) -> Value:
-    """Make a NamedTuple or a dataclass, as a value that cannot be changed."""
-    maker = t.class_member(cls, "__init__") if dataclasses.is_dataclass(cls) else cls.__new__
-    signature, names = inspect.signature(cls), field_names(cls)
-    file = maker.__code__.co_filename if isinstance(maker, FunctionType) else None
-    generated = file == "<string>" and t.class_member(cls, "__post_init__") is Marker.ABSENT
-    if not generated or tuple(signature.parameters) != names or issubclass(cls, Game):
-        raise UnsupportedError(
-            f"making a {cls.__name__} does not compile", "use a tuple or a NamedTuple"
-        )
-    try:
-        given = signature.bind(*arguments, **named).arguments
-    except TypeError:
-        t.fail()
-    if dataclasses.is_dataclass(cls):
-        for part in dataclasses.fields(cls):
-            if part.name not in given and part.default is dataclasses.MISSING:
-                raise UnsupportedError("a default_factory does not compile", f"pass {part.name}")
-    return Tuple(tuple(given.get(n) or Const(signature.parameters[n].default) for n in names), cls)
 
 
 def _call_function(

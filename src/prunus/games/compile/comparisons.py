@@ -170,21 +170,27 @@ def _is(t: Translator, a: Value, b: Value) -> Bit:
         return a.obj is b.obj
     if isinstance(a, Position) or isinstance(b, Position):
         return a == b
+    if isinstance(a, Tuple) and not issubclass(a.cls, tuple):
+        t.lattice.give_identity(a.cls)
     if isinstance(a, List | Object) and isinstance(b, List | Object) and a.cls is not tuple:
         return _same_place(t, a, b)
     for mine, other in ((a, b), (b, a)):
-        if isinstance(mine, Const) and is_a(other, list) and not _may_be_constant(other):
-            return False
+        if isinstance(mine, Const) and isinstance(other, List | Object) and other.cls is not tuple:
+            if not _origins(other):
+                return False
+            if id(mine.obj) in t.knowledge.origins:
+                t.change_constant(mine.obj)  # As part of the position, it has an address.
     raise UnsupportedError(f"`is` does not compile for this {type_name(a)}", "use ==")
 
 
-def _may_be_constant(value: Value) -> bool:
-    return any(cell.traits.constants for cell in cells_of(value))
+def _origins(value: Value) -> set[str]:
+    """The constants that a list or an object may be part of."""
+    return {origin for cell in cells_of(value) for origin in cell.traits.constants}
 
 
 def _same_place(t: Translator, a: List | Object, b: List | Object) -> Bit:
     cells = list(cells_of(a))
-    if _may_be_constant(a):
+    if "" in _origins(a):
         raise UnsupportedError(f"`is` does not compile for a constant {type_name(a)}", "use ==")
     if cells != list(cells_of(b)):
         return False  # All that can ever refer to one object share its cells.

@@ -16,6 +16,7 @@ from prunus.games.compile import (
     lists,
     lookups,
     operators,
+    prelude,
     subscripts,
 )
 from prunus.games.compile.conversion import spill
@@ -34,6 +35,7 @@ from prunus.games.compile.values import (
     Tuple,
     Value,
     constant_of,
+    types_of,
 )
 from prunus.native.source import Definition
 
@@ -77,7 +79,7 @@ def evaluate(t: Translator, node: ast.expr) -> Value:
         case ast.Subscript():
             return _subscript(t, node, borrow=False)
         case ast.Slice():
-            return _slice(t, node)
+            return _slice(t, *_bounds(t, node))
         case ast.Call():
             return arguments.call(t, node)
         case ast.BinOp(left=left, op=op, right=right):
@@ -212,17 +214,22 @@ def borrowed(t: Translator, node: ast.expr) -> Value:
 
 
 def _subscript(t: Translator, node: ast.Subscript, *, borrow: bool) -> Value:
-    container = (evaluate if isinstance(node.slice, ast.Slice) else read_only)(t, node.value)
-    return subscripts.get_item(t, container, evaluate(t, node.slice), borrow=borrow)
+    if not isinstance(node.slice, ast.Slice):
+        return subscripts.get_item(t, read_only(t, node.value), evaluate(t, node.slice))
+    container, (start, stop, step) = evaluate(t, node.value), _bounds(t, node.slice)
+    if constant_of(step) is None and types_of(container) <= {list, tuple}:
+        return t.call(Const(prelude.stepped), container, start, stop, step)
+    return subscripts.get_item(t, container, _slice(t, start, stop, step), borrow=borrow)
 
 
-def _slice(t: Translator, node: ast.Slice) -> Slice:
-    start, stop, step = (
-        evaluate(t, part) if part else NONE for part in (node.lower, node.upper, node.step)
-    )
+def _bounds(t: Translator, node: ast.Slice) -> list[Value]:
+    return [evaluate(t, part) if part else NONE for part in (node.lower, node.upper, node.step)]
+
+
+def _slice(t: Translator, start: Value, stop: Value, step: Value) -> Slice:
     known = constant_of(step)
     if known is None:
-        raise UnsupportedError("a slice's step must be a constant", "use range() and indices")
+        raise UnsupportedError("this slice's step must be a constant", "use range() and indices")
     t.require(known == NONE or (isinstance(known.obj, INTEGERS) and bool(known.obj)))
     return Slice(start, stop, int(known.obj or 1))
 

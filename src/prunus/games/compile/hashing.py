@@ -16,6 +16,7 @@ from prunus.games.compile.values import (
     Const,
     Int,
     List,
+    Object,
     Tuple,
     Union,
     Value,
@@ -84,6 +85,9 @@ def _absorb(t: Translator, total: str, value: Value) -> None:
     elif isinstance(value, Tuple):
         for item in value.items:
             _absorb(t, total, item)
+    elif isinstance(value, Object):
+        for name, _ in value.fields:
+            _absorb(t, total, t.attribute(value, name))
     elif has_references(value):
         _mix(t, total, "i64", t.as_int(t.call(Const(len), value)).reg)
         iteration.iterate(t, value, lambda item: _absorb(t, total, item))
@@ -116,6 +120,9 @@ def of_move(t: Translator, move: Value) -> Int:
             return Int(*SIGNED, reg=integers.as_type(t, option, "i64"))
         if isinstance(option, Tuple):
             return functools.reduce(extended, option.items, code)
+        if isinstance(option, Object):
+            fields = (t.attribute(option, name) for name, _ in option.fields)
+            return functools.reduce(extended, fields, code)
         if isinstance(option, List):
             key = t.site("code")
 

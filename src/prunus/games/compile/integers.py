@@ -167,23 +167,23 @@ def _shift_count(e: Emitter, count: Int, most: int) -> tuple[Int, Bit]:
 
 def shift_left(e: Emitter, a: Int, count: Int) -> Int:
     count, beyond = _shift_count(e, count, 127 if count.lo == count.hi else 63)
-    corners = [0] * (beyond is not False) + [
-        x << n for x in (a.lo, a.hi) for n in (count.lo, count.hi)
-    ]
-    plain = replace(a, lost=False)
-    lost = e.f.either(a.lost, e.f.both(beyond, beyond and compare(e, "ne", plain, literal(0))))
+    corners, lost = [x << n for x in (a.lo, a.hi) for n in (count.lo, count.hi)], a.lost
+    if beyond is not False:
+        corners.append(0)
+        nonzero = compare(e, "ne", replace(a, lost=False), literal(0))
+        lost = e.f.either(lost, e.f.both(beyond, nonzero))
     shape = Int(min(corners), max(corners))
     if shape.lo == shape.hi and lost is False:
         return literal(shape.lo)
-    if not shape.within(WIDE) or count.hi > 63 or shape.lo == shape.hi:
+    may_overflow = not shape.within(WIDE)
+    if may_overflow or count.hi > 63 or shape.lo == shape.hi:
         shape = Int(WIDE[0] if a.lo < 0 else 0, WIDE[1])
-    type_ = shape.type
-    x, n = as_type(e, a, type_), as_type(e, count, type_)
-    shifted = e.f.let(f"shl {type_} {x}, {n}")
-    if not Int(min(corners), max(corners)).within(WIDE):
+    x, n = as_type(e, a, shape.type), as_type(e, count, shape.type)
+    shifted = e.f.let(f"shl {shape.type} {x}, {n}")
+    if may_overflow:
         back = e.f.let(f"ashr i128 {shifted}, {n}")
         lost = e.f.either(lost, e.f.let(f"icmp ne i128 {back}, {x}"))
-    return Int(shape.lo, shape.hi, INT, e.f.select(beyond, type_, 0, shifted), lost)
+    return Int(shape.lo, shape.hi, INT, e.f.select(beyond, shape.type, 0, shifted), lost)
 
 
 def shift_right(e: Emitter, a: Int, count: Int) -> Int:

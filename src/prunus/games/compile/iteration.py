@@ -45,6 +45,7 @@ _MOST_UNROLLED = 12
 _MOST_COPIES = 32
 """Unrolling turns items into constants, but nested loops multiply the code."""
 
+_DATA = (int, float, tuple, list, np.generic, np.ndarray)
 _COLLECTIONS = (list, dict, set, frozenset, str, enum.EnumType, MappingView)
 
 
@@ -163,13 +164,9 @@ def _is_table(value: Value) -> bool:
 def _worth_unrolling(t: Translator, items: Sequence[Value]) -> bool:
     if len(items) <= 1 or (len(items) <= _MOST_UNROLLED and t.copies * len(items) <= _MOST_COPIES):
         return True
-    storable = (int, float, tuple, list, np.generic, np.ndarray)
+    # Other constants, such as functions and strings, are of use only while they are known.
     first = items[0]
-    return (
-        len(items) <= _MOST_COPIES
-        and isinstance(first, Const)
-        and not isinstance(first.obj, storable)
-    )
+    return len(items) <= _MOST_COPIES and isinstance(first, Const) and not is_a(first, _DATA)
 
 
 def most_items(t: Translator, value: Value) -> int | None:
@@ -303,6 +300,8 @@ def numbered(t: Translator, value: Value, start: Int) -> Value | None:
         return None
     use_up(t, value)
     start = replace(start, kinds=INT)
-    return stream_over(
-        t, Indexed(indexed.length, lambda at: Tuple((integers.add(t, start, at), indexed.item(at))))
-    )
+
+    def pair(at: Int) -> Value:
+        return Tuple((integers.add(t, start, at), indexed.item(at)))
+
+    return stream_over(t, Indexed(indexed.length, pair))

@@ -223,6 +223,8 @@ class Lattice:
                 for (_, mine), (_, theirs) in zip(a.fields, b.fields, strict=True):
                     self.unify(mine, theirs)
                 return a
+            case (Object(cls), Tuple()) | (Tuple(), Object(cls)):
+                self.give_identity(cls)
         raise UnsupportedError(f"{a_type(a)} that varies does not compile", NUMBERS_CURE)
 
     def _join_lists(self, a: List, b: Value) -> List:
@@ -368,6 +370,11 @@ class Lattice:
             "copy it first, or keep it in an attribute of the instance",
         )
 
+    def give_identity(self, cls: type) -> None:
+        if cls not in self._decisions.objects and not is_record(cls):
+            self._decisions.objects.add(cls)
+            raise Restart
+
     def box(self, attributes: frozenset[str]) -> NoReturn:
         self._decisions.boxed |= attributes
         raise Restart
@@ -377,6 +384,8 @@ class Lattice:
         if isinstance(value, Union):
             return Union(tuple(self._clipped(o, guess, attributes) for o in value.options))
         refuse_in_position(next(iter(types_of(value))))
+        if isinstance(value, Tuple) and not issubclass(value.cls, tuple):
+            self.give_identity(value.cls)
         options = options_of(guess) if guess else ()
         at = matching_option(value, Union(options))
         match value, None if at is None else options[at]:

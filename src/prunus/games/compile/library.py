@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import collections
 import copy
 import dataclasses
 import functools
+import heapq
 import itertools
 import math
 import operator
@@ -29,6 +31,7 @@ from prunus.games.compile import (
 )
 from prunus.games.compile.conversion import number
 from prunus.games.compile.lattice import unpacked
+from prunus.games.compile.sampling import is_record
 from prunus.games.compile.signals import UnsupportedError
 from prunus.games.compile.values import (
     FLOAT,
@@ -40,6 +43,7 @@ from prunus.games.compile.values import (
     List,
     Native,
     Range,
+    SetDisplay,
     Stream,
     Tuple,
     Union,
@@ -59,6 +63,10 @@ if TYPE_CHECKING:
 Translate = Callable[..., Value | None]
 
 
+_STAND_INS = (Value, prelude.Deque, SetDisplay)
+"""Types that are the compiler's, where Python has others."""
+
+
 def as_number(t: Translator, value: Value) -> Int | Float:
     if isinstance(found := number(value), Int | Float):
         return found
@@ -73,9 +81,11 @@ def _as_int(t: Translator, value: Value) -> Int:
 
 def each_option(translate: Translate) -> Native:
     """A function whose first argument is taken apart if it is a `Union`."""
-    return Native(
-        lambda t, x, *rest, **named: t.split(x, lambda o: translate(t, o, *rest, **named))
-    )
+
+    def split(t: Translator, first: Value, /, *rest: Value, **named: Value) -> Value:
+        return t.split(first, lambda option: translate(t, option, *rest, **named))
+
+    return Native(split)
 
 
 def _len(t: Translator, value: Value) -> Value:
@@ -112,9 +122,8 @@ def _extreme(relation: str) -> Native:
 
 def _enumerate(t: Translator, iterable: Value, start: Value = lists.ZERO) -> Value:
     start = _as_int(t, start)
-    return iteration.numbered(t, iterable, start) or t.call(
-        Const(prelude.enumerate_), iterable, start
-    )
+    indexed = iteration.numbered(t, iterable, start)
+    return indexed or t.call(Const(prelude.enumerate_), iterable, start)
 
 
 def _next(t: Translator, iterator: Value, /, *default: Value) -> Value:
@@ -145,14 +154,14 @@ def _isinstance(t: Translator, value: Value, classes: Value) -> Value:
     if isinstance(value, Stream) and known and known.obj in (list, tuple, range, int):
         return Const(False)
     answers = {issubclass(cls, known.obj) for cls in types_of(value)} if known else set()
-    if len(answers) != 1 or any(issubclass(cls, Value) for cls in types_of(value)):
+    if len(answers) != 1 or any(issubclass(cls, _STAND_INS) for cls in types_of(value)):
         raise UnsupportedError(f"isinstance() cannot tell which {type_name(value)} this is")
     return Const(answers.pop())
 
 
 def _type(t: Translator, value: Value) -> Value:
     cls, *others = types_of(value)
-    if others or issubclass(cls, Value):
+    if others or issubclass(cls, _STAND_INS):
         raise UnsupportedError(f"type() cannot tell which {type_name(value)} this is")
     return Const(cls)
 
@@ -208,7 +217,9 @@ def _is_unchanging(value: Value) -> bool:
         if isinstance(record, Tuple):
             return all(map(_is_unchanging, record.items))
         return operators.is_immutable(value.obj)
-    return isinstance(value, Int | Float | Tuple | Range | Union)
+    if isinstance(value, Tuple):
+        return value.cls is tuple or is_record(value.cls)
+    return isinstance(value, Int | Float | Range | Union)
 
 
 def _getattr(t: Translator, value: Value, name: Value, default: Value | None = None) -> Value:
@@ -280,6 +291,9 @@ FUNCTIONS: dict[Any, Value] = {
     tuple: _collector(tuple),
     type: each_option(_type),
     zip: Native(_zip),
+    collections.deque: Const(prelude.deque),
+    heapq.heappop: Const(prelude.heappop),
+    heapq.heappush: Const(prelude.heappush),
     copy.copy: each_option(functools.partial(_copy, deep=False)),
     copy.deepcopy: each_option(functools.partial(_copy, deep=True)),
     dataclasses.replace: each_option(methods.replaced),

@@ -129,9 +129,11 @@ def concatenate(t: Flow, a: List, b: List) -> List:
 def repeat(t: Flow, items: List, times: Int) -> List:
     size = length(t, items)
     total = integers.multiply(t, size, integers.larger(t, replace(times, kinds=INT), ZERO))
-    return tabulate(
-        t, total, lambda at: item(t, items, integers.divide(t, at, size, remainder=True)), items.cls
-    )
+
+    def source(at: Int) -> Value:
+        return item(t, items, integers.divide(t, at, size, remainder=True))
+
+    return tabulate(t, total, source, items.cls)
 
 
 def slice_bounds(t: Flow, size: Int, start: Value, stop: Value, step: int) -> tuple[Int, Int]:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from prunus.games.compile import integers, iteration, lists, lookups, prelude
 from prunus.games.compile.blame import CHANGING_METHODS
 from prunus.games.compile.conversion import number
 from prunus.games.compile.lattice import unpacked
-from prunus.games.compile.signals import UnsupportedError
 from prunus.games.compile.values import (
     NONE,
     Const,
@@ -48,14 +48,16 @@ def of(t: Translator, value: Value, name: str) -> Value | None:
         return _of_sequence(t, value, name)
     if isinstance(value, Const) and isinstance(table := value.obj, dict):
         if name == "get":
-            return Native(
-                lambda t, key, default=NONE: lookups.look_up(t, table, key, lambda: default)
-            )
+            return Native(partial(_get, table))
         if name in ("keys", "values", "items"):
             return Native(lambda t: Const(getattr(table, name)()))
     if isinstance(whole := number(value), Int) and name in ("bit_count", "bit_length"):
         return Native(lambda t: integers.count_bits(t, whole, ones=name == "bit_count"))
     return None
+
+
+def _get(table: dict[Any, Any], t: Translator, key: Value, default: Value = NONE, /) -> Value:
+    return lookups.look_up(t, table, key, lambda: default)
 
 
 def _of_sequence(t: Translator, value: Value, name: str) -> Value | None:
@@ -70,16 +72,13 @@ def _of_sequence(t: Translator, value: Value, name: str) -> Value | None:
     if isinstance(value, List) and name in _WRITERS:
         return Method(Const(_WRITERS[name]), value)
     if name == "_replace" and isinstance(record := unpacked(value), Tuple):
-        return Native(lambda t, **changes: replaced(t, record, **changes))
+        return Native(lambda t, /, **changes: replaced(t, record, **changes))
     return None
 
 
 def replaced(t: Translator, record: Value, /, **changes: Value) -> Value:
-    record = unpacked(record)
-    if not isinstance(record, Tuple) or hasattr(record.cls, "__post_init__"):
-        raise UnsupportedError(
-            "replace() compiles only for NamedTuples and plain frozen dataclasses"
-        )
-    names = field_names(record.cls)
-    t.require(changes.keys() <= set(names))
-    return Tuple(tuple(map(changes.get, names, record.items)), record.cls)
+    (cls,) = types_of(record)
+    if not field_names(cls):
+        t.fail()
+    fields = {name: t.attribute(record, name) for name in field_names(cls)}
+    return t.call(Const(cls), **fields | changes)

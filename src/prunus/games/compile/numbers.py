@@ -177,9 +177,7 @@ def _power(t: Translator, base: Int, exponent: Int) -> Int:
         for _ in range(exponent.lo):
             result = integers.arithmetic(t, "mul", result, base)
         return result
-    power = number(t.call(Const(prelude.power), base, exponent))
-    assert isinstance(power, Int)
-    return power
+    return t.as_int(t.call(Const(prelude.power), base, exponent))
 
 
 def _fractional(t: Translator, name: str, a: Number, b: Number) -> str:
@@ -191,20 +189,15 @@ def _fractional(t: Translator, name: str, a: Number, b: Number) -> str:
         return t.f.let(f"{_FLOAT_INSTRUCTIONS[name]} double {x.reg}, {y.reg}")
     if name == "pow":
         return library_call(t, "pow", x, y).reg
-    result = number(
-        t.call(Const(prelude.float_mod if name == "mod" else prelude.float_floordiv), x, y)
-    )
+    function = prelude.float_mod if name == "mod" else prelude.float_floordiv
+    result = number(t.call(Const(function), x, y))
     assert isinstance(result, Float)
     return result.reg
 
 
 def unary(e: Emitter, name: str, a: Number) -> Number:
     """`name` is neg, pos, invert or abs."""
-    kinds = (
-        INT
-        if name == "invert" and a.kinds == {bool}
-        else result_kinds(name, a.kinds - {bool} or INT)
-    )
+    kinds = result_kinds(name, a.kinds - {bool} or INT)
     if not kinds:
         e.fail()
     if bool in a.kinds:
@@ -219,10 +212,8 @@ def unary(e: Emitter, name: str, a: Number) -> Number:
             raise UnsupportedError("~ depends on whether this is one of NumPy's types", "use int()")
         result = integers.invert(e, a)
         return wrapped(e, result, unsigned.pop()) if unsigned else replace(result, kinds=kinds)
-    if name != "pos":
-        a = (
-            integers.magnitude(e, a)
-            if name == "abs"
-            else integers.arithmetic(e, "sub", literal(0), a)
-        )
+    if name == "abs":
+        a = integers.magnitude(e, a)
+    elif name == "neg":
+        a = integers.arithmetic(e, "sub", literal(0), a)
     return replace(fit(e, a, kinds), kinds=kinds)

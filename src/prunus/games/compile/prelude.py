@@ -10,6 +10,7 @@ Any `raise` becomes a fault, after which Python raises the real exception.
 import math
 import operator
 import sys
+from dataclasses import dataclass
 from typing import Any
 
 from prunus.games.compile.values import Marker
@@ -333,6 +334,82 @@ def splice(items, first, count, values):
     truncate(items, first)
     extend(items, values)
     extend(items, tail)
+
+
+def stepped(items, start, stop, step):
+    """A slice whose step is not known while compiling."""
+    low, high = (0, len(items)) if step > 0 else (-1, len(items) - 1)
+
+    def clamp(bound, default):
+        if bound is None:
+            return default
+        return min(max(bound + len(items) if bound < 0 else bound, low), high)
+
+    first, last = clamp(start, low if step > 0 else high), clamp(stop, high if step > 0 else low)
+    chosen = [items[at] for at in range(first, last, step)]
+    return tuple(chosen) if isinstance(items, tuple) else chosen
+
+
+def heappush(heap, item):
+    heap.append(item)
+    _rise(heap, len(heap) - 1, item)
+
+
+def heappop(heap):
+    """The hole sinks to a leaf and the last item rises from there, which gives CPython's order."""
+    least, last = heap[0], heap.pop()
+    if heap:
+        at = 0
+        while (child := 2 * at + 1) < len(heap):
+            if child + 1 < len(heap) and not heap[child] < heap[child + 1]:
+                child += 1
+            heap[at], at = heap[child], child
+        _rise(heap, at, last)
+    return least
+
+
+def _rise(heap, at, item):
+    while at and item < heap[(at - 1) // 2]:
+        heap[at], at = heap[(at - 1) // 2], (at - 1) // 2
+    heap[at] = item
+
+
+def deque(iterable=()):
+    return Deque(list(iterable), [0])
+
+
+@dataclass(frozen=True, eq=False)
+class Deque:
+    """A `collections.deque` as breadth-first searches use it."""
+
+    _items: list[Any]
+    _taken: list[int]
+
+    def __len__(self):
+        return len(self._items) - self._taken[0]
+
+    def __contains__(self, item):
+        return item in self._items[self._taken[0] :]
+
+    def append(self, item):
+        self._items.append(item)
+
+    def appendleft(self, item):
+        self._items.insert(self._taken[0], item)
+
+    def extend(self, items):
+        self._items.extend(items)
+
+    def pop(self):
+        if not self:
+            raise IndexError
+        return self._items.pop()
+
+    def popleft(self):
+        if not self:
+            raise IndexError
+        self._taken[0] += 1
+        return self._items[self._taken[0] - 1]
 
 
 def product(*iterables, repeat=1):

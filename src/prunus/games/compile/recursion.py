@@ -19,6 +19,7 @@ from prunus.games.compile.values import (
     Native,
     Poison,
     Stream,
+    Unfinished,
     Value,
     parts,
 )
@@ -54,7 +55,7 @@ def call(
     inputs |= bound.items()
     for part in (part for value in inputs.values() for part in parts(value)):
         in_registers = isinstance(part, Closure) and not part.defaults.constant
-        if in_registers or isinstance(part, Stream | Method | Native | Keywords):
+        if in_registers or isinstance(part, Stream | Method | Native | Keywords | Unfinished):
             raise UnsupportedError("a recursive function can share only numbers, tuples and lists")
     inputs = dict(sorted(inputs.items(), key=lambda item: repr(item[0])))
     key = Routine(definition, parent, tuple(inputs), function)

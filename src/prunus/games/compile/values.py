@@ -128,6 +128,15 @@ class Object(Value):
 
 
 @dataclass(frozen=True)
+class Unfinished(Value):
+    """An object whose `__init__` is running. Its fields are the variables `(self, name)`."""
+
+    cls: type
+    site: int
+    assigned: set[str] = field(default_factory=set, compare=False)
+
+
+@dataclass(frozen=True)
 class Range(Value):
     start: Int
     stop: Int
@@ -312,7 +321,7 @@ def types_of(value: Value) -> frozenset[type]:
             return frozenset({type(obj)})
         case Int() | Float():
             return value.kinds
-        case Tuple() | List() | Object() | Position():
+        case Tuple() | List() | Object() | Position() | Unfinished():
             return frozenset({value.cls})
         case Array():
             return frozenset({np.ndarray})
