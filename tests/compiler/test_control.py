@@ -5,7 +5,9 @@ import itertools
 import operator
 from dataclasses import dataclass
 
-from compiler.harness import agrees, alike, declined, define
+import pytest
+
+from compiler.harness import agrees, alike, declined, define, run_function
 
 LIMIT = 2
 
@@ -202,11 +204,20 @@ def test_recursion_builds_a_tuple(a):
     return down(a)
 
 
-def test_misused_built_ins_are_faults():
-    def misuse(a):
-        return next([a]) if a < 0 else max(a, 1, default=0) if a < 5 else a
-
-    assert agrees(misuse).raised == 5
+@pytest.mark.parametrize(
+    "misuse",
+    [
+        lambda a: next([a]),
+        lambda a: max(a, 1, default=0),
+        lambda a: [1, 2].insert(a / 1, 0),
+        lambda a: pow(a / 2, 2, 3),
+        lambda a: list(itertools.combinations([a], -1)),
+        lambda a: enumerate(a) is None,
+        lambda a: (n for n in a) is None,
+    ],
+)
+def test_a_misused_built_in_is_a_fault(misuse):
+    assert run_function(misuse).raised == 6
 
 
 def test_an_unbound_variable_is_a_fault():

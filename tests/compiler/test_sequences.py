@@ -75,7 +75,7 @@ def test_a_queue(a, b):
         if n > 0 and n - 1 not in queue:
             queue.extend([n - 1, -n])
         elif len(queue) > 2:
-            order.append(queue.pop())
+            order.append(queue.pop() + queue[0] - queue[-1])
     return order[:30]
 
 

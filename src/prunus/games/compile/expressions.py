@@ -273,6 +273,7 @@ def _constant_collection(t: Translator, node: ast.Dict | ast.Set) -> Value:
 
 def _generator(t: Translator, node: ast.ListComp | ast.GeneratorExp) -> Value:
     source, parent = read_only(t, node.generators[0].iter), t.here
+    iteration.require_iterable(t, source)
 
     def turn(depth: int, body: iteration.Body, item: Value) -> None:
         def filtered(skip: Label) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import enum
 from collections.abc import Callable, MappingView, Sequence
 from dataclasses import replace
+from types import NoneType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -46,6 +47,7 @@ _MOST_COPIES = 32
 """Unrolling turns items into constants, but nested loops multiply the code."""
 
 _DATA = (int, float, tuple, list, np.generic, np.ndarray)
+_NOT_ITERABLE = (int, float, NoneType, np.number, np.bool_)
 _COLLECTIONS = (list, dict, set, frozenset, str, enum.EnumType, MappingView)
 
 
@@ -122,6 +124,11 @@ def stream_over(t: Translator, indexed: Indexed) -> Stream:
 def use_up(t: Translator, value: Value) -> None:
     if isinstance(value, Stream) and t.variables.pop(value.token, None) != NONE:
         raise UnsupportedError("an iterator is used more than once", "make it a list")
+
+
+def require_iterable(t: Translator, value: Value) -> None:
+    """Python finds out when it makes an iterator, even one that never runs."""
+    t.split(value, lambda option: t.require(not is_a(option, _NOT_ITERABLE)))
 
 
 def walk(t: Translator, indexed: Indexed, body: Body) -> None:
@@ -217,6 +224,8 @@ def unpack_around(t: Translator, value: Value, before: int, after: int) -> Seque
 
 def zipped(t: Translator, sources: Sequence[Value], *, strict: bool) -> Value:
     """One of the sources may be a generator. It drives the loop, and the others are indexed."""
+    for source in sources:
+        require_iterable(t, source)
     known = [known_items(source) for source in sources]
     if all(items is not None for items in known) and not any(isinstance(s, Const) for s in sources):
         t.require(not strict or len({len(items or ()) for items in known}) <= 1)
@@ -273,7 +282,7 @@ def zipped(t: Translator, sources: Sequence[Value], *, strict: bool) -> Value:
 
 
 def backwards(t: Translator, value: Value) -> Stream:
-    if isinstance(value, Stream) or value == NONE or is_a(value, set | frozenset):
+    if isinstance(value, Stream) or is_a(value, (set, frozenset, *_NOT_ITERABLE)):
         t.fail()
     indexed = None if t.special(value, "__reversed__") else as_indexed(t, value)
     if indexed is None:
@@ -291,6 +300,7 @@ def backwards(t: Translator, value: Value) -> Stream:
 
 def numbered(t: Translator, value: Value, start: Int) -> Value | None:
     """`enumerate`, where it can be indexed."""
+    require_iterable(t, value)
     items = known_items(value)
     if items is not None and _worth_unrolling(t, items):
         pairs = [Tuple((integers.add(t, start, literal(n)), item)) for n, item in enumerate(items)]

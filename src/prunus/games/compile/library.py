@@ -222,6 +222,11 @@ def _is_unchanging(value: Value) -> bool:
     return isinstance(value, Int | Float | Range | Union)
 
 
+def _replace(t: Translator, record: Value, /, **changes: Value) -> Value:
+    t.require(not is_a(record, tuple))
+    return methods.replaced(t, record, **changes)
+
+
 def _getattr(t: Translator, value: Value, name: Value, default: Value | None = None) -> Value:
     text = _attribute_name(name)
     if default is None:
@@ -296,7 +301,7 @@ FUNCTIONS: dict[Any, Value] = {
     heapq.heappush: Const(prelude.heappush),
     copy.copy: each_option(functools.partial(_copy, deep=False)),
     copy.deepcopy: each_option(functools.partial(_copy, deep=True)),
-    dataclasses.replace: each_option(methods.replaced),
+    dataclasses.replace: each_option(_replace),
     functools.reduce: Const(prelude.reduce),
     int.bit_count: each_option(lambda t, x: integers.count_bits(t, _as_int(t, x), ones=True)),
     int.bit_length: each_option(lambda t, x: integers.count_bits(t, _as_int(t, x), ones=False)),

@@ -34,13 +34,19 @@ def same(a, b):
     return a is b or a == b
 
 
-def plain_sum(iterable, start=0):
+def _natural(number):
+    if number < 0:
+        raise ValueError
+    return operator.index(number)
+
+
+def plain_sum(iterable, /, start=0):
     for item in iterable:
         start = start + item
     return start
 
 
-def compensated_sum(iterable, start=0):
+def compensated_sum(iterable, /, start=0):
     """From 3.12 on, Python keeps the rounding errors of a sum of floats (Neumaier's method)."""
     total, error = start, 0.0
     for item in iterable:
@@ -54,27 +60,27 @@ def compensated_sum(iterable, start=0):
     return total
 
 
-def prod(iterable, *, start=1):
+def prod(iterable, /, *, start=1):
     for item in iterable:
         start = start * item
     return start
 
 
-def any_(iterable):
+def any_(iterable, /):
     for item in iterable:
         if item:
             return True
     return False
 
 
-def all_(iterable):
+def all_(iterable, /):
     for item in iterable:
         if not item:
             return False
     return True
 
 
-def extreme(iterable, beats, key=None, default=MISSING):
+def extreme(iterable, beats, /, key=None, default=MISSING):
     """`min` or `max`: the first of the items that no other beats."""
     best = MISSING
     for item in iterable:
@@ -96,7 +102,7 @@ def next_(iterator, default=MISSING):
     return default
 
 
-def iter_(iterable):
+def iter_(iterable, /):
     return (item for item in iterable)
 
 
@@ -106,7 +112,7 @@ def enumerate_(iterable, start=0):
         start += 1
 
 
-def map_(function, *iterables):
+def map_(function, /, *iterables):
     if len(iterables) == 1:
         return (function(item) for item in iterables[0])
     return (function(*items) for items in zip(*iterables, strict=False))
@@ -126,25 +132,24 @@ def _columns(rows, strict):
         raise ValueError
 
 
-def filter_(function, iterable):
+def filter_(function, iterable, /):
     return (item for item in iterable if (item if function is None else function(item)))
 
 
-def sorted_(iterable, *, key=None, reverse=False):
+def sorted_(iterable, /, *, key=None, reverse=False):
     items = list(iterable)
     items.sort(key=key, reverse=reverse)
     return items
 
 
-def divmod_(a, b):
+def divmod_(a, b, /):
     return a // b, a % b
 
 
 def pow_(base, exp, mod=None):
     if mod is None:
         return base**exp
-    if exp < 0:
-        raise ValueError
+    base, exp, mod = operator.index(base), _natural(exp), operator.index(mod)
     result, base = 1 % mod, base % mod
     while exp:
         if exp & 1:
@@ -195,16 +200,16 @@ def float_floordiv(a, b):
     return whole + 1.0 if quotient - whole > 0.5 else whole
 
 
-def isnan(x):
-    return bool(x != x)
+def isnan(x, /):
+    return float(x) != float(x)
 
 
-def isinf(x):
-    return bool(abs(x) == math.inf)
+def isinf(x, /):
+    return abs(float(x)) == math.inf
 
 
-def isfinite(x):
-    return bool(abs(x) < math.inf)
+def isfinite(x, /):
+    return abs(float(x)) < math.inf
 
 
 def gcd(*integers):
@@ -216,7 +221,7 @@ def gcd(*integers):
     return a
 
 
-def isqrt(n):
+def isqrt(n, /):
     root = int(math.sqrt(operator.index(n)))
     return root - 1 if root * root > n else root
 
@@ -261,14 +266,15 @@ def ordered(first, second, relation):
     return relation(len(first), len(second))
 
 
-def count(items, wanted):
+def count(items, wanted, /):
     found = 0
     for item in items:
         found += 1 if same(item, wanted) else 0
     return found
 
 
-def index(items, wanted, start=0, stop=sys.maxsize):
+def index(items, wanted, start=0, stop=sys.maxsize, /):
+    start, stop = operator.index(start), operator.index(stop)
     if start < 0:
         start += len(items)
     if stop < 0:
@@ -279,12 +285,13 @@ def index(items, wanted, start=0, stop=sys.maxsize):
     raise ValueError
 
 
-def extend(items, more):
+def extend(items, more, /):
     for item in list(more) if isinstance(more, list) else more:
         items.append(item)
 
 
-def insert(items, at, item):
+def insert(items, at, item, /):
+    at = operator.index(at)
     at = min(at, len(items)) if at >= 0 else max(at + len(items), 0)
     items.append(item)
     for place in range(len(items) - 1, at, -1):
@@ -292,7 +299,7 @@ def insert(items, at, item):
     items[at] = item
 
 
-def pop(items, at=-1):
+def pop(items, at=-1, /):
     item = items[at]
     for place in range(at % len(items), len(items) - 1):
         items[place] = items[place + 1]
@@ -300,7 +307,7 @@ def pop(items, at=-1):
     return item
 
 
-def remove(items, wanted):
+def remove(items, wanted, /):
     pop(items, index(items, wanted))
 
 
@@ -315,6 +322,7 @@ def reverse(items):
 
 def sort(items, *, key=None, reverse=False):
     """Insertion sort: stable, and quick on the short lists of games."""
+    reverse = operator.index(reverse)
     ranks = items if key is None else [key(item) for item in items]
     for end in range(1, len(items)):
         item, rank, at = items[end], ranks[end], end
@@ -338,6 +346,7 @@ def splice(items, first, count, values):
 
 def stepped(items, start, stop, step):
     """A slice whose step is not known while compiling."""
+    step = 1 if step is None else step
     low, high = (0, len(items)) if step > 0 else (-1, len(items) - 1)
 
     def clamp(bound, default):
@@ -350,12 +359,12 @@ def stepped(items, start, stop, step):
     return tuple(chosen) if isinstance(items, tuple) else chosen
 
 
-def heappush(heap, item):
+def heappush(heap, item, /):
     heap.append(item)
     _rise(heap, len(heap) - 1, item)
 
 
-def heappop(heap):
+def heappop(heap, /):
     """The hole sinks to a leaf and the last item rises from there, which gives CPython's order."""
     least, last = heap[0], heap.pop()
     if heap:
@@ -391,6 +400,14 @@ class Deque:
     def __contains__(self, item):
         return item in self._items[self._taken[0] :]
 
+    def __getitem__(self, at):
+        if not -len(self) <= at < len(self):
+            raise IndexError
+        return self._items[at if at < 0 else self._taken[0] + at]
+
+    def clear(self):
+        self._taken[0] = len(self._items)
+
     def append(self, item):
         self._items.append(item)
 
@@ -416,7 +433,7 @@ def product(*iterables, repeat=1):
     pools: Any = ()
     for iterable in iterables:
         pools = (*pools, iterable if isinstance(iterable, range | tuple) else tuple(iterable))
-    return _product(pools * repeat, ())
+    return _product(pools * _natural(repeat), ())
 
 
 def _product(pools, chosen):
@@ -428,7 +445,7 @@ def _product(pools, chosen):
 
 
 def combinations(iterable, r):
-    return _combinations(tuple(iterable), r, 0, ())
+    return _combinations(tuple(iterable), _natural(r), 0, ())
 
 
 def _combinations(pool, r, start, chosen):
@@ -441,7 +458,7 @@ def _combinations(pool, r, start, chosen):
 
 def permutations(iterable, r=None):
     pool = tuple(iterable)
-    return _permutations(pool, len(pool) if r is None else r, (), ())
+    return _permutations(pool, len(pool) if r is None else _natural(r), (), ())
 
 
 def _permutations(pool, r, used, chosen):
@@ -467,16 +484,18 @@ def count_from(start=0, step=1):
         start += step
 
 
-def takewhile(predicate, iterable):
+def takewhile(predicate, iterable, /):
     for item in iterable:
         if not predicate(item):
             return
         yield item
 
 
-def islice(iterable, stop):
-    if stop < 0:
-        raise ValueError
+def islice(iterable, stop, /):
+    return iter(iterable) if stop is None else _first(iterable, _natural(stop))
+
+
+def _first(iterable, stop):
     if stop:
         for taken, item in enumerate(iterable, 1):
             yield item
@@ -505,7 +524,7 @@ def chain_from(iterables):
         yield from iterable
 
 
-def pairwise(iterable):
+def pairwise(iterable, /):
     previous = MISSING
     for item in iterable:
         if previous is not MISSING:
@@ -513,7 +532,7 @@ def pairwise(iterable):
         previous = item
 
 
-def reduce(function, iterable, initial=MISSING):
+def reduce(function, iterable, initial=MISSING, /):
     for item in iterable:
         initial = item if initial is MISSING else function(initial, item)
     if initial is MISSING:
