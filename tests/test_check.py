@@ -150,7 +150,7 @@ MISTAKES = [
     ),
     ("randomness", "two answers", lambda: pile_with(evaluate=lambda g: time.perf_counter_ns())),
     ("payoff", "'X'", lambda: pile_with(outcome=lambda g: None if g.left else "X")),
-    ("payoff", "False", lambda: pile_with(outcome=lambda g: g.left == 0)),
+    ("contract", "False", lambda: pile_with(outcome=lambda g: g.left == 0)),
     ("payoff", "players = 2", lambda: pile_with(outcome=lambda g: None if g.left else (1, 0, 0))),
     ("estimate", "nan", lambda: pile_with(evaluate=lambda self: float("nan"))),
     ("estimate", "None", lambda: pile_with(evaluate=lambda self: None)),

@@ -21,5 +21,5 @@ def test_a_game_plays_alike(cls):
 
 @pytest.mark.parametrize("cls", [idioms.Reversi, idioms.Magic], ids=lambda cls: cls.__name__)
 def test_sound_rules_need_no_checks(cls):
-    unchecked = type("Unchecked", (cls,), {"checked": False})
+    unchecked = type("Unchecked", (cls,), {"safety_checks": False})
     assert not plays_alike(unchecked(), games=3).raised

@@ -19,7 +19,7 @@ SEEDS = range(40)
 
 @pytest.fixture(autouse=True)
 def _threads_from_the_first_node(monkeypatch):
-    monkeypatch.setattr(team, "_SOLO_NODES", 0)
+    monkeypatch.setattr(team, "_SOLO_NODES", 4)
 
 
 def oracle(game, **settings):

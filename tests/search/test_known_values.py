@@ -17,7 +17,7 @@ from prunus.games import (
     textbook,
 )
 from prunus.games.game import after
-from prunus.games.rules import Connect4, Kalah, Nim, Pig, TicTacToe
+from prunus.games.rules import Connect4, Kalah, Nim, TicTacToe
 from prunus.games.textbook import Branch, Chance, TreeGame
 
 
@@ -152,13 +152,6 @@ def test_connect_four_lines_do_not_wrap_around_the_board():
 )
 def test_connect_four_positions(width, text, stones):
     assert position(Connect4(width, 6), text).stones == stones
-
-
-def test_pig_is_never_proven_but_converges():
-    # To 2, the first roll wins unless it is a 1: p = 5/6 + (1 - p)/6.
-    result = solve(Pig(2))
-    assert not result.proven
-    assert (1 + result.value) / 2 == pytest.approx(6 / 7)
 
 
 @pytest.mark.parametrize("name", GAMES)

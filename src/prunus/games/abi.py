@@ -8,6 +8,8 @@ A kernel knows nothing of a game. It calls hooks, each `hook(worker, frame, a, b
     lists[source](worker, frame, 0, 0)    write Move records at frame.moves, and set frame.count
     prioritise(worker, frame, 0, 0)       set the weight of each of those moves
     estimate(worker, frame, 0, 0)         fill in payoff
+    shelve(worker, frame, number, fetch)  keep the position under a number, or fetch it; only
+                                          rules whose positions are not bytes need this
 
 Moves are known only by their index in such a list. Python recovers a line by replaying it.
 """
@@ -16,8 +18,9 @@ from __future__ import annotations
 
 import ctypes
 from ctypes import c_double as real
+from ctypes import c_int32 as half
 from ctypes import c_int64 as word
-from enum import IntEnum
+from enum import IntEnum, auto
 
 from prunus.games.limits import MAX_DEPTH, MAX_PLAYERS
 
@@ -47,20 +50,21 @@ class Stop(IntEnum):
     """Why a worker is unwinding."""
 
     RUNNING = 0
-    HALTED = 1
-    OUT_OF_NODES = 2
-    TOO_DEEP = 3
-    # From here on these are faults, which make the search's results worthless.
-    HOOK_FAILED = 4
-    NO_MOVES = 5
-    TOO_MANY_MOVES = 6
-    BAD_PAYOFF = 7
-    BAD_PRIORITY = 8
-    BAD_PROBABILITIES = 9
-    BAD_BOUNDS = 10
-    WRONG_WIDTH = 11
-    PAYOFF_TOO_FINE = 12
-    BAD_AVERAGE = 13
+    HALTED = auto()
+    OUT_OF_NODES = auto()
+    OUT_OF_MEMORY = auto()
+    TOO_DEEP = auto()
+    # From here on these are faults, after which the search cannot be taken up again.
+    HOOK_FAILED = auto()
+    NO_MOVES = auto()
+    TOO_MANY_MOVES = auto()
+    BAD_PAYOFF = auto()
+    BAD_PRIORITY = auto()
+    BAD_PROBABILITIES = auto()
+    BAD_BOUNDS = auto()
+    BAD_AVERAGE = auto()
+    WRONG_WIDTH = auto()
+    PAYOFF_TOO_FINE = auto()
 
 
 class Move(ctypes.Structure):
@@ -129,6 +133,7 @@ class Worker(ctypes.Structure):
         ("lists", word * len(SOURCES)),
         ("prioritise", word),
         ("estimate", word),
+        ("shelve", word),
         ("state_size", word),
         ("move_size", word),
         ("weights", word),
@@ -169,5 +174,43 @@ class Worker(ctypes.Structure):
     )
 
 
+class Node(ctypes.Structure):
+    """A position in a game's graph."""
+
+    _fields_ = (
+        ("key", word),
+        ("key2", word),
+        ("value", real),
+        ("finished", ctypes.c_int16),
+        ("player", ctypes.c_int16),
+        ("first_edge", half),
+        ("edges", half),
+        ("best", half),  # the node that the best move leads to
+        ("parent", half),  # how the position was first reached
+        ("move", half),
+    )
+
+
+class Edge(ctypes.Structure):
+    _fields_ = (("weight", real), ("target", word))
+
+
+class Graph(ctypes.Structure):
+    _fields_ = (
+        ("nodes", word),
+        ("expanded", word),  # the nodes before this one have their edges
+        ("edges", word),
+        ("most_nodes", word),
+        ("most_edges", word),
+        ("node_memory", word),
+        ("edge_memory", word),
+        ("states", word),
+        ("index", word),  # from keys to nodes, by open addressing
+        ("index_mask", word),
+    )
+
+
+NODE_SIZE = ctypes.sizeof(Node)
+EDGE_SIZE = ctypes.sizeof(Edge)
 FRAME_SIZE = ctypes.sizeof(Frame)
 MOVE_HEAD = ctypes.sizeof(Move)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import numbers
-from collections.abc import Sequence
+import operator
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from prunus.games.errors import LimitError, RulesError
 from prunus.games.game import CHANCE, Game, Payoff, defines
 from prunus.games.limits import MAX_PLAYERS
+from prunus.games.position import identity
 
 _EXACT = 2**53
 _SEQUENCES = (tuple, list, np.ndarray)
@@ -34,8 +36,12 @@ def require_game(game: Game) -> None:
         raise LimitError(f"{name} has {game.players} players; the limit is {MAX_PLAYERS}")
     if not hasattr(game, "player"):
         raise RulesError(f"{name} has no `player`: set it to who moves, 0, 1, ... or CHANCE")
-    if game.outcome() is None:
+    if (outcome := game.outcome()) is False:
+        raise RulesError("outcome() returned False; while the game goes on it must return None")
+    if outcome is None:
         player_of(game)
+        if defines(game, "key"):
+            identity(game)
     if game.repetition is not None:
         payoff_of(game, game.repetition, "repetition")
 
@@ -63,8 +69,9 @@ def number_of(value: Any, source: str) -> float:
         return float(value)
     if not isinstance(value, numbers.Real | np.bool_):
         raise RulesError(f"{source} gave {value!r} where a number is needed")
-    large = isinstance(value, int | np.integer) and not -_EXACT <= value <= _EXACT
-    if large and (abs(int(value)) >= 2**1023 or float(value) != int(value)):
+    if isinstance(value, int | np.integer) and (
+        abs(whole := operator.index(value)) >= 2**1023 or float(whole) != whole
+    ):
         raise LimitError(f"{source} gave {value}; integers are exact only up to 2**53")
     if value != value:
         raise RulesError(f"{source} gave NaN")
@@ -91,6 +98,8 @@ def weights_of(game: Any, given: Sequence[float] | None) -> tuple[float, ...] | 
     weights = game.weights if given is None else given
     if weights is None:
         return (0.0,) * count
+    if isinstance(weights, Mapping):
+        raise RulesError("weights must be a sequence with a number for each feature")
     if len(weights) != count:
         raise RulesError(f"there are {len(weights)} weights for {count} features")
     return tuple(number_of(weight, "weights") for weight in weights)

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, Final, Self
 
-from prunus.games.position import clone
+from prunus.games.errors import RulesError
+from prunus.games.position import carry_over, clone, is_plain
 
 CHANCE: Final = -1
 """The value of `player` when dice, a shuffle or the like decide what happens next."""
@@ -55,7 +56,7 @@ class Game:
     weights: Sequence[float] | None = None
     """The default weights of `features()`."""
 
-    checked: bool = True
+    safety_checks: bool = True
     """Whether compiled rules check indices and overflow. Without, a mistake can crash Python."""
 
     def moves(self) -> Iterable[Move]:
@@ -117,8 +118,14 @@ def legal_moves(game: Game) -> list[Move]:
 
 def after(game: Game, move: Move) -> Game:
     """Return the position after a move, leaving `game` as it is."""
-    child = game.copy()
-    child.play(move)
+    if is_plain(move) or type(game).copy is not Game.copy:
+        child = game.copy()
+    else:
+        memo: dict[int, Any] = {}
+        child, move = clone(game, memo), carry_over(move, memo)
+    returned = child.play(move)  # type: ignore[func-returns-value]
+    if isinstance(returned, Game) and returned is not child:
+        raise RulesError("play() returned a new position, but it must change self")
     return child
 
 

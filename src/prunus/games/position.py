@@ -12,6 +12,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from prunus.games.errors import RulesError
+
 T = TypeVar("T")
 
 _ATOMS = frozenset({int, bool, float, str, bytes, range, types.NoneType})
@@ -42,13 +44,12 @@ def _copies_itself(cls: type) -> bool:
     return hasattr(cls, "__deepcopy__") or not _is_plain_class(cls)
 
 
-def clone(instance: T) -> T:
+def clone(instance: T, memo: dict[int, Any] | None = None) -> T:
     """Do what `copy.deepcopy` does, several times faster on lists of numbers."""
-    cls = type(instance)
+    cls, memo = type(instance), {} if memo is None else memo
     if _copies_itself(cls):  # type: ignore[arg-type]
-        return copy.deepcopy(instance)
-    twin = object.__new__(cls)
-    memo: dict[int, Any] = {id(instance): twin}
+        return copy.deepcopy(instance, memo)
+    twin = memo[id(instance)] = object.__new__(cls)
     copies = {
         name: value if type(value) in _ATOMS else _clone(value, memo)
         for name, value in attributes(instance).items()
@@ -63,30 +64,55 @@ def clone(instance: T) -> T:
 
 def _clone(value: Any, memo: dict[int, Any]) -> Any:
     cls = type(value)
-    if cls in _ATOMS or cls is frozenset:
+    if cls in _ATOMS or (cls is frozenset and is_plain(value)):
         return value
     if id(value) in memo:
         return memo[id(value)]
     if cls is tuple:
-        return value if _is_plain(value) else tuple([_clone(item, memo) for item in value])
-    if cls in (list, set) and _ATOMS.issuperset(map(type, value)):
+        return value if is_plain(value) else tuple([_clone(item, memo) for item in value])
+    if cls in (list, set) and (_ATOMS.issuperset(map(type, value)) or all(map(is_plain, value))):
         memo[id(value)] = twin = value.copy()
         return twin
     if cls is list:
         memo[id(value)] = twin = []
         twin.extend([_clone(item, memo) for item in value])
         return twin
-    return value if isinstance(value, _CODE) else copy.deepcopy(value, memo)
+    try:
+        return value if isinstance(value, _CODE) else copy.deepcopy(value, memo)
+    except TypeError as error:
+        raise RulesError(
+            f"the position holds a {cls.__name__} that cannot be copied ({error}): "
+            "keep it outside, or write a copy() method"
+        ) from None
 
 
-def _is_plain(items: tuple[Any, ...]) -> bool:
-    return _ATOMS.issuperset(map(type, items))
+def is_plain(value: Any) -> bool:
+    """Whether a value is numbers and text through and through, so that it never needs copying."""
+    if type(value) in _ATOMS:
+        return True
+    if isinstance(value, tuple | frozenset):
+        return _ATOMS.issuperset(map(type, value)) or all(map(is_plain, value))
+    return isinstance(value, enum.Enum | np.generic)
+
+
+def carry_over(move: Any, memo: dict[int, Any]) -> Any:
+    """Return a move with the pieces of a position that it holds replaced by their copies."""
+    if id(move) in memo:
+        return memo[id(move)]
+    if isinstance(move, tuple | list):
+        parts = [carry_over(part, memo) for part in move]
+        return type(move)._make(parts) if hasattr(move, "_make") else type(move)(parts)
+    if is_plain_instance(move) and any(id(part) in memo for part in attributes(move).values()):
+        return copy.deepcopy(move, memo)
+    return move
 
 
 def identity(game: Any) -> str:
     """Return text that two positions share only if they are the same, by `key()` if it exists."""
     if callable(getattr(type(game), "key", None)):
-        return f"{game.player:d} {describe(game.key())}"
+        if (key := game.key()) is None:
+            raise RulesError("key() returned None, which would make all positions the same")
+        return f"{game.player:d} {describe(key)}"
     parts = [
         f"{name}={value!r}" if type(value) in _ATOMS else f"{name}={describe(value, (id(game),))}"
         for name, value in sorted(attributes(game).items())
@@ -109,10 +135,14 @@ def describe(value: Any, within: tuple[int, ...] = ()) -> str:
         return f"<{id(value)}>"
     if id(value) in within:
         return f"<back {within.index(id(value))}>"
-    return f"{cls.__name__}({', '.join(_parts(value, (*within, id(value))))})"
+    within = (*within, id(value))
+    fields = [
+        f"{name}={describe(item, within)}" for name, item in sorted(attributes(value).items())
+    ]
+    return f"{cls.__name__}({', '.join(_contents(value, within) + fields)})"
 
 
-def _parts(value: Any, within: tuple[int, ...]) -> list[str]:
+def _contents(value: Any, within: tuple[int, ...]) -> list[str]:
     if isinstance(value, np.ndarray):
         return [describe(value.tolist(), within)]
     if isinstance(value, list | tuple | deque):
@@ -120,13 +150,10 @@ def _parts(value: Any, within: tuple[int, ...]) -> list[str]:
     if isinstance(value, set | frozenset):
         return sorted(describe(item, within) for item in value)
     if isinstance(value, dict):
-        return sorted(f"{describe(k, within)}: {describe(v, within)}" for k, v in value.items())
+        return [f"{describe(k, within)}: {describe(v, within)}" for k, v in value.items()]
     if isinstance(value, types.MethodType):
         return [describe(value.__func__), describe(value.__self__, within)]
-    if is_plain_instance(value):
-        fields = sorted(attributes(value).items())
-        return [f"{name}={describe(item, within)}" for name, item in fields]
-    return [pickle.dumps(value).hex()]
+    return [] if is_plain_instance(value) else [pickle.dumps(value).hex()]
 
 
 def is_plain_instance(value: object) -> bool:
@@ -143,3 +170,9 @@ def _is_plain_class(cls: type) -> bool:
         for members in own
         for name in ("__new__", "__init__", "__reduce__", "__getstate__")
     )
+
+
+def class_members(cls: type) -> dict[str, Any]:
+    """Return what a class and its bases define, without Python's own entries."""
+    members = (item for base in reversed(cls.__mro__) for item in vars(base).items())
+    return {name: value for name, value in members if not name.startswith(("__", "_abc_"))}

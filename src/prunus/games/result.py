@@ -15,7 +15,10 @@ class Result:
     """The best move found. `None` at a finished or chance position."""
 
     value: Payoff
-    """Player 0's value in the game's payoff units, or a tuple where payoffs are."""
+    """Player 0's value in the game's payoff units, or a tuple where payoffs are.
+
+    After a paranoid search it is the one number that the player to move can be sure of.
+    """
 
     proven: bool
     """Whether `value` is the exact game value, and `move` attains it."""

@@ -68,7 +68,7 @@ def _audit(
     game: Game, lines: list[list[int]], *, broken: bool
 ) -> tuple[bool, str | None, Mistake | None]:
     """Return whether the rules compile, why not, and any further mistake."""
-    from prunus.games.search.loading import audit_compilation  # this loads Numba
+    from prunus.games.search.loading import audit_compilation
 
     try:
         # Broken rules may disagree even with themselves, so they replay nothing.

@@ -20,11 +20,12 @@ from collections.abc import (
 from types import BuiltinFunctionType, FunctionType, MappingProxyType, ModuleType, NoneType
 from typing import Any
 
+from prunus.games.compile.values import Marker
 from prunus.games.position import attributes, is_plain_instance
 
 _VIEWS = (MappingProxyType, KeysView, ValuesView, ItemsView)
 _CACHED = type(functools.cache(len))
-_SELF_EVIDENT = (int, str, NoneType, BuiltinFunctionType)
+_SELF_EVIDENT = (int, str, NoneType, BuiltinFunctionType, Marker)
 _BY_IDENTITY = (
     *(type, ModuleType, FunctionType, _CACHED),
     *(staticmethod, classmethod, property, functools.cached_property),

@@ -113,6 +113,11 @@ class Hooks:
         """Whether a move holds a list that the rules change in place, before or after."""
         return any(cell.traits.mutated for cell in reachable_cells(self.move_shape))
 
+    def _moves_alias(self) -> bool:
+        """Whether `play` might change the position through its move, which is only a copy here."""
+        cells = reachable_cells(self.move_shape)
+        return any(cell.traits.mutated and cell.traits.attributes for cell in cells)
+
     def _read_move(self, record: str) -> Value:
         t = self._t
         if self.move_shape is None:
@@ -140,6 +145,10 @@ class Hooks:
             assert self.move_shape is not None
             if self.move_size > _LARGEST_MOVE:
                 raise UnsupportedError("a move takes more than 4 KiB", "make moves ints or tuples")
+            if self._moves_alias():
+                raise UnsupportedError(
+                    "a move holds a changing part of the position", "use its index, or a tuple"
+                )
             place = f.element(start, at.reg, self.move_size)
             if source == abi.EVENTS:
                 f.store("double", self._real(probability), place, abi.Move.weight.offset)

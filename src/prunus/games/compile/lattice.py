@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from typing import Any, NoReturn
@@ -297,6 +298,11 @@ class Lattice:
             return Union(tuple(map(self._stored, value.options)))
         if isinstance(value, Const) and not _stays_constant(value.obj):
             return self._stored(self.typed(value))
+        if isinstance(value, Array):
+            # A flat copy has the strides of C order, whatever those of the view were.
+            steps = [math.prod(d.hi for d in value.dims[n + 1 :]) for n in range(len(value.dims))]
+            strides = map(_span, value.strides, map(literal, steps))
+            return replace(value, strides=tuple(strides))
         if not isinstance(value, _STORABLE):
             raise UnsupportedError(f"storing this {type_name(value)} does not compile")
         return value

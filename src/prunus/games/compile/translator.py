@@ -54,7 +54,7 @@ class Translator(Flow):
     def __init__(
         self, state: State, decisions: Decisions, knowledge: Knowledge, assumptions: Assumptions
     ) -> None:
-        super().__init__(decisions, knowledge, checked=bool(state.game.checked))
+        super().__init__(decisions, knowledge, checked=bool(state.game.safety_checks))
         self.state, self.assumptions = state, assumptions
         self.scope: Scope | None = None
         self.routines: dict[Hashable, str] = {}

@@ -12,6 +12,7 @@ KERNELS = Kernels(
         "negamax": f"{__name__}.negamax",
         "maxn": f"{__name__}.maxn",
         "perft": f"{__name__}.perft",
+        **dict.fromkeys(("explore", "settle", "follow"), f"{__name__}.graph"),
         "rehash": f"{__name__}.table",
     },
     [*sorted(_HERE.glob("*.py")), *_SHARED],

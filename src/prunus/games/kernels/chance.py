@@ -75,14 +75,15 @@ def _probe_can_cut(worker: Worker, frame: Frame, alpha: int, beta: int) -> bool:
 
 @kernel
 def _mean(worker: Worker, frame: Frame, values: Any) -> int:
-    total = 0.0
+    total = weight = 0.0
     for index in range(frame.count):
         probability = move_of(worker, frame, index).weight
         if probability > 0:
-            total += probability * values[index]
+            total, weight = total + probability * values[index], weight + probability
     if total != total:
         fail(worker, frame, Stop.BAD_AVERAGE)
-    return estimate_score(total, MARGIN)
+    # Six sixths round to less than 1, but a certain win must come out as one.
+    return estimate_score(total / weight, MARGIN)
 
 
 @kernel

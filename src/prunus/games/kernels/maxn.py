@@ -94,15 +94,19 @@ def _average(worker: Worker, frame: Frame, depth: int) -> None:
         return
     for player in range(worker.width):
         frame.value[player] = 0.0
+    weight = 0.0
     for index in range(frame.count):
         probability = move_of(worker, frame, index).weight
+        weight += probability
         if probability > 0:
             if not _visit(worker, frame, index, shallower(depth)):
                 return
             for player in range(worker.width):
                 frame.value[player] += probability * child_of(frame).value[player]
-                if frame.value[player] != frame.value[player]:
-                    fail(worker, frame, Stop.BAD_AVERAGE)
+    for player in range(worker.width):
+        frame.value[player] /= weight
+        if frame.value[player] != frame.value[player]:
+            fail(worker, frame, Stop.BAD_AVERAGE)
 
 
 @kernel

@@ -186,8 +186,12 @@ class Connect4(Game):
         A number after one word of several moves, as in Pons' test sets, is a score.
         """
         column = r"[^\s,]+" if self.width > 9 else r"[^\s,]"
-        scored = re.fullmatch(r"\s*(\S*[^\s,])\s+[-+]?\d+\s*", text)
-        has_score = scored and len(re.findall(column, scored[1])) > 1
+        scored = re.fullmatch(r"\s*(\S*[^\s,])\s+([-+]?\d{1,2})\s*", text)
+        has_score = (
+            scored
+            and len(re.findall(column, scored[1])) > 1
+            and abs(int(scored[2])) <= self.cells // 2
+        )
         words = re.findall(column, scored[1] if scored and has_score else text)
         super().setup(" ".join(words))
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import deque
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from prunus.games.compile.assumptions import Assumptions, fingerprint
 from prunus.games.compile.cells import Decisions
 from prunus.games.compile.emitter import Fault
@@ -12,7 +14,7 @@ from prunus.games.compile.hooks import Wanted
 from prunus.games.compile.program import Program, compile_rules
 from prunus.games.compile.signals import RandomnessError, UnsupportedError
 from prunus.games.game import Game, defines
-from prunus.games.position import attributes
+from prunus.games.position import attributes, class_members
 from prunus.games.search.compiled import CompiledRules, compare
 from prunus.games.search.playouts import play_out, randomness_error
 
@@ -38,6 +40,8 @@ class Build:
     """How many numbers a payoff was seen to have."""
     ranges: Ranges = field(default_factory=dict)
     widenings: int = 0
+    has_fine_payoffs: bool = False
+    """Whether a payoff was seen that leaves no bits for the distance to it."""
     assumptions: Assumptions = field(default_factory=Assumptions)
     program: Program | None = None
     reason: str = ""
@@ -54,7 +58,9 @@ class Builder:
         self.game, self.weights = game, weights
         self._wanted = Wanted(None if weights is None else len(weights), int(game.players))
         hooks = [defines(game, hook) for hook in _HOOKS]
-        self._signature = type(game), self._wanted, bool(game.checked), hooks
+        # The order of an array in memory decides whether `ravel` gives a view or a copy.
+        orders = [a.strides for a in attributes(game).values() if isinstance(a, np.ndarray)]
+        self._signature = type(game), self._wanted, bool(game.safety_checks), hooks, orders
 
     def find(self) -> tuple[Build, CompiledRules | None]:
         ranges: Ranges = {}
@@ -76,9 +82,11 @@ class Builder:
         return Build(self._signature, playouts.changing(), playouts.width())
 
     def constants(self, changing: set[str]) -> object:
+        """What interpreted rules depend on besides the position, as far as can be told."""
+        own = attributes(self.game)
         return {
             name: type(value) if name in changing else fingerprint(value)
-            for name, value in attributes(self.game).items()
+            for name, value in (class_members(type(self.game)) | own).items()
         }
 
     def widen(

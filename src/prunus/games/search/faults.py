@@ -4,24 +4,29 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterable
+from itertools import takewhile
 from typing import Any
 
 from prunus.games import abi
 from prunus.games.abi import Stop
 from prunus.games.errors import LimitError, RulesError
-from prunus.games.game import Game
+from prunus.games.game import Game, after
 from prunus.games.limits import MAX_MOVES
+from prunus.games.position import is_plain
 from prunus.games.search.interpreted import Callbacks, InterpretedRules, read_moves
 from prunus.games.search.worker import Worker
 
 
 def replay(game: Game, path: Iterable[tuple[int, int]]) -> list[Any]:
-    """Return the moves that a kernel's indices stand for."""
+    """Return the moves that a kernel's indices stand for.
+
+    It copies at each ply as the search does, since copying can change the order of a set.
+    """
     position = game.copy()
     moves: list[Any] = []
     for source, index in path:
         if moves:
-            position.play(moves[-1])
+            position = after(position, moves[-1])
         choices = read_moves(position, source)
         if index >= len(choices):
             raise RulesError("the rules gave other moves when a line was replayed; see CHANCE")
@@ -49,7 +54,7 @@ def _whereabouts(game: Game, moves: list[Any]) -> str:
         return "in the starting position"
     position, names = game.copy(), []
     with contextlib.suppress(Exception):  # The last move may be the one that raises.
-        for move in moves:
+        for move in takewhile(is_plain, moves):
             names.append(position.notation(move))
             position.play(move)
     plain = names == list(map(repr, moves)) or len(names) < len(moves)

@@ -12,7 +12,7 @@ from typing import Any
 from prunus.games import abi
 from prunus.games.contract import estimate_of, number_of, payoff_of, player_of
 from prunus.games.errors import RulesError
-from prunus.games.game import Game, Payoff, defines
+from prunus.games.game import Game, Payoff, after, defines
 from prunus.games.limits import MAX_MOVES
 from prunus.games.position import identity
 from prunus.games.search.worker import Worker
@@ -50,12 +50,13 @@ class Callbacks:
         self._shared, self._weights = worker.shared, weights
         self._positions: dict[int, Any] = {worker.root.address: game.copy()}
         self._moves: dict[int, list[Any]] = {}
+        self._shelf: dict[int, Any] = {}
         self._hooks: list[object] = []
         self.error: BaseException | None = None
         shared = worker.shared
         shared.move_size = abi.MOVE_HEAD
         shared.advance, shared.inspect = self._hook(self._advance), self._hook(self._inspect)
-        shared.estimate = self._hook(self._estimate)
+        shared.estimate, shared.shelve = self._hook(self._estimate), self._hook(self._shelve)
         shared.lists[:] = [self._hook(self._list)] * len(abi.SOURCES)
         if defines(game, "move_priority"):
             shared.prioritise = self._hook(self._prioritise)
@@ -74,10 +75,8 @@ class Callbacks:
 
     def _advance(self, frame: abi.Frame, move: int, keyed: int) -> None:
         parent = abi.Frame.from_address(frame.address - abi.FRAME_SIZE)
-        game = self._positions[frame.address] = self._positions[parent.address].copy()
-        returned = game.play(self._moves[parent.address][parent.playing])
-        if isinstance(returned, Game) and returned is not game:
-            raise RulesError("play() returned a new position, but it must change self")
+        chosen = self._moves[parent.address][parent.playing]
+        self._positions[frame.address] = after(self._positions[parent.address], chosen)
         self._inspect(frame, move, keyed)
 
     def _inspect(self, frame: abi.Frame, move: int, keyed: int) -> None:
@@ -115,6 +114,12 @@ class Callbacks:
                 if isinstance(priority, int)
                 else number_of(priority, "move_priority()")
             )
+
+    def _shelve(self, frame: abi.Frame, number: int, fetch: int) -> None:
+        if fetch:
+            self._positions[frame.address] = self._shelf[number]
+        else:
+            self._shelf[number] = self._positions[frame.address]
 
     def _estimate(self, frame: abi.Frame, a: int, b: int) -> None:
         estimate = estimate_of(self._positions[frame.address], self._weights)

@@ -36,21 +36,17 @@ class Loaded:
         assert isinstance(self.rules, CompiledRules)
         fault = self.rules.program.faults[failed.shared.site]
         with _lock:
-            wider = self._builder.widen(self._build, fault, failed.shared.misfit)
+            wider = self._builder.widen(self.build, fault, failed.shared.misfit)
         # Another position of the game may stay within 64 bits, so the build itself stands.
-        self._use(*(wider or (self._build, None, str(fault.obstacle))))
+        self._use(*(wider or (self.build, None, str(fault.obstacle))))
 
     def _use(self, build: Build, compiled: CompiledRules | None, reason: str = "") -> None:
-        self._build, self.width = build, build.width
+        self.build = build
         self.rules: Rules = compiled or InterpretedRules()
-        self.meaning: object = build
+        self.meaning = (
+            build if compiled else (build.signature, self._builder.constants(build.changing))
+        )
         """Equal for rules whose positions may share a table."""
-        if compiled is None:
-            self.meaning = (
-                build.signature,
-                reason or (build.reason and build),
-                self._builder.constants(build.changing),
-            )
         if reason := reason or build.reason:
             name = type(self._builder.game).__name__
             warn(f"{name} runs interpreted, about 100 times slower: {reason}", InterpretedWarning)

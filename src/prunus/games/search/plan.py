@@ -24,12 +24,15 @@ class Limits:
 @dataclass(frozen=True, kw_only=True)
 class Plan:
     game: Game
+    original: Game
+    """The caller's own instance, of which `game` is a copy."""
     options: Options
     threads: int
+    memory: int
     weights: tuple[float, ...] | None
     seed: int | None
     paranoid: bool
-    width: int
+    width: int = 0
     """How many numbers a payoff has, or 0 for a plain number."""
     ranking: int
     """The scale to use if estimates are not on the payoffs' own."""

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 import random
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
+
+import numpy as np
 
 from prunus.games import abi
 from prunus.games.compile.assumptions import fingerprint
@@ -17,11 +20,12 @@ from prunus.games.contract import estimate_of, payoff_of
 from prunus.games.errors import RulesError
 from prunus.games.game import CHANCE, Game, after
 from prunus.games.limits import MAX_MOVES
-from prunus.games.position import attributes, describe
+from prunus.games.position import attributes, class_members, describe
 from prunus.games.search.interpreted import read_moves
 
 _POSITIONS, _LONGEST = 120, 80
-_SECONDS = 0.1
+_SECONDS = 0.15
+_REPEATS = 3
 
 
 @dataclass
@@ -40,7 +44,10 @@ class Playouts:
         return changing
 
     def width(self) -> int | None:
-        """How many numbers the payoffs have, 0 for a plain one, if a game was played out."""
+        """How many numbers the payoffs have, 0 for a plain one, if any was seen."""
+        root = self.positions[0]
+        if isinstance(root.repetition, tuple | list):
+            return root.players
         for position in reversed(self.positions):
             with contextlib.suppress(Exception):
                 if (outcome := position.copy().outcome()) is not None:
@@ -77,14 +84,10 @@ def refusing_randomness(*, active: bool) -> Iterator[None]:
 
 
 def play_out(game: Game, weights: tuple[float, ...] | None) -> Playouts:
+    """Play some random games. Raises `RulesError` if the rules do not play the same way twice."""
     playouts, chooser = Playouts([game]), random.Random(0)
     deadline = time.perf_counter() + _SECONDS
-    # Another thread can draw too, so only a generator that moves every time is held against us.
-    if all(
-        _draws(lambda: _play_once(Playouts([game]), weights, random.Random(0), deadline))
-        for _ in range(3)
-    ):
-        raise randomness_error()
+    _require_repeatable(game, weights)
     while len(playouts.positions) < _POSITIONS and len(playouts.lines) < _POSITIONS // 4:
         _play_once(playouts, weights, chooser, deadline)
         if time.perf_counter() > deadline:
@@ -96,28 +99,57 @@ def play_out(game: Game, weights: tuple[float, ...] | None) -> Playouts:
     return playouts
 
 
-def _draws(action: Callable[[], None]) -> bool:
-    before = generator_states()
-    action()
-    return generator_states() != before
+def _require_repeatable(game: Game, weights: tuple[float, ...] | None) -> None:
+    shared = {
+        name: (value, copy.deepcopy(value))
+        for name, value in class_members(type(game)).items()
+        if type(value) in (list, dict, set, np.ndarray) and name not in attributes(game)
+    }
+    draws, records = [], []
+    for _ in range(_REPEATS):
+        before, deadline = generator_states(), time.perf_counter() + _SECONDS / 2 / _REPEATS
+        records.append(_play_once(Playouts([game]), weights, random.Random(0), deadline))
+        draws.append(generator_states() != before)
+    # Another thread can draw too, so only a generator that moves every time is held against us.
+    if all(draws):
+        raise randomness_error()
+    if all(len(set(map(describe, step))) == 1 for step in zip(*records, strict=False)):
+        return
+    for name, (value, original) in shared.items():
+        if not _same(value, original):
+            setattr(type(game), name, original)
+            raise RulesError(
+                f"the rules change {type(game).__name__}.{name}, which all positions share: "
+                f"set self.{name} in __init__"
+            )
+    raise RulesError(
+        "the same moves did not lead to the same choices and outcome twice. Keep all that changes "
+        "in attributes of the instance, sort any set of objects that moves() runs over, and "
+        "leave luck to CHANCE"
+    )
 
 
 def _play_once(
     playouts: Playouts, weights: tuple[float, ...] | None, chooser: random.Random, deadline: float
-) -> None:
-    position, line = playouts.positions[0], list[int]()
+) -> list[object]:
+    """Add a game to the playouts. Return its lists of moves, and then its outcome."""
+    position, line, record = playouts.positions[0], list[int](), list[object]()
     playouts.lines.append(line)
     # A mistake in the rules is for the search to report, if it gets there.
     with contextlib.suppress(Exception):
-        while position.copy().outcome() is None and len(line) < _LONGEST:
+        while (outcome := (position := position.copy()).outcome()) is None and len(line) < _LONGEST:
             chance = position.player == CHANCE
-            moves = read_moves(position.copy(), abi.EVENTS if chance else abi.LEGAL)[:MAX_MOVES]
-            possible = [at for at, move in enumerate(moves) if not chance or move[1] > 0]
-            index = chooser.choice(possible)
+            moves = read_moves(position, abi.EVENTS if chance else abi.LEGAL)[:MAX_MOVES]
+            record.append(moves)
+            index = chooser.choice(
+                [at for at, move in enumerate(moves) if not chance or move[1] > 0]
+            )
             position = after(position, moves[index][0] if chance else moves[index])
             playouts.positions.append(position)
             line.append(index)
             if time.perf_counter() > deadline:
-                return
-            if len(line) == 1 and position.outcome() is None:
+                return record
+            if len(line) == 1 and position.copy().outcome() is None:
                 estimate_of(position.copy(), weights)
+        record.append(outcome)
+    return record

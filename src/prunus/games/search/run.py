@@ -7,14 +7,17 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from prunus.games.abi import Stop
-from prunus.games.errors import DepthWarning
+from prunus.games.errors import DepthWarning, RulesError
 from prunus.games.game import CHANCE, Payoff
 from prunus.games.kernels import KERNELS
 from prunus.games.kernels.scores import RANKED, TIMED
 from prunus.games.limits import MAX_DEPTH
+from prunus.games.position import is_plain
 from prunus.games.result import Result
 from prunus.games.search import faults
+from prunus.games.search.builds import Build
 from prunus.games.search.deepening import Deepening, Finding
+from prunus.games.search.interpreted import read_moves
 from prunus.games.search.loading import Loaded, warn
 from prunus.games.search.plan import Limits, Plan
 from prunus.games.search.playouts import refusing_randomness
@@ -41,7 +44,7 @@ class Run:
         self._table_for, self._progress = table_for, progress
         self._team: Team | None = None
         self._best: Finding | None = None
-        self._compiled = self._stopped = self._width_was_wrong = self._too_deep = False
+        self._compiled = self._stopped = self._too_deep = False
         self._earlier_seconds, self._earlier_nodes, self._start = 0.0, 0, 0.0
 
     def stop(self) -> None:
@@ -52,8 +55,7 @@ class Run:
     def result(self, *, solving: bool) -> Result:
         KERNELS.load()
         loaded = Loaded(self._plan.game, self._plan.weights, compile=self._plan.options.compile)
-        if loaded.width is not None:
-            self._plan = replace(self._plan, width=loaded.width)
+        self._adapt(loaded.build)
         while True:
             try:
                 result = self._attempt(loaded, solving)
@@ -69,6 +71,16 @@ class Run:
                 DepthWarning,
             )
         return result
+
+    def _adapt(self, build: Build) -> None:
+        """Set the search up for what is known of the game's payoffs."""
+        plan = self._plan
+        likely = plan.game.players if plan.game.players > 2 and plan.weights is None else 0
+        width = likely if build.width is None else build.width
+        if width and plan.weights is not None:
+            raise RulesError("features() give one number, but payoffs are tuples: write evaluate()")
+        ranking = RANKED if build.has_fine_payoffs else plan.ranking
+        self._plan = replace(plan, width=width, ranking=ranking)
 
     def _attempt(self, loaded: Loaded, solving: bool) -> Result:
         plan, limits = self._plan, self._limits
@@ -90,7 +102,8 @@ class Run:
                 supervisor.post(lambda: self._show(finding))
 
         def work() -> None:
-            team.inspect_root()
+            if not team.inspect_root():
+                return
             if solving:
                 solver = Solving(team, report)
                 solver.run()
@@ -114,14 +127,14 @@ class Run:
         plan, fault = self._plan, worker.shared.fault
         width = worker.frames[worker.shared.fault_ply].width
         if fault == Stop.PAYOFF_TOO_FINE and plan.scale == TIMED:
-            self._plan = replace(plan, ranking=RANKED)
-        elif fault == Stop.WRONG_WIDTH and not self._width_was_wrong:
-            self._plan, self._width_was_wrong = replace(plan, width=width), True
-            self._best = None
+            loaded.build.has_fine_payoffs = True
+        elif fault == Stop.WRONG_WIDTH and loaded.build.width is None:
+            loaded.build.width, self._best = width, None
         elif error := faults.rules_error(worker, plan.game, plan.weights):
             raise error
         else:
             loaded.recover(worker)
+        self._adapt(loaded.build)
 
     def _show(self, finding: Finding | None) -> None:
         if self._progress is not None:
@@ -132,6 +145,9 @@ class Run:
         game, source = self._plan.game, self._plan.source
         indices = () if game.player == CHANCE else finding.line or (0,)
         line = tuple(faults.replay(game, [(source, index) for index in indices]))
+        if line and not is_plain(line[0]):
+            # The move may hold a piece, which must be the caller's and not our copy of it.
+            line = (read_moves(self._plan.original, source)[indices[0]], *line[1:])
         return Result(
             move=line[0] if line else None,
             value=tidy(finding.value),

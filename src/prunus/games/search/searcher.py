@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import copy
 import math
 import numbers
+import operator
 import threading
 from collections.abc import Sequence
 
@@ -40,7 +42,7 @@ class Searcher:
     ) -> None:
         self._threads = whole_number("threads", threads, 1, MAX_THREADS)
         self._memory = int(min(_positive("memory", memory), 2**30) * 2**20)
-        self._weights = None if weights is None else tuple(weights)
+        self._weights = copy.copy(weights)
         self._paranoid, self._options = paranoid, options or Options()
         self._table: Table | None = None
         self._run: Run | None = None
@@ -91,7 +93,7 @@ class Searcher:
         solving: bool,
     ) -> Result:
         require_game(game)
-        game = game.copy()
+        original, game = game, game.copy()
         if (outcome := game.outcome()) is not None:
             value = tidy(payoff_of(game, outcome, "outcome()"))
             return Result(
@@ -101,12 +103,13 @@ class Searcher:
         weights = weights_of(game, self._weights)
         plan = Plan(
             game=game,
+            original=original,
             options=self._options,
             threads=self._threads,
+            memory=self._memory,
             weights=weights,
-            seed=seed,
+            seed=None if seed is None else operator.index(seed),
             paranoid=self._paranoid,
-            width=game.players if game.players > 2 else 0,
             ranking=RANKED if solving else TIMED,
         )
         if not self._busy.acquire(blocking=False):

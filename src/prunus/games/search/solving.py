@@ -2,34 +2,31 @@
 
 Going straight to the end is far quicker where it works. It gets lost where a short win hides among
 long lines, and has no move to show when time runs out, so deepening keeps a share of the nodes.
+A game with cycles also gives a share to building its graph.
 """
 
 from __future__ import annotations
 
+import itertools
 import math
 import threading
-from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 
-import numpy as np
-
 from prunus.games.abi import AT_MOST, EXACT, FULL_DEPTH, Stop
 from prunus.games.errors import RulesError
-from prunus.games.game import Payoff
 from prunus.games.kernels.scores import INFINITY, fits, payoff_score, to_value
 from prunus.games.search.deepening import Deepening, Finding
+from prunus.games.search.graph import Graph
 from prunus.games.search.plan import Limits
 from prunus.games.search.team import Pass, Team
 
 _FIRST_BUDGET = 128
 _ROUND_GROWTH = 4
-_SHARE, _SHARE_WITH_BOUNDS = 8, 256
-"""Nodes for the proof to each one for deepening. Bounds tend to cut long lines short anyway."""
+_SHARE, _LARGE_SHARE = 8, 256
+"""Nodes for the proof to each one for deepening. It is large where no line can lead astray."""
 
 _NULL_WINDOW_PASSES = 24
-_LAST_TRY_NODES = 20_000_000
-_SETTLED, _SETTLING_PASSES, _SETTLING_DEPTH = 1e-9, 4, 40
 _PATIENCE = 10.0
 """Seconds to go on for, if the game cannot be searched to its end and no limit is set."""
 
@@ -43,47 +40,65 @@ class Solving:
         # The root's true score lies in [_low, _high], and `_line` attains `_low`.
         self._low, self._high = -INFINITY, INFINITY
         self._line: tuple[int, ...] = ()
+        self._graph: Graph | None = None
         self._stuck = False
         self._cyclic = False
         self.too_deep = False
         """Whether a line without a cycle ran into the depth limit."""
 
     def run(self) -> None:
-        if not self._plan.options.deepening:
-            self._prove(math.inf)
-        share = _SHARE_WITH_BOUNDS if self._plan.uses_bounds else _SHARE
-        budget = _FIRST_BUDGET
-        while not (self._proof or self._stuck or self._team.exhausted):
-            self._deepening.run(budget)
-            if self._deepening.best.proven:
-                return
-            self._prove(_LAST_TRY_NODES if self._deepening.done else budget * share)
-            self._stuck |= self._deepening.done
-            budget *= _ROUND_GROWTH
-        if self._proof:
-            self._lengthen_line(self._proof)
-        else:
-            self._deepen_only()
-
-    def _deepen_only(self) -> None:
-        """The end is out of reach, but a forced win may still be found, or an average settle."""
+        table = self._team.table
+        if table and table.graph and self._conclude(table.graph.finding(self._team)):
+            return
         patience = threading.Timer(_PATIENCE, self._team.halt)
         patience.daemon = True
-        if self._team.limits == Limits():
-            patience.start()
-        deepening, values = self._deepening, deque[Payoff](maxlen=_SETTLING_PASSES)
         try:
-            while not (deepening.done or self._team.exhausted) and deepening.step(math.inf):
-                values.append(deepening.best.value)
-                averaging = self._cyclic and self._plan.has_chance
-                if (
-                    averaging
-                    and deepening.best.depth >= _SETTLING_DEPTH
-                    and np.ptp(values, axis=0).max() < _SETTLED
-                ):
-                    return
+            self._take_turns(patience)
         finally:
             patience.cancel()
+
+    def _take_turns(self, patience: threading.Timer) -> None:
+        plan, deepening = self._plan, self._deepening
+        share = _LARGE_SHARE if plan.uses_bounds else _SHARE
+        if not (plan.options.deepening or plan.game.repetition is not None):
+            self._prove(math.inf)
+        for budget in (_FIRST_BUDGET * _ROUND_GROWTH**turn for turn in itertools.count()):
+            if self._proof or self._team.exhausted:
+                return
+            deepening.run(budget)
+            if deepening.best.proven:
+                return
+            if not self._stuck:
+                self._prove(budget * share)
+            exploring = not self._proof and self._explore(
+                budget * (_LARGE_SHARE if self._stuck else _SHARE)
+            )
+            if self._stuck and deepening.done and not exploring:
+                return
+            out_of_reach = (self._stuck or deepening.done) and not exploring
+            if out_of_reach and self._team.limits == Limits() and patience.ident is None:
+                patience.start()
+
+    def _explore(self, budget: float) -> bool:
+        """Work on the graph of a game with cycles. Return whether that is still under way."""
+        plan, team = self._plan, self._team
+        repeats = plan.game.repetition is not None
+        # With both chance and a repetition rule, or max^n, a position has no one value.
+        suited = self._cyclic and not repeats if plan.has_chance else repeats
+        if plan.is_maxn or not suited or not plan.options.table:
+            return False
+        graph = self._graph = self._graph or Graph(team, plan.memory)
+        if not (graph.too_large or graph.solved):
+            graph.advance(team, budget)
+        if graph.solved and self._conclude(graph.finding(team)) and team.table:
+            team.table.graph = graph
+        return not (graph.too_large or graph.solved)
+
+    def _conclude(self, finding: Finding | None) -> bool:
+        if finding is not None:
+            self._proof = finding
+            self._publish()
+        return finding is not None
 
     def _prove(self, budget: float) -> None:
         end = self._team.nodes + budget
@@ -102,8 +117,9 @@ class Solving:
             self._narrow(result, alpha, beta)
             self._publish()
         line = self._line or self._deepening.best.line
-        self._proof = Finding(self._deepening.value_of(self._low), True, line, self._team.deepest)
-        self._publish()
+        proof = Finding(self._deepening.value_of(self._low), True, line, self._team.deepest)
+        self._conclude(proof)
+        self._lengthen_line(proof)
 
     def _search(self, alpha: int, beta: int, end: float) -> Pass:
         first = self._line[0] if self._line else self._deepening.best.first
@@ -117,8 +133,7 @@ class Solving:
 
     def _conclude_at_once(self, result: Pass) -> None:
         value = result.values if self._plan.is_maxn else self._deepening.value_of(result.score)
-        self._proof = Finding(value, result.sure == EXACT, result.line, self._team.deepest)
-        self._publish()
+        self._conclude(Finding(value, result.sure == EXACT, result.line, self._team.deepest))
 
     def _take_known_bounds(self) -> None:
         least, most = self._deepening.certain_range()
@@ -162,8 +177,6 @@ class Solving:
 
     def _lengthen_line(self, proof: Finding) -> None:
         """Null windows yield a move but no line. The table makes one cheap, or we do without."""
-        if self._plan.is_maxn or self._plan.has_chance:
-            return
         result = self._team.search(
             FULL_DEPTH,
             alpha=self._low - 1,
@@ -172,10 +185,10 @@ class Solving:
             budget=2000 + self._team.nodes // 64,
         )
         if result.line and result.move_score == self._low and len(result.line) > len(proof.line):
-            self._proof = replace(proof, line=result.line)
-            self._publish()
+            self._conclude(replace(proof, line=result.line))
 
     def _score(self, payoff: float) -> int:
+        """Solving never uses the TIMED scale, so a payoff has one score."""
         return payoff_score(payoff, self._plan.scale, 0)
 
     def _publish(self) -> None:

@@ -7,10 +7,14 @@ from __future__ import annotations
 
 import ctypes
 import math
+from typing import TYPE_CHECKING
 
 from prunus.games.abi import BUCKET_SIZE, ENTRY_SIZE, WORD
 from prunus.games.kernels import KERNELS
 from prunus.native.memory import Block
+
+if TYPE_CHECKING:
+    from prunus.games.search.graph import Graph
 
 _FIRST_SIZE = 64 << 10
 _GROWTH = 4
@@ -27,6 +31,8 @@ class Table:
         self.meaning = meaning
         self.block = Block(min(_FIRST_SIZE, self._limit))
         self.age = 0
+        self.graph: Graph | None = None
+        """The solved graph of a game with cycles, which answers for every position in it."""
         self.room: float = 0
         """How many more nodes may be searched before it is time to `review` the size."""
 

@@ -8,6 +8,7 @@ import time
 from dataclasses import dataclass
 
 from prunus.games.abi import AT_LEAST, LINE_SIZE, NO_MOVE, WORD, Stop
+from prunus.games.kernels import KERNELS
 from prunus.games.kernels.scores import INFINITY
 from prunus.games.search.plan import Limits, Plan
 from prunus.games.search.table import Table, mask_of
@@ -15,7 +16,7 @@ from prunus.games.search.worker import Rules, Worker
 from prunus.native.memory import Block
 
 _SOLO_NODES = 1000
-"""Until a search is this large, starting a thread costs more than it gives."""
+"""A thread is started only for at least this many nodes."""
 
 
 class FaultError(Exception):
@@ -47,7 +48,7 @@ class Pass:
 
 class Team:
     def __init__(self, plan: Plan, rules: Rules, table: Table | None, limits: Limits) -> None:
-        self.plan, self.limits, self._table = plan, limits, table
+        self.plan, self.limits, self.table = plan, limits, table
         self._start = time.perf_counter()
         self._halted = False
         self.workers = [Worker.hire(rules, plan.game, plan.weights) for _ in range(plan.threads)]
@@ -89,14 +90,16 @@ class Team:
         for worker in self.workers:
             worker.dismiss()
 
-    def inspect_root(self) -> None:
+    def inspect_root(self) -> bool:
+        """Fill in each worker's first frame. Return false if a halt cut that short."""
         for worker in self.workers:
-            if not worker.call(worker.shared.inspect, 0, 0, 1) and not self._halted:
-                worker.shared.fault, worker.shared.failed_hook = (
-                    Stop.HOOK_FAILED,
-                    worker.shared.inspect,
-                )
+            shared = worker.shared
+            if not worker.call(shared.inspect, 0, 0, 1):
+                if self._halted:
+                    return False
+                shared.fault, shared.failed_hook = Stop.HOOK_FAILED, shared.inspect
                 raise FaultError(worker)
+        return True
 
     def search(
         self,
@@ -108,7 +111,7 @@ class Team:
         budget: float = math.inf,
     ) -> Pass:
         """Search the root, with `first` first, until that is done or `budget` nodes are spent."""
-        end, table = min(self.nodes + budget, self.limits.nodes), self._table
+        end, table = min(self.nodes + budget, self.limits.nodes), self.table
         start = self.nodes
         while True:
             if table is not None and table.room <= 0:
@@ -117,17 +120,28 @@ class Team:
                 table.room = max(table.room, self.nodes - start)
             before = self.nodes
             allowance = min(end - before, table.room if table else math.inf)
-            if self.plan.threads > 1 and before < _SOLO_NODES:
-                allowance = min(allowance, _SOLO_NODES - before)
+            if self.plan.threads > 1 and before < self.plan.threads * _SOLO_NODES:
+                allowance = min(allowance, max(3 * before, 2 * _SOLO_NODES))  # Then hire more.
             result = self._run(depth, alpha, beta, first, allowance)
             if table is not None:
                 table.room -= self.nodes - before
             if result.stop != Stop.OUT_OF_NODES or self.nodes >= end or self._halted:
                 return result
 
+    def run_alone(self, kernel: str, argument: int, budget: float) -> tuple[int, Stop]:
+        """Run another kernel on the first worker. Return its result and why it stopped."""
+        worker = self.workers[0]
+        self._prepare(worker, NO_MOVE, min(budget, self.limits.nodes - self.nodes), 1)
+        if self._halted:
+            self._interrupt()
+        result = KERNELS[kernel].call(worker.shared.address, worker.root.address, argument, 0, 0)
+        if worker.shared.fault:
+            raise FaultError(worker)
+        return result, Stop(worker.shared.stop)
+
     def _run(self, depth: int, alpha: int, beta: int, first: int, allowance: float) -> Pass:
-        alone = self.nodes < _SOLO_NODES or allowance < len(self.workers)
-        active = self.workers[:1] if alone else self.workers
+        worthwhile = int(min(self.nodes, allowance) // _SOLO_NODES)
+        active = self.workers[: max(worthwhile, 1)]
         for worker in active:
             self._prepare(worker, first, allowance / len(active), len(active))
         if self._halted:  # Checked after the stop flags are cleared, so that no halt is lost.
@@ -138,8 +152,9 @@ class Team:
             score = self.plan.kernel.call(
                 worker.shared.address, worker.root.address, depth, alpha, beta
             )
-            results.append((worker, self._read(worker, score)))
-            self._interrupt()
+            results.append((worker, result := self._read(worker, score)))
+            if result.stop != Stop.OUT_OF_NODES:
+                self._interrupt()
 
         helpers = [threading.Thread(target=work, args=(w,), daemon=True) for w in active[1:]]
         for helper in helpers:
@@ -150,7 +165,8 @@ class Team:
         for worker in active:
             if worker.shared.fault:
                 raise FaultError(worker)
-        self.leader, result = results[0]
+        # The first that came to an end, or else the first that ran out of nodes.
+        self.leader, result = min(results, key=lambda pair: pair[1].stop == Stop.OUT_OF_NODES)
         return result
 
     def _prepare(self, worker: Worker, first: int, allowance: float, threads: int) -> None:
@@ -159,9 +175,9 @@ class Team:
         shared.checkpoint = shared.nodes
         shared.node_limit = int(min(shared.nodes + allowance, INFINITY))
         worker.root.first, worker.root.length = first, 0
-        if self._table is not None:
+        if self.table is not None:
             # Held by the worker, since a later search may grow the table while this one unwinds.
-            worker.table = self._table.block
+            worker.table = self.table.block
             shared.table, shared.table_mask = worker.table.address, mask_of(worker.table)
 
     def _read(self, worker: Worker, score: int) -> Pass:

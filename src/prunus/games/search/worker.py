@@ -52,7 +52,6 @@ class Worker:
         self._columns = np.frombuffer(memoryview(self.frames).cast("B"), _FRAME_TYPE)
         self._columns["ply"] = np.arange(_FRAMES)
         self._columns["address"] = self._frames.address + FRAME_SIZE * self._columns["ply"]
-        self.root.moves = self._moves.address
         self.table: Block | None = None
         self.keepsakes: list[object] = []
         """What the hooks' addresses point into, held for as long as they may be called."""
@@ -85,6 +84,7 @@ class Worker:
         ctypes.memset(self._head.address, 0, self._head.size)
         shared = self.shared
         shared.address, shared.threads = self._head.address, 1
+        shared.state_size, self.root.moves = state_size, self._moves.address
         shared.lines, shared.history = self._lines.address, self._history.address
         shared.moves_end = self._moves.address + self._moves.size
         shared.heap, shared.heap_end = self._heap.address, self._heap.address + self._heap.size
