@@ -14,6 +14,7 @@ from pathlib import Path
 from prunus.native.machine import Library
 
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * 5)
+_HOLDING_GIL = ctypes.PYFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * 5)
 
 
 class Kernel:
@@ -23,6 +24,9 @@ class Kernel:
         self._library = library
         self.address = library.addresses[name]
         self.call = _SIGNATURE(self.address)
+        self.call_holding_gil = _HOLDING_GIL(self.address)
+        """For a search that keeps calling Python. Taking the GIL back at each call would be slower,
+        and can starve the thread that keeps time."""
 
 
 class Kernels:
@@ -46,8 +50,7 @@ class Kernels:
                 Path(__file__).with_name(f"{name}.py") for name in ("bits", "intrinsics", "machine")
             ]
             texts = [
-                path.read_text(encoding="utf-8")
-                for path in (*self._sources, *own, _numba_version())
+                path.read_text(encoding="utf-8") for path in (*self._sources, *own, numba_version())
             ]
             self._loaded = {
                 name: Kernel(
@@ -58,19 +61,19 @@ class Kernels:
 
 
 def _translate(module: str, name: str) -> str:
-    _announce()
+    announce()
     from prunus.native.intrinsics import export
 
     return export(getattr(importlib.import_module(module), name), name)
 
 
 @cache
-def _announce() -> None:
+def announce() -> None:
     if sys.stderr is not None:
         print("prunus: compiling the search, which is done only once ...", file=sys.stderr)
 
 
-def _numba_version() -> Path:
+def numba_version() -> Path:
     """The file that tells Numba's versions apart. It is far quicker to read than to import."""
     spec = importlib.util.find_spec("numba")
     assert spec is not None and spec.origin is not None

@@ -16,6 +16,11 @@ _INSISTENT = 0.25
 """A second Ctrl-C within this many seconds is meant for the program, not for one search."""
 
 
+def until(deadline: float) -> Callable[[], float]:
+    """The seconds left before a time on the `time.perf_counter` clock."""
+    return lambda: deadline - time.perf_counter()
+
+
 class Supervisor:
     """Runs one piece of work. The work must end soon after `halt` is called."""
 
@@ -32,11 +37,13 @@ class Supervisor:
         """Have the calling thread run `event`."""
         self._events.put(event)
 
-    def run(self, work: Callable[[], None], deadline: float, heartbeat: Callable[[], None]) -> None:
-        """Return when the work ends, at the `time.perf_counter` deadline, or on Ctrl-C."""
+    def run(
+        self, work: Callable[[], None], left: Callable[[], float], heartbeat: Callable[[], None]
+    ) -> None:
+        """Return when the work ends, when no seconds are `left`, or on Ctrl-C."""
         try:
             threading.Thread(target=self._work, args=(work,), daemon=True).start()
-            self._wait(deadline, heartbeat)
+            self._wait(left, heartbeat)
         except KeyboardInterrupt:
             previous, Supervisor._last_interrupt = Supervisor._last_interrupt, time.monotonic()
             if Supervisor._last_interrupt - previous < _INSISTENT:
@@ -44,7 +51,7 @@ class Supervisor:
             self.interrupted = True
         finally:
             self._halt()
-        self._wait(time.perf_counter() + _GRACE, lambda: None)
+        self._wait(until(time.perf_counter() + _GRACE), lambda: None)
         if self._error is not None:
             raise self._error
 
@@ -58,14 +65,14 @@ class Supervisor:
     def _finish(self) -> None:
         self.finished = True
 
-    def _wait(self, deadline: float, heartbeat: Callable[[], None]) -> None:
+    def _wait(self, left: Callable[[], float], heartbeat: Callable[[], None]) -> None:
         next_beat = time.perf_counter() + _HEARTBEAT
-        while not self.finished and (now := time.perf_counter()) < deadline:
-            if now >= next_beat:
+        while not self.finished and (seconds := left()) > 0:
+            if (now := time.perf_counter()) >= next_beat:
                 next_beat = now + _HEARTBEAT
                 heartbeat()
             try:
-                event = self._events.get(timeout=min(_POLL, deadline - now))
+                event = self._events.get(timeout=min(_POLL, seconds))
             except queue.Empty:
                 continue
             event()

@@ -48,10 +48,10 @@ def _count(worker: Worker, game: Game, depth: int) -> int:
         shared.stop = Stop.HALTED
 
     def work() -> None:
-        counts.append(kernel.call(worker.shared.address, worker.root.address, depth, 0, 0))
+        counts.append(worker.run(kernel, depth))
 
     supervisor = Supervisor(halt)
-    supervisor.run(work, math.inf, lambda: None)
+    supervisor.run(work, lambda: math.inf, lambda: None)
     if supervisor.interrupted:
         raise KeyboardInterrupt
     return int(counts[0])

@@ -25,7 +25,7 @@ from prunus.games.search.solving import Solving
 from prunus.games.search.table import Table
 from prunus.games.search.team import FaultError, Team
 from prunus.games.search.worker import Worker
-from prunus.native.supervisor import Supervisor
+from prunus.native.supervisor import Supervisor, until
 
 Progress = Callable[[Result], None]
 
@@ -114,7 +114,7 @@ class Run:
         if self._stopped:
             team.halt()
         with refusing_randomness(active=not loaded.rules.compiled and self._progress is None):
-            supervisor.run(work, self._start + left.seconds, lambda: self._show(self._best))
+            supervisor.run(work, until(self._start + left.seconds), lambda: self._show(self._best))
         self._stopped |= supervisor.interrupted
         result = self._describe(self._best)
         self._team = None

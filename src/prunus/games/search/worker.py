@@ -10,6 +10,7 @@ import numpy as np
 from prunus.games import abi
 from prunus.games.abi import FRAME_SIZE, HISTORY_SIZE, LINE_SIZE, WORD
 from prunus.games.game import Game
+from prunus.native.kernel import Kernel
 from prunus.native.memory import Block
 
 _FRAMES = LINE_SIZE + 1
@@ -45,7 +46,7 @@ class Worker:
         self._heap = Block(_HEAP_BYTES)
         self._head = Block(ctypes.sizeof(abi.Worker))
         self._states = Block(WORD)
-        self._state_size = -1
+        self._state_size, self._compiled = -1, False
         self.shared = abi.Worker.from_address(self._head.address)
         self.frames = (abi.Frame * _FRAMES).from_address(self._frames.address)
         self.root: abi.Frame = self.frames[0]
@@ -64,6 +65,7 @@ class Worker:
         except IndexError:
             worker = cls()
         worker._reset(rules.state_size)
+        worker._compiled = rules.compiled
         rules.attach(worker, game, weights)
         return worker
 
@@ -88,6 +90,11 @@ class Worker:
         shared.lines, shared.history = self._lines.address, self._history.address
         shared.moves_end = self._moves.address + self._moves.size
         shared.heap, shared.heap_end = self._heap.address, self._heap.address + self._heap.size
+
+    def run(self, kernel: Kernel, a: int = 0, b: int = 0, c: int = 0) -> int:
+        """Run a kernel on the root."""
+        call = kernel.call if self._compiled else kernel.call_holding_gil
+        return int(call(self.shared.address, self.root.address, a, b, c))
 
     def call(self, hook: int, ply: int, a: int = 0, b: int = 0) -> bool:
         """Run one hook as a kernel would, and return whether it succeeded."""

@@ -1,0 +1,79 @@
+"""The time a solve may take, and stopping it."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from prunus.native.supervisor import Supervisor
+
+
+class Stopped(Exception):
+    """Ends the work of a solve whose time is up."""
+
+
+class Budget:
+    """Work calls `check` every few milliseconds. `run` returns on time even if it does not."""
+
+    def __init__(self, seconds: float | None) -> None:
+        if seconds is not None and not (isinstance(seconds, int | float) and seconds >= 0):
+            raise ValueError(f"seconds must be a number that is not negative, not {seconds!r}")
+        self.limited = seconds is not None and seconds < math.inf
+        self.interrupted = False
+        self._seconds = math.inf if seconds is None else seconds
+        self._start = time.perf_counter()
+        self._paused_at: float | None = None
+        self._halted = False
+        self._supervisor: Supervisor | None = None
+
+    @property
+    def spent(self) -> float:
+        return (self._paused_at or time.perf_counter()) - self._start
+
+    @property
+    def exhausted(self) -> bool:
+        return self._halted or self.spent >= self._seconds
+
+    def check(self) -> None:
+        if self.exhausted:
+            raise Stopped
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """For time that does not count: compiling, or waiting for the caller of an iterator."""
+        if self._paused_at is not None:
+            yield
+            return
+        paused_at = self._paused_at = time.perf_counter()
+        try:
+            yield
+        finally:
+            self._start += time.perf_counter() - paused_at
+            self._paused_at = None
+
+    def post(self, event: Callable[[], None]) -> None:
+        """Have the thread that called `run` do this."""
+        if self._supervisor is not None:
+            self._supervisor.post(event)
+
+    def run(self, work: Callable[[], None], heartbeat: Callable[[], None] = lambda: None) -> bool:
+        """Do the work in another thread. Return whether it came to its end."""
+        complete = False
+
+        def guarded() -> None:
+            nonlocal complete
+            try:
+                work()
+                complete = True
+            except Stopped:
+                pass
+
+        def halt() -> None:
+            self._halted |= not complete
+
+        supervisor = self._supervisor = Supervisor(halt)
+        supervisor.run(guarded, lambda: self._seconds - self.spent, heartbeat)
+        self.interrupted |= supervisor.interrupted
+        return complete

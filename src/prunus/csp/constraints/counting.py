@@ -1,0 +1,72 @@
+"""How often values occur."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from prunus.csp.arrays import Array
+from prunus.csp.constraints.base import Global, Verdicts, terms
+from prunus.csp.domain import Integers
+from prunus.csp.errors import ModelError
+from prunus.csp.expressions import Assignment, Expression
+from prunus.csp.logic import And
+from prunus.csp.operations import number, term
+
+
+class Count(Expression):
+    """How many elements of its array equal its operand."""
+
+    def __init__(self, values: Array, wanted: Expression) -> None:
+        self.arrays = (values,)
+        super().__init__((wanted,), 0, len(values))
+
+    def evaluate(self, assignment: Assignment) -> Any:
+        codes, wanted = self.arrays[0].evaluate(assignment), assignment(self.operands[0])
+        total = np.sum(np.moveaxis(codes, 0, -1) == np.expand_dims(wanted, -1), axis=-1)
+        return total if total.ndim else int(total)
+
+
+def count(values: Any, wanted: Any) -> Expression:
+    """How many of the values equal `wanted`, which may be an expression too."""
+    cells = terms(values, owner=getattr(wanted, "owner", None))
+    return Count(cells, term(wanted, cells.owner))
+
+
+class Cardinality(Global):
+    """Its arrays are the values, and how often each of `codes` occurs at least and at most."""
+
+    title = "cardinality"
+
+    def __init__(self, values: Array, wanted: list[Expression], least: Array, most: Array) -> None:
+        super().__init__(values, least, most)
+        self.counts = [Count(values, value) for value in wanted]
+        self.codes = [value.low for value in wanted]
+
+    def holds(self, *codes: Integers) -> Verdicts:
+        values, least, most = codes
+        counts = np.array([np.sum(values == code, axis=0) for code in self.codes])
+        return np.all((least <= counts.reshape(least.shape)) & (counts <= most), axis=0)
+
+    def decompose(self) -> Expression:
+        limits = zip(self.counts, *self.arrays[1:], strict=True)
+        return And(tuple((n == a) if a is b else (n >= a) & (n <= b) for n, a, b in limits))
+
+
+def cardinality(values: Any, counts: Mapping[Any, Any]) -> Expression:
+    """Each key of `counts` occurs that often: a number, an expression, or a `range` of numbers."""
+    cells = terms(values)
+    if not isinstance(counts, Mapping) or not counts:
+        raise TypeError("cardinality needs a mapping from values to how often they occur")
+    least, most = [], []
+    for value, times in counts.items():
+        if isinstance(value, Expression):
+            raise TypeError(f"the keys of cardinality are values; for {value!r} use count")
+        if isinstance(times, range) and times.step != 1:
+            raise ModelError(f"the range for {value!r} in cardinality must have a step of 1")
+        least.append(number(times.start if isinstance(times, range) else times))
+        most.append(number(times.stop - 1) if isinstance(times, range) else least[-1])
+    wanted = [term(value, cells.owner) for value in counts]
+    return Cardinality(cells, wanted, terms(least), terms(most)).total()

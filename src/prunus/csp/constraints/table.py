@@ -1,0 +1,72 @@
+"""Allowed and forbidden combinations."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from prunus.csp.arithmetic import Constant
+from prunus.csp.arrays import Array
+from prunus.csp.constraints.base import Global, Verdicts, terms
+from prunus.csp.domain import Integers, Labels
+from prunus.csp.errors import ModelError
+from prunus.csp.expressions import Expression
+from prunus.csp.limits import MAX_MAGNITUDE
+from prunus.csp.logic import And, Comparison, Not, Or
+
+
+class Table(Global):
+    title = "table"
+
+    def __init__(self, columns: Array, rows: Integers, allowed: bool) -> None:
+        """`rows` are distinct, and hold codes."""
+        super().__init__(columns)
+        self.rows, self.allowed = rows, allowed
+
+    def holds(self, *codes: Integers) -> Verdicts:
+        cases = codes[0].T
+        if len(cases) == 1:
+            listed = np.all(self.rows == cases, axis=1).any(keepdims=True)
+        else:
+            listed = np.isin(_as_keys(cases), _as_keys(self.rows))
+        return np.equal(listed, self.allowed)
+
+    def decompose(self) -> Expression:
+        def matches(row: list[int]) -> Expression:
+            cells = zip(self.arrays[0], row, strict=True)
+            return And(tuple(Comparison("==", cell, Constant(code)) for cell, code in cells))
+
+        listed = Or(tuple(map(matches, self.rows.tolist())))
+        return listed if self.allowed else Not((listed,))
+
+
+def _as_keys(rows: Integers) -> Any:
+    return np.ascontiguousarray(rows).view(f"V{rows.itemsize * rows.shape[1]}").ravel()
+
+
+def table(values: Any, rows: Iterable[Any], *, allowed: bool = True) -> Expression:
+    """The values form one of the rows or, if not `allowed`, none of them."""
+    columns = terms(values)
+    if not len(columns):
+        raise ModelError("a table needs at least one variable")
+    labels = Labels() if columns.owner is None else columns.owner.labels
+    codes = _codes(rows, len(columns), labels)
+    return Table(columns, np.unique(codes, axis=0), bool(allowed)).total()
+
+
+def _codes(rows: Iterable[Any], width: int, labels: Labels) -> Integers:
+    if isinstance(rows, np.ndarray):
+        plain = rows.dtype.kind in "ib" and rows.shape[1:] == (width,) and rows.size
+        if plain and max(-int(rows.min()), int(rows.max())) <= MAX_MAGNITUDE:
+            return rows.astype(np.int64)
+        rows = rows.tolist()
+    codes = []
+    for row in rows:
+        if not hasattr(row, "__len__") or len(row) != width:
+            raise ModelError(f"a row of this table needs {width} values, but one is {row!r}")
+        if any(isinstance(value, Expression) for value in row):
+            raise TypeError(f"the rows of a table hold values, not expressions as {row!r} does")
+        codes.append([labels.code(value) for value in row])
+    return np.array(codes, np.int64).reshape(-1, width)

@@ -1,0 +1,156 @@
+"""The base of every expression: its operators, and how it gets a value.
+
+Every node is a total function of its operands. What Python leaves undefined, such as a division by
+zero, gets an arbitrary value and a condition in `needs`. The nearest comparison takes that
+condition in, so no solver has to know of undefined values.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from prunus.csp.domain import Integers
+from prunus.csp.errors import ModelError
+
+if TYPE_CHECKING:
+    from prunus.csp.arrays import Array
+    from prunus.csp.variables import Variables
+
+
+def _operator(name: str, *, reflected: bool = False) -> Callable[[Any, Any], Any]:
+    def method(self: Any, other: Any) -> Any:
+        left, right = (other, self) if reflected else (self, other)
+        return OPERATIONS["apply"](name, left, right)
+
+    return method
+
+
+OPERATIONS: dict[str, Callable[..., Any]] = {}
+"""Filled by `arrays`, which builds on the node classes that build on this module."""
+
+
+class Operators:
+    """What expressions and arrays of them have in common."""
+
+    __slots__ = ()
+    __array_ufunc__ = None  # NumPy then leaves `ndarray + self` to us.
+
+    __add__, __radd__ = _operator("+"), _operator("+", reflected=True)
+    __sub__, __rsub__ = _operator("-"), _operator("-", reflected=True)
+    __mul__, __rmul__ = _operator("*"), _operator("*", reflected=True)
+    __floordiv__, __rfloordiv__ = _operator("//"), _operator("//", reflected=True)
+    __mod__, __rmod__ = _operator("%"), _operator("%", reflected=True)
+    __and__, __rand__ = _operator("&"), _operator("&", reflected=True)
+    __or__, __ror__ = _operator("|"), _operator("|", reflected=True)
+    __xor__, __rxor__ = _operator("^"), _operator("^", reflected=True)
+    __pow__ = _operator("**")
+    __lt__, __le__, __gt__, __ge__ = map(_operator, ("<", "<=", ">", ">="))
+    __eq__: Callable[[Any, Any], Any] = _operator("==")
+    __ne__: Callable[[Any, Any], Any] = _operator("!=")
+    __hash__ = object.__hash__
+
+    def __neg__(self) -> Any:
+        return self * -1
+
+    def __pos__(self) -> Any:
+        return self
+
+    def __abs__(self) -> Any:
+        return OPERATIONS["apply"]("abs", self)
+
+    def __invert__(self) -> Any:
+        return OPERATIONS["apply"]("~", self)
+
+    def implies(self, consequence: Any) -> Any:
+        """The condition that `consequence` holds if this one does."""
+        return OPERATIONS["apply"]("implies", self, consequence)
+
+    def isin(self, values: Any) -> Any:
+        """The condition that the value is one of `values`."""
+        return OPERATIONS["isin"](self, values)
+
+    def __truediv__(self, other: object) -> NoReturn:
+        raise TypeError(
+            "expressions are integers, so there is no `/`: "
+            "use `//`, multiply both sides out, or write a predicate"
+        )
+
+    __rtruediv__ = __truediv__
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError(
+            f"`{self!r}` has no truth value before the model is solved. "
+            "For `a and b`, `a or b` and `not a` write `(a) & (b)`, `(a) | (b)` and `~(a)`; "
+            "for `a < b < c` write `(a < b) & (b < c)`; for `x in values` write `x.isin(values)`; "
+            "for min, max, any, all and if, use minimum, maximum, any_of, all_of and where"
+        )
+
+    def __repr__(self) -> str:
+        from prunus.csp.text import text
+
+        return text(self)
+
+
+class Expression(Operators):
+    """A value that depends on variables. A condition is one whose value is 0 or 1."""
+
+    __slots__ = ("high", "labelled", "low", "needs", "operands", "owner")
+
+    arrays: tuple[Array, ...] = ()
+    """Further operands, kept as arrays so that a million of them stay cheap."""
+
+    def __init__(
+        self, operands: tuple[Expression, ...], low: int, high: int, labelled: bool = False
+    ) -> None:
+        self.operands = operands
+        self.low, self.high = low, high
+        self.labelled = labelled
+        self.owner: Variables | None = None
+        self.needs: Expression | None = None
+        for operand in (*operands, *self.arrays):
+            if operand.owner is not None and operand.owner is not self.owner:
+                if self.owner is not None:
+                    raise ModelError(f"{operand!r} belongs to another model")
+                self.owner = operand.owner
+            if operand.needs is not None:
+                self.require(operand.needs)
+
+    def require(self, condition: Expression) -> None:
+        """Make this undefined where `condition` fails."""
+        self.needs = condition if self.needs is None else self.needs & condition
+
+    @property
+    def is_condition(self) -> bool:
+        return 0 <= self.low <= self.high <= 1 and not self.labelled
+
+    def children(self) -> tuple[Expression, ...]:
+        """The operands, with chains of one associative operation opened up."""
+        return self.operands
+
+    def evaluate(self, assignment: Assignment) -> Any:
+        """The plain definition. Codes may be integers or NumPy arrays, and so is the result."""
+        raise NotImplementedError
+
+    def __index__(self) -> NoReturn:
+        raise TypeError(
+            f"`{self!r}` is not a number before the model is solved. "
+            f"To look it up in a list, write `array(values)[{self!r}]`"
+        )
+
+
+class Assignment:
+    """Codes for variables, by index. Arrays of codes that broadcast stand for many assignments."""
+
+    def __init__(
+        self, codes: Mapping[int, Any] | Integers, check_time: Callable[[], None] = lambda: None
+    ) -> None:
+        """`check_time` is called now and then during slow work, and may raise to end it."""
+        self.codes, self.check_time = codes, check_time
+        self._known: dict[Expression, Any] = {}
+
+    def __call__(self, expression: Expression) -> Any:
+        value = self._known.get(expression)
+        if value is None:
+            value = self._known[expression] = expression.evaluate(self)
+        return value

@@ -1,0 +1,50 @@
+"""Functions of expressions, in place of the built-ins that would ask them for a truth value."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from prunus.csp.arithmetic import Sum
+from prunus.csp.arrays import apply, array, extreme, flat_array
+from prunus.csp.errors import ModelError
+from prunus.csp.expressions import Expression
+from prunus.csp.logic import And, Or
+from prunus.csp.operations import condition
+
+
+def minimum(*values: Any) -> Expression:
+    """The least of the values."""
+    return extreme(flat_array(*values).tolist(), -1)
+
+
+def maximum(*values: Any) -> Expression:
+    """The greatest of the values."""
+    return extreme(flat_array(*values).tolist(), 1)
+
+
+def all_of(*conditions: Any) -> Expression:
+    """Every one of the conditions holds."""
+    return And(tuple(map(condition, flat_array(*conditions))))
+
+
+def any_of(*conditions: Any) -> Expression:
+    """At least one of the conditions holds."""
+    return Or(tuple(map(condition, flat_array(*conditions))))
+
+
+def where(test: Any, then: Any, otherwise: Any) -> Any:
+    """`then` where the test holds, and `otherwise` elsewhere."""
+    return apply("where", test, then, otherwise)
+
+
+def element(entries: Any, index: Any) -> Any:
+    """`entries[index]`, where the index is an expression."""
+    return array(entries)[index]
+
+
+def linear(coefficients: Any, values: Any) -> Expression:
+    """The sum of the values times their coefficients."""
+    left, right = flat_array(coefficients), flat_array(values)
+    if len(left) != len(right):
+        raise ModelError(f"linear got {len(left)} coefficients for {len(right)} values")
+    return Sum(tuple(left * right), (1,) * len(left))

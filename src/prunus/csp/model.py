@@ -1,0 +1,225 @@
+"""Stating a problem, and asking about it."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from prunus.csp.arithmetic import Sum
+from prunus.csp.arrays import Array, Shifted
+from prunus.csp.budget import Budget
+from prunus.csp.domain import is_integer
+from prunus.csp.errors import ModelError
+from prunus.csp.expressions import Expression
+from prunus.csp.functions import all_of
+from prunus.csp.limits import MAX_THREADS
+from prunus.csp.logic import Not
+from prunus.csp.operations import condition, number
+from prunus.csp.predicates import predicate
+from prunus.csp.problem import Constraint, Problem, constraint_of
+from prunus.csp.result import Result, Solution
+from prunus.csp.survey import require_within_limits, survey
+from prunus.csp.variables import Variable, Variables
+
+if TYPE_CHECKING:
+    from prunus.csp.graph import Graph
+
+
+class Model:
+    """Variables, constraints on them, and perhaps an objective."""
+
+    def __init__(self) -> None:
+        self._variables = Variables()
+        self._hard: list[Constraint] = []
+        self._soft: list[tuple[Constraint, int]] = []
+        self._names: set[str] = set()
+        self._objective: Expression | None = None
+        self._sign = 1
+
+    def var(self, name: str, domain: Iterable[Any]) -> Variable:
+        """A variable over a range, or over any hashable values."""
+        return self._variables[self._variables.declare(name, (), domain).start]
+
+    def vars(self, name: str, shape: int | tuple[int, ...], domain: Iterable[Any]) -> Array:
+        """An array of variables with one domain."""
+        lengths = tuple(shape) if isinstance(shape, tuple | list) else (shape,)
+        if not lengths or not all(is_integer(n) and n >= 0 for n in lengths):
+            raise ModelError(
+                f"the shape of {name} must be a length or a tuple of lengths: {shape!r}"
+            )
+        self._variables.declare(name, tuple(map(operator.index, lengths)), domain)
+        found: Array = self[name]
+        return found
+
+    def __getitem__(self, name: str) -> Any:
+        """The variable or array of that name."""
+        block = self._variables.by_name[name]
+        if not block.shape:
+            return self._variables[block.start]
+        indices = np.arange(block.start, block.stop).reshape(block.shape)
+        return Array(Shifted(self._variables, block, indices, np.broadcast_to(0, block.shape)))
+
+    @property
+    def variables(self) -> list[Variable]:
+        """Every single variable, in the order of declaration and of the columns of `table`."""
+        return list(self._variables)
+
+    def require(self, rule: Any, *variables: Any, name: str | None = None) -> None:
+        """Demand a condition, all of a list or array of them, or a predicate of the variables."""
+        self._hard.append(self._constraint(rule, variables, name))
+
+    def prefer(self, rule: Any, *variables: Any, weight: int = 1, name: str | None = None) -> None:
+        """A soft constraint: a solution may break it, and then its objective is `weight` worse."""
+        if not is_integer(weight) or weight < 0:
+            raise ModelError(f"a weight must be an integer that is not negative, not {weight!r}")
+        self._soft.append((self._constraint(rule, variables, name), int(weight)))
+
+    def minimize(self, objective: Any) -> None:
+        """Look for the least value of an expression. This replaces any earlier objective."""
+        self._objective, self._sign = self._checked_objective(objective), 1
+
+    def maximize(self, objective: Any) -> None:
+        """Look for the greatest value of an expression. This replaces any earlier objective."""
+        self._objective, self._sign = self._checked_objective(objective), -1
+
+    def solve(
+        self,
+        *,
+        seconds: float | None = None,
+        threads: int = 1,
+        seed: int | None = None,
+        method: str = "auto",
+        progress: Callable[[Result], object] | None = None,
+    ) -> Result:
+        """Find a solution, or the best one if there is an objective.
+
+        `method` is "auto", "backtracking", "min-conflicts", "hill-climbing" or "annealing".
+        `progress` gets the result so far when it improves, and four times a second.
+        """
+        from prunus.csp.solving import Solve
+
+        if not is_integer(threads) or not 1 <= threads <= MAX_THREADS:
+            raise ValueError(f"threads must be from 1 to {MAX_THREADS}, not {threads!r}")
+        if seed is not None and not is_integer(seed):
+            raise ValueError(f"the seed must be an integer, not {seed!r}")
+        budget = Budget(seconds)
+        solve = Solve(self._problem(with_cost=True), self._sign, list(self._soft), budget, progress)
+        return solve.run(method, int(threads), int(seed or 0))
+
+    def solutions(
+        self, limit: int | None = None, *, seconds: float | None = None
+    ) -> Iterator[Solution]:
+        """Each solution once, found as the iterator is read."""
+        from prunus.csp.enumeration import solutions
+
+        return solutions(self._problem(), _checked_limit(limit), Budget(seconds))
+
+    def count(
+        self, *, seconds: float | None = None, progress: Callable[[int], object] | None = None
+    ) -> int:
+        """The number of solutions. `progress` gets the number so far four times a second."""
+        from prunus.csp.enumeration import count
+
+        return count(self._problem(), Budget(seconds), progress)
+
+    def table(self, *, limit: int | None = None, seconds: float | None = None) -> NDArray[Any]:
+        """A row for each solution, and a column for each variable in the order of declaration."""
+        from prunus.csp.enumeration import table
+
+        return table(self._problem(), _checked_limit(limit), Budget(seconds))
+
+    def explain(self, *, seconds: float | None = None) -> list[str]:
+        """The names of constraints that conflict, none of which the conflict can do without.
+
+        The list is empty if there is a solution.
+        """
+        from prunus.csp.explaining import explain
+
+        return explain(self._problem(), Budget(seconds))
+
+    def graph(self) -> Graph:
+        """Which variables each constraint ties together."""
+        from prunus.csp.graph import Graph
+
+        return Graph(self._variables, self._hard, [soft for soft, _ in self._soft])
+
+    def __repr__(self) -> str:
+        constraints = len(self._hard) + len(self._soft)
+        return f"<Model of {len(self._variables):,} variables and {constraints:,} constraints>"
+
+    def _constraint(self, rule: Any, variables: tuple[Any, ...], name: str | None) -> Constraint:
+        if name is not None and not isinstance(name, str):
+            raise TypeError(f"a constraint's name must be a string, not {name!r}")
+        if name in self._names:
+            raise ModelError(
+                f"there is already a constraint named {name!r}; "
+                "to give several conditions one name, pass them as one list"
+            )
+        try:
+            built = self._checked(_condition(rule, variables), name)
+        except (ModelError, TypeError) as error:
+            if name is not None:
+                error.args = (f"in the constraint {name!r}: {error}",)
+            raise
+        if name is not None:
+            self._names.add(name)
+        for call in built.predicates:
+            call.name = call.name or name
+        return built
+
+    def _checked(self, expression: Expression, name: str | None) -> Constraint:
+        found = survey(expression)
+        if expression.owner not in (None, self._variables):
+            assert expression.owner is not None
+            stranger = expression.owner[int(found.scope()[0])] if len(found.scope()) else expression
+            raise ModelError(f"the variable {stranger!r} belongs to another model")
+        require_within_limits(found)
+        return Constraint(expression, name, found.scope(), found.predicates)
+
+    def _checked_objective(self, objective: Any) -> Expression:
+        if isinstance(objective, Array | list):
+            raise TypeError("the objective must be one expression; did you mean its sum?")
+        try:
+            return self._checked(number(objective), None).condition
+        except ModelError as error:
+            raise ModelError(f"in the objective: {error}") from None
+
+    def _problem(self, with_cost: bool = False) -> Problem:
+        constraints, cost = list(self._hard), self._cost() if with_cost else None
+        predicates = [call for constraint in constraints for call in constraint.predicates]
+        if cost is not None:
+            predicates += self._checked(cost, None).predicates
+            if cost.needs is not None:
+                constraints.append(constraint_of(cost.needs))
+        for call in predicates:
+            call.forget()
+        return Problem(self._variables, np.arange(len(self._variables)), constraints, cost)
+
+    def _cost(self) -> Expression | None:
+        terms: list[tuple[Expression, int]] = [(Not((c.condition,)), w) for c, w in self._soft]
+        if self._objective is not None:
+            terms.insert(0, (self._objective, self._sign))
+        return Sum(*map(tuple, zip(*terms, strict=True))) if terms else None
+
+
+def _condition(rule: Any, variables: tuple[Any, ...]) -> Expression:
+    if callable(rule):
+        return predicate(rule, *variables)
+    if variables:
+        raise TypeError(
+            "only a predicate is followed by variables; "
+            "pass several conditions as a list, and a name as name=..."
+        )
+    if isinstance(rule, Iterable) and not isinstance(rule, str):
+        return all_of(rule)
+    return condition(rule)
+
+
+def _checked_limit(limit: int | None) -> int | None:
+    if limit is not None and not (is_integer(limit) and limit >= 0):
+        raise ValueError(f"the limit must be an integer that is not negative, not {limit!r}")
+    return limit

@@ -1,0 +1,179 @@
+"""What the operators do: check their operands, and build nodes."""
+
+from __future__ import annotations
+
+import functools
+import numbers
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from prunus.csp.arithmetic import (
+    Absolute,
+    Choice,
+    Constant,
+    Element,
+    Guarded,
+    Product,
+    Quotient,
+    Remainder,
+    Sum,
+)
+from prunus.csp.domain import is_integer
+from prunus.csp.errors import ModelError
+from prunus.csp.expressions import Expression
+from prunus.csp.logic import RELATIONS, And, Comparison, Implication, Not, Or
+from prunus.csp.variables import Variables
+
+_MAX_EXPONENT = 64
+
+
+def number(value: Any) -> Expression:
+    """An operand of arithmetic."""
+    if isinstance(value, Expression):
+        if value.labelled:
+            raise TypeError(
+                f"{value!r} has values that are not integers, so it takes no part in arithmetic; "
+                "write a predicate instead"
+            )
+        return value
+    if is_integer(value):
+        return Constant(int(value))
+    cure = "; scale it to an integer" if isinstance(value, numbers.Number) else ""
+    raise TypeError(f"expected an integer or an expression, not {value!r}{cure}")
+
+
+def term(value: Any, owner: Variables | None) -> Expression:
+    """An operand that is only compared for equality, and so may be any hashable value."""
+    if isinstance(value, Expression):
+        return value
+    if is_integer(value) or owner is None:
+        return number(value)
+    return Constant(owner.labels.code(value), value, labelled=True)
+
+
+def condition(value: Any) -> Expression:
+    """An operand of logic. It is false where it is undefined."""
+    found = Constant(int(value)) if is_integer(value) else value
+    if not isinstance(found, Expression) or not found.is_condition:
+        raise TypeError(
+            f"expected a condition, not {value!r}. `&`, `|` and `~` bind more tightly than "
+            "comparisons, which therefore need brackets: `(x < 1) | (y < 1)`"
+        )
+    return found if found.needs is None else Comparison("==", found, Constant(1)).total()
+
+
+def owner_of(values: Iterable[Any]) -> Variables | None:
+    owners = (value.owner for value in values if isinstance(value, Expression))
+    return next((owner for owner in owners if owner is not None), None)
+
+
+def _add(left: Any, right: Any, sign: int = 1) -> Expression:
+    if type(right) is int:
+        return Sum((number(left),), (1,), sign * right)
+    return Sum((number(left), number(right)), (1, sign))
+
+
+def _multiply(left: Any, right: Any) -> Expression:
+    left, right = number(left), number(right)
+    if isinstance(left, Constant):
+        return Sum((right,), (left.low,))
+    if isinstance(right, Constant):
+        return Sum((left,), (right.low,))
+    return Product(left, right)
+
+
+def _power(base: Any, exponent: Any) -> Expression:
+    if not is_integer(exponent) or not 0 <= exponent <= _MAX_EXPONENT:
+        raise TypeError(f"an exponent must be an integer from 0 to 64, not {exponent!r}")
+    if exponent < 2:
+        return Sum((number(base),), (int(exponent),), 1 - int(exponent))
+    half = number(base) if exponent < 4 else _power(base, exponent // 2)
+    square = Product(half, half)
+    return Product(square, number(base)) if exponent % 2 else square
+
+
+def _divisor(value: Any) -> Expression:
+    divisor = number(value)
+    if divisor.low > 0 or divisor.high < 0:
+        return divisor
+    return Guarded(divisor, compare("!=", divisor, 0), 1)
+
+
+def compare(relation: str, left: Any, right: Any) -> Expression:
+    if is_integral(left) and is_integral(right):
+        return Comparison(relation, number(left), number(right)).total()
+    owner = owner_of((left, right))
+    if relation in ("==", "!="):
+        for value in (left, right):
+            if isinstance(value, list | set | dict):
+                raise TypeError(f"cannot compare one value with the collection {value!r}")
+        return Comparison(relation, term(left, owner), term(right, owner)).total()
+    from prunus.csp.predicates import Ordering
+
+    return Ordering(RELATIONS[relation], (term(left, owner), term(right, owner)), relation).total()
+
+
+def is_integral(value: Any) -> bool:
+    return not value.labelled if isinstance(value, Expression) else is_integer(value)
+
+
+def _implies(premise: Any, consequence: Any) -> Expression:
+    return Implication((Not((condition(premise),)), condition(consequence)))
+
+
+def choose(test: Any, then: Any, otherwise: Any) -> Expression:
+    owner = owner_of((test, then, otherwise))
+    test, then, otherwise = condition(test), term(then, owner), term(otherwise, owner)
+    choice = Choice(test, then, otherwise)
+    choice.needs = None  # Only the branch that is taken must be defined.
+    for taken, branch in ((test, then), (Not((test,)), otherwise)):
+        if branch.needs is not None:
+            choice.require(_implies(taken, branch.needs))
+    return choice
+
+
+def index_into(index: Any, length: int) -> Expression:
+    """The index, undefined outside `0..length-1`."""
+    index = number(index)
+    if index.low >= 0 and index.high < length:
+        return index
+    guarded = Guarded(index, (index >= 0) & (index < length), 0)
+    guarded.low, guarded.high = 0, max(0, min(index.high, length - 1))
+    return guarded
+
+
+def look_up(entries: Sequence[Any], index: Any) -> Expression:
+    if not entries:
+        raise ModelError(f"{index!r} cannot index an empty array")
+    owner = owner_of((index, *entries))
+    return Element(index_into(index, len(entries)), tuple(term(x, owner) for x in entries))
+
+
+def is_in(value: Expression, values: Iterable[Any]) -> Expression:
+    if isinstance(values, range) and values and not value.labelled:
+        low, high = sorted((values[0], values[-1]))
+        within = (value >= low) & (value <= high)
+        return condition(within if abs(values.step) == 1 else within & _on_grid(value, values))
+    return Or(tuple(compare("==", value, other) for other in values))
+
+
+def _on_grid(value: Expression, values: range) -> Expression:
+    return compare("==", value % abs(values.step), values.start % abs(values.step))
+
+
+SCALAR: dict[str, Callable[..., Expression]] = {
+    "+": _add,
+    "-": lambda left, right: _add(left, right, -1),
+    "*": _multiply,
+    "**": _power,
+    "//": lambda left, right: Quotient(number(left), _divisor(right)),
+    "%": lambda left, right: Remainder(number(left), _divisor(right)),
+    "abs": lambda operand: Absolute(number(operand)),
+    "&": lambda left, right: And((condition(left), condition(right))),
+    "|": lambda left, right: Or((condition(left), condition(right))),
+    "^": lambda left, right: compare("!=", condition(left), condition(right)),
+    "~": lambda operand: Not((condition(operand),)),
+    "implies": _implies,
+    "where": choose,
+    **{relation: functools.partial(compare, relation) for relation in RELATIONS},
+}

@@ -1,0 +1,80 @@
+"""A walk over an expression that checks it, and lists what it depends on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from prunus.csp.arithmetic import Sum
+from prunus.csp.domain import Integers
+from prunus.csp.errors import ModelError
+from prunus.csp.expressions import Expression
+from prunus.csp.limits import MAX_MAGNITUDE, MAX_NESTING
+from prunus.csp.predicates import Predicate
+from prunus.csp.variables import Variable
+
+
+@dataclass
+class Survey:
+    indices: list[int] = field(default_factory=list)
+    index_arrays: list[Integers] = field(default_factory=list)
+    predicates: list[Predicate] = field(default_factory=list)
+    nodes: list[Expression] = field(default_factory=list)
+
+    def scope(self) -> Integers:
+        """The indices of the variables, each once and in order."""
+        if not self.index_arrays:
+            return np.array(sorted(self.indices), np.int64)
+        found = np.concatenate([np.array(self.indices, np.int64), *self.index_arrays])
+        if np.all(found[1:] > found[:-1]):
+            return found
+        found.sort()
+        return found[np.append(True, found[1:] != found[:-1])]
+
+
+def survey(root: Expression) -> Survey:
+    found, seen, layer = Survey(), {root}, [root]
+    while layer:
+        node = layer.pop()
+        found.nodes.append(node)
+        if isinstance(node, Variable):
+            found.indices.append(node.index)
+            continue
+        if isinstance(node, Predicate):
+            found.predicates.append(node)
+        found.index_arrays += [x.shifted.indices for x in node.arrays if x.shifted is not None]
+        for child in _below(node):
+            if child not in seen:
+                seen.add(child)
+                layer.append(child)
+    return found
+
+
+def _below(node: Expression) -> tuple[Expression, ...]:
+    if not node.arrays:
+        return node.children()
+    cells = (cell for x in node.arrays if x.shifted is None for cell in x.cells)
+    return (*node.children(), *cells)
+
+
+def require_within_limits(found: Survey) -> None:
+    for node in found.nodes:
+        reach = node.magnitude() if isinstance(node, Sum) else max(-node.low, node.high)
+        if reach > MAX_MAGNITUDE and not node.labelled:
+            raise ModelError(
+                f"`{node!r}` can reach {reach}, beyond the limit of 2**60 "
+                "that keeps 64-bit arithmetic exact"
+            )
+    if len(found.nodes) > MAX_NESTING and _depth(found.nodes[0]) > MAX_NESTING:
+        raise ModelError(
+            f"it nests more than {MAX_NESTING} operations, the limit; "
+            "give some partial results variables of their own"
+        )
+
+
+def _depth(root: Expression) -> int:
+    depth, layer = 0, {root}
+    while layer and depth <= MAX_NESTING:
+        depth, layer = depth + 1, {child for node in layer for child in _below(node)}
+    return depth

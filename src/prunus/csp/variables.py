@@ -1,0 +1,131 @@
+"""A model's variables. An array of them is one block, and gets objects only where asked."""
+
+from __future__ import annotations
+
+import bisect
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from prunus.csp.domain import Domain, Integers, Labels, domain_of
+from prunus.csp.errors import ModelError
+from prunus.csp.expressions import Assignment, Expression
+from prunus.csp.limits import MAX_VARIABLES
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Variables with consecutive indices and one domain. A single one has the shape `()`."""
+
+    name: str
+    shape: tuple[int, ...]
+    domain: Domain
+    start: int
+    stop: int
+
+    def name_of(self, index: int) -> str:
+        if not self.shape:
+            return self.name
+        place = np.unravel_index(index - self.start, self.shape)
+        return f"{self.name}[{', '.join(map(str, place))}]"
+
+
+class Variable(Expression):
+    """One unknown. `Model.var` makes it."""
+
+    __slots__ = ("block", "index")
+
+    def __init__(self, owner: Variables, block: Block, index: int) -> None:
+        domain = block.domain
+        super().__init__((), domain.codes[0], domain.codes[-1], domain.labelled)
+        self.owner, self.block, self.index = owner, block, index
+
+    @property
+    def name(self) -> str:
+        return self.block.name_of(self.index)
+
+    @property
+    def domain(self) -> Any:
+        """The values it may take, as a range or a tuple."""
+        return self.block.domain.values
+
+    def evaluate(self, assignment: Assignment) -> Any:
+        code = assignment.codes[self.index]
+        return int(code) if isinstance(code, np.integer) else code
+
+
+class Variables:
+    def __init__(self) -> None:
+        self.labels = Labels()
+        self.blocks: list[Block] = []
+        self.by_name: dict[str, Block] = {}
+        self._starts: list[int] = []
+        self._objects: dict[int, Variable] = {}
+        self._domains: dict[range, Domain] = {}
+
+    def __len__(self) -> int:
+        return self.blocks[-1].stop if self.blocks else 0
+
+    def __getitem__(self, index: int) -> Variable:
+        found = self._objects.get(index)
+        if found is None:
+            found = self._objects.setdefault(index, Variable(self, self.block_of(index), index))
+        return found
+
+    def __iter__(self) -> Iterator[Variable]:
+        return map(self.__getitem__, range(len(self)))
+
+    def block_of(self, index: int) -> Block:
+        return self.blocks[bisect.bisect_right(self._starts, index) - 1]
+
+    def declare(self, name: str, shape: tuple[int, ...], values: Iterable[Any]) -> Block:
+        if not isinstance(name, str) or not name:
+            raise TypeError(f"a variable's name must be a string that is not empty, not {name!r}")
+        if name in self.by_name:
+            raise ModelError(f"there is already a variable named {name!r}")
+        stop = len(self) + math.prod(shape)
+        if stop > MAX_VARIABLES:
+            raise ModelError(f"{name} takes the model past {MAX_VARIABLES:,} variables, the limit")
+        domain = domain_of(name, values, self.labels)
+        if isinstance(domain.values, range):
+            domain = self._domains.setdefault(domain.values, domain)
+        block = self.by_name[name] = Block(name, shape, domain, len(self), stop)
+        self.blocks.append(block)
+        self._starts.append(block.start)
+        return block
+
+    def runs(self, indices: Integers) -> Iterator[tuple[Domain, slice]]:
+        """Cut increasing indices into runs that have one domain."""
+        start = 0
+        while start < len(indices):
+            block = self.block_of(int(indices[start]))
+            stop = int(indices.searchsorted(block.stop)) if block.shape else start + 1
+            yield block.domain, slice(start, stop)
+            start = stop
+
+    def sizes(self, indices: Integers) -> Integers:
+        sizes = np.empty(len(indices), np.int64)
+        for domain, run in self.runs(indices):
+            sizes[run] = len(domain)
+        return sizes
+
+    def codes(self, indices: Integers, positions: Integers) -> Integers:
+        """From positions to codes. The first axis runs over the variables in `indices`."""
+        codes = np.empty(positions.shape, np.int64)
+        for domain, run in self.runs(indices):
+            codes[run] = domain.codes_at(positions[run])
+        return codes
+
+    def values(self, codes: Integers) -> NDArray[Any]:
+        """From codes to the user's values, which are `int64` if all are integers."""
+        if not any(block.domain.labelled for block in self.blocks):
+            return codes
+        values = np.empty(codes.shape, object)
+        for block in self.blocks:
+            rows = slice(block.start, block.stop)
+            values[rows] = block.domain.values_of(codes[rows])
+        return values

@@ -1,0 +1,83 @@
+"""A web of structs that is described once, and copied to memory for each user of it."""
+
+from __future__ import annotations
+
+from array import array
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from prunus.native.structs import WORD, Pair, Struct, is_struct, item_of, stride
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where in an image something starts, in words."""
+
+    word: int
+
+
+@dataclass(frozen=True, slots=True)
+class Zeros:
+    """For a pointer field: room for this many items."""
+
+    count: int
+
+
+class Image:
+    """Its structs may hold only fields of whole words."""
+
+    def __init__(self) -> None:
+        self._words = array("q", [0])
+        self._pointers = array("q")
+
+    def record(self, kind: type[Struct], **values: Any) -> Place:
+        """Add a struct. A pointer field takes a `Place`, `Zeros`, or the words of its items."""
+        words, pointers = [0] * (kind.SIZE // WORD), []
+        for name, value in values.items():
+            field = kind.FIELDS[name]
+            at = field.offset // WORD
+            if field.kind is int:
+                words[at] = value
+            elif field.kind == Pair:
+                words[at : at + 2] = value
+            else:
+                words[at] = self._target(field.kind, value).word * WORD
+                pointers.append(at)
+        start = len(self._words)
+        self._words.extend(words)
+        self._pointers.extend([start + at for at in pointers])
+        return Place(start)
+
+    def _target(self, kind: Any, value: Any) -> Place:
+        if isinstance(value, Place):
+            return value
+        assert not is_struct(kind)
+        if isinstance(value, Zeros):
+            place = Place(len(self._words))
+            self._words.frombytes(bytes(-(-value.count * stride(item_of(kind)) // WORD) * WORD))
+            return place
+        return self.items(value)
+
+    def items(self, words: Any) -> Place:
+        """Add a NumPy array, a list of integers, or a list of rows of them."""
+        place = Place(len(self._words))
+        if isinstance(words, np.ndarray):
+            self._words.frombytes(np.ascontiguousarray(words, np.int64).tobytes())
+        elif words and isinstance(words[0], tuple):
+            self._words.extend([word for row in words for word in row])
+        else:
+            self._words.extend(words)
+        return place
+
+    def copy(self) -> NDArray[np.int64]:
+        """The words, with pointers that hold for as long as the array lives."""
+        words = np.array(self._words, np.int64)
+        words[np.array(self._pointers, np.int64)] += address_of(words)
+        return words
+
+
+def address_of(words: NDArray[Any]) -> int:
+    return int(words.__array_interface__["data"][0])

@@ -1,0 +1,209 @@
+"""Teaching Numba about structs, pointers and primitives. Only compiling imports this."""
+
+from __future__ import annotations
+
+import operator
+import typing
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import Any
+
+import numba
+from llvmlite import ir
+from numba import types
+from numba.core import imputils
+from numba.core.typing import templates
+from numba.extending import lower_builtin, models, register_jitable, register_model
+
+from prunus.native import primitives, structs
+from prunus.native.structs import WORD, Int32, Pair
+
+_WORD = ir.IntType(8 * WORD)
+_STORED = {int: _WORD, Int32: ir.IntType(32), float: ir.DoubleType()}
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_rewrites": True}
+_taught: set[Any] = set()
+
+
+class _Address(types.Type):  # type: ignore[misc]
+    """A struct of the class `target`, or a pointer to items of the kind `target`."""
+
+    def __init__(self, target: Any) -> None:
+        self.target = target
+        super().__init__(f"{type(self).__name__}({target})")
+
+
+class _Record(_Address):
+    pass
+
+
+class _Items(_Address):
+    pass
+
+
+@register_model(_Record)
+@register_model(_Items)
+class _AddressModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, _WORD)
+
+
+@cache
+def _type_of(kind: Any) -> Any:
+    if structs.is_struct(kind):
+        return _Record(kind)
+    if (item := structs.item_of(kind)) is not None:
+        return _Items(item)
+    return {float: types.float64, Pair: types.UniTuple(types.int64, 2)}.get(kind, types.int64)
+
+
+def _tag(builder: Any, access: Any, region: str) -> Any:
+    """Tell LLVM that accesses to different regions never overlap, so it can keep loads in registers."""
+    node = builder.module.add_metadata
+    scalar = node([region, node(["prunus"]), _WORD(0)])
+    access.set_metadata("tbaa", node([scalar, scalar, _WORD(0)]))
+    return access
+
+
+def _typed(builder: Any, kind: Any, address: Any) -> Any:
+    return builder.inttoptr(address, _STORED.get(kind, _WORD).as_pointer())
+
+
+def _load(builder: Any, kind: Any, address: Any, region: str) -> Any:
+    if kind == Pair:
+        pair = ir.ArrayType(_WORD, 2)(ir.Undefined)
+        for half in range(2):
+            word = _load(builder, int, builder.add(address, _WORD(half * WORD)), region)
+            pair = builder.insert_value(pair, word, half)
+        return pair
+    value = _tag(builder, builder.load(_typed(builder, kind, address)), region)
+    return builder.sext(value, _WORD) if kind == Int32 else value
+
+
+def _store(builder: Any, kind: Any, address: Any, value: Any, region: str) -> None:
+    if kind == Pair:
+        for half in range(2):
+            word = builder.extract_value(value, half)
+            _store(builder, int, builder.add(address, _WORD(half * WORD)), word, region)
+        return
+    narrowed = builder.trunc(value, _STORED[Int32]) if kind == Int32 else value
+    _tag(builder, builder.store(narrowed, _typed(builder, kind, address)), region)
+
+
+@templates.infer_getattr
+class _RecordAttributes(templates.AttributeTemplate):  # type: ignore[misc]
+    key = _Record
+
+    def generic_resolve(self, record: _Record, name: str) -> Any:
+        if name in record.target.FIELDS:
+            return _type_of(record.target.FIELDS[name].kind)
+        return types.int64 if name == "address" else None
+
+
+@imputils.lower_getattr_generic(_Record)
+def _get_field(context: Any, builder: Any, record: _Record, value: Any, name: str) -> Any:
+    if name == "address":
+        return value
+    field = record.target.FIELDS[name]
+    address = builder.add(value, _WORD(field.offset))
+    if structs.is_trailing(field.kind):
+        return address
+    return _load(builder, field.kind, address, f"{record.name}.{name}")
+
+
+@imputils.lower_setattr_generic(_Record)
+def _set_field(context: Any, builder: Any, signature: Any, values: Any, name: str) -> None:
+    record, given = signature.args
+    field = record.target.FIELDS[name]
+    value = context.cast(builder, values[1], given, _type_of(field.kind))
+    address = builder.add(values[0], _WORD(field.offset))
+    _store(builder, field.kind, address, value, f"{record.name}.{name}")
+
+
+def _define(function: Any, result: Callable[..., Any], *pattern: Any) -> Callable[[Any], Any]:
+    """Give `function` a signature, `result(*argument_types)`, and decorate its code generator."""
+
+    class Template(templates.AbstractTemplate):  # type: ignore[misc]
+        key = function
+
+        def generic(self, arguments: Any, keywords: Any) -> Any:
+            return result(*arguments)
+
+    templates.infer_global(function)(Template)
+    decorator: Callable[[Any], Any] = lower_builtin(function, *pattern)
+    return decorator
+
+
+def _on_items(signature: Callable[[_Items], Any]) -> Callable[..., Any]:
+    return lambda first, *_: signature(first) if isinstance(first, _Items) else None
+
+
+@_define(operator.add, _on_items(lambda p: p(p, types.int64)), _Items, types.int64)
+def _advance(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    stride = _WORD(structs.stride(signature.args[0].target))
+    return builder.add(values[0], builder.mul(values[1], stride))
+
+
+@_define(
+    operator.getitem, _on_items(lambda p: _type_of(p.target)(p, types.int64)), _Items, types.int64
+)
+def _get_item(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    items, address = signature.args[0], _advance(context, builder, signature, values)
+    if structs.is_struct(items.target):
+        return address
+    return _load(builder, items.target, address, items.name)
+
+
+@_define(
+    operator.setitem,
+    _on_items(lambda p: types.none(p, types.int64, _type_of(p.target))),
+    *(_Items, types.int64, types.Any),
+)
+def _set_item(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    items, address = signature.args[0], _advance(context, builder, signature, values)
+    _store(builder, items.target, address, values[2], items.name)
+    return context.get_dummy_value()
+
+
+def _on_words(*arguments: Any) -> Any:
+    return types.int64(*(x if isinstance(x, _Address) else types.int64 for x in arguments))
+
+
+def _primitive(function: Any, emit: Callable[..., Any]) -> None:
+    _define(function, _on_words, types.VarArg(types.Any))(
+        lambda context, builder, signature, values: emit(builder, *values)
+    )
+
+
+def _invoke(builder: Any, address: Any, *arguments: Any) -> Any:
+    signature = ir.FunctionType(_WORD, [_WORD] * len(arguments))
+    return builder.call(builder.inttoptr(address, signature.as_pointer()), arguments)
+
+
+_NOT_ZERO = ir.IntType(1)(1)
+_primitive(primitives.popcount, lambda b, word: b.ctpop(word))
+_primitive(primitives.lowest_bit, lambda b, word: b.cttz(word, _NOT_ZERO))
+_primitive(primitives.highest_bit, lambda b, word: b.sub(_WORD(63), b.ctlz(word, _NOT_ZERO)))
+_primitive(primitives.shift_right, lambda b, word, places: b.lshr(word, places))
+_primitive(primitives.invoke, _invoke)
+
+
+def _teach(part: Any) -> None:
+    if structs.is_struct(part):
+        _define(part, lambda _: _type_of(part)(types.int64), types.int64)(
+            lambda context, builder, signature, values: values[0]
+        )
+    else:
+        forced = part.native == "inline"
+        register_jitable(forceinline=forced, no_cfunc_wrapper=True, **_OPTIONS)(part)
+
+
+def export(function: Callable[..., Any], parts: Iterable[Any], name: str) -> str:
+    """The LLVM IR of a function, callable from C as `name`. `parts` is all that it refers to."""
+    for part in parts:
+        if part not in _taught and (structs.is_struct(part) or hasattr(part, "native")):
+            _taught.add(part)
+            _teach(part)
+    hints = typing.get_type_hints(function)
+    arguments = [_type_of(kind) for parameter, kind in hints.items() if parameter != "return"]
+    compiled = numba.cfunc(types.int64(*arguments), **_OPTIONS)(function)
+    return str(compiled.inspect_llvm()).replace(compiled.native_name, name)
