@@ -11,6 +11,7 @@ from prunus.games.rules import Connect4
 
 
 def run():
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     for label, options, threads in [
         ("compiled", Options(), 1),
         ("two threads", Options(), 2),

@@ -113,9 +113,9 @@ def _insert(bucket: int, key: int, key2: int, score: int, facts: int) -> None:
     _write(victim, key, key2, score, facts)
 
 
-def rehash(old: int, old_mask: int, new: int, new_mask: int, unused: int) -> int:
-    """Copy every entry into a larger table."""
-    for address in range(old, old + (old_mask + 1) * BUCKET_SIZE, ENTRY_SIZE):
+def rehash(start: int, end: int, new: int, new_mask: int, unused: int) -> int:
+    """Copy the entries between two addresses into a larger table."""
+    for address in range(start, end, ENTRY_SIZE):
         key, key2, score, facts = _read(address)
         if facts:
             _insert(_bucket(new, new_mask, key), key, key2, score, facts)

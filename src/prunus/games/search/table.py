@@ -6,7 +6,9 @@ A small table is quick to make and stays in the processor's cache, which most se
 from __future__ import annotations
 
 import ctypes
+import itertools
 import math
+import threading
 from typing import TYPE_CHECKING
 
 from prunus.games.abi import BUCKET_SIZE, ENTRY_SIZE, WORD
@@ -21,6 +23,7 @@ _GROWTH = 4
 _FULL_ENOUGH = 0.6
 _BYTES_PER_SECOND_LEFT = 256 << 20
 """Fresh memory is slow to get, so a search that is about to end does without."""
+_BYTES_PER_THREAD = 512 << 10
 _SAMPLE_BYTES = 256 * ENTRY_SIZE
 
 
@@ -36,19 +39,32 @@ class Table:
         self.room: float = 0
         """How many more nodes may be searched before it is time to `review` the size."""
 
-    def review(self, seconds_left: float) -> None:
+    def review(self, seconds_left: float, threads: int) -> None:
         size = min(self.block.size * _GROWTH, self._limit)
         affordable = size <= _BYTES_PER_SECOND_LEFT * seconds_left
         if size > self.block.size and affordable and self._load() > _FULL_ENOUGH:
-            old, new = self.block, Block(size, huge_pages=True)
-            KERNELS["rehash"].call(old.address, mask_of(old), new.address, mask_of(new), 0)
-            self.block = new
+            self.block = _rehashed(self.block, size, threads)
         self.room = self.block.size // ENTRY_SIZE if self.block.size < self._limit else math.inf
 
     def _load(self) -> float:
         words = ctypes.c_int64 * (min(_SAMPLE_BYTES, self.block.size) // WORD)
         keys = words.from_address(self.block.address)[:: ENTRY_SIZE // WORD]
         return 1 - keys.count(0) / len(keys)
+
+
+def _rehashed(old: Block, size: int, threads: int) -> Block:
+    """Most of the time goes on faulting in fresh pages, which threads can share."""
+    new, buckets = Block(size, huge_pages=True), old.size // BUCKET_SIZE
+    shares = min(threads, max(1, old.size // _BYTES_PER_THREAD))
+    cuts = [old.address + buckets * share // shares * BUCKET_SIZE for share in range(shares + 1)]
+    jobs = [(start, end, new.address, mask_of(new), 0) for start, end in itertools.pairwise(cuts)]
+    helpers = [threading.Thread(target=KERNELS["rehash"].call, args=job) for job in jobs[1:]]
+    for helper in helpers:
+        helper.start()
+    KERNELS["rehash"].call(*jobs[0])
+    for helper in helpers:
+        helper.join()
+    return new
 
 
 def mask_of(block: Block) -> int:

@@ -115,7 +115,7 @@ class Team:
         start = self.nodes
         while True:
             if table is not None and table.room <= 0:
-                table.review(self.limits.seconds - self.seconds)
+                table.review(self.limits.seconds - self.seconds, self.plan.threads)
                 # A pause makes the pass start over, so each leg must be longer than the last.
                 table.room = max(table.room, self.nodes - start)
             before = self.nodes
@@ -134,7 +134,7 @@ class Team:
         self._prepare(worker, NO_MOVE, min(budget, self.limits.nodes - self.nodes), 1)
         if self._halted:
             self._interrupt()
-        result = KERNELS[kernel].call(worker.shared.address, worker.root.address, argument, 0, 0)
+        result = worker.run(KERNELS[kernel], argument)
         if worker.shared.fault:
             raise FaultError(worker)
         return result, Stop(worker.shared.stop)
@@ -149,9 +149,7 @@ class Team:
         results: list[tuple[Worker, Pass]] = []
 
         def work(worker: Worker) -> None:
-            score = self.plan.kernel.call(
-                worker.shared.address, worker.root.address, depth, alpha, beta
-            )
+            score = worker.run(self.plan.kernel, depth, alpha, beta)
             results.append((worker, result := self._read(worker, score)))
             if result.stop != Stop.OUT_OF_NODES:
                 self._interrupt()
