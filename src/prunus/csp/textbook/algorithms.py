@@ -1,0 +1,176 @@
+"""The algorithms as users call them. They are in `search`, `inference` and `local`."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
+from typing import Any, Literal
+
+from prunus.csp.budget import Budget, Stopped
+from prunus.csp.domain import is_integer
+from prunus.csp.model import Model
+from prunus.csp.result import Result
+from prunus.csp.textbook import local
+from prunus.csp.textbook.inference import EFFORT_ALONE, ArcConsistency, ForwardChecking, Inference
+from prunus.csp.textbook.narration import SearchNarrator
+from prunus.csp.textbook.network import Network
+from prunus.csp.textbook.ordering import Ordering
+from prunus.csp.textbook.run import Run, require_model
+from prunus.csp.textbook.search import Backtracking, Found
+from prunus.csp.textbook.state import State
+from prunus.csp.textbook.steps import OnStep
+from prunus.csp.textbook.walk import Walk
+
+_INFERENCES = {None: Inference, "forward-checking": ForwardChecking, "mac": ArcConsistency}
+
+
+@dataclass(frozen=True)
+class Reduction:
+    """What AC-3 leaves."""
+
+    status: Literal["consistent", "unsatisfiable", "unknown"]
+    """`"unknown"` if time ran out or a constraint had too many combinations to try."""
+
+    domains: dict[str, Sequence[Any]]
+    """The values left to each single variable, by name. No solution uses any other."""
+
+
+def ac3(model: Model, *, seconds: float | None = None, on_step: OnStep | None = None) -> Reduction:
+    """Remove values until each one left has support in every constraint. The model is unchanged."""
+    require_model(model)
+    budget = Budget(seconds)
+    try:
+        state = State(Network(model._problem(), budget.check))
+    except Stopped:
+        return Reduction("unknown", {x.name: x.domain for x in model.variables})
+    tell = SearchNarrator(state, on_step)
+    inference = ArcConsistency(state, tell, EFFORT_ALONE)
+    try:
+        if not inference.start():
+            return Reduction("unsatisfiable", tell.domains())
+    except Stopped:
+        return Reduction("unknown", tell.domains())
+    return Reduction("unknown" if inference.put_off else "consistent", tell.domains())
+
+
+def backtracking(
+    model: Model,
+    *,
+    mrv: bool = True,
+    degree: bool = True,
+    lcv: bool = False,
+    inference: Literal["mac", "forward-checking"] | None = "mac",
+    seconds: float | None = None,
+    on_step: OnStep | None = None,
+) -> Result:
+    """Assign one variable at a time, and take back what leads nowhere.
+
+    The next variable has the minimum remaining values (`mrv`), and among those the highest
+    `degree`. With `lcv`, the least constraining value goes first. `inference` follows each
+    assignment. `on_step` is called with each `Step`.
+    """
+    if inference not in _INFERENCES:
+        raise ValueError(f'inference must be "mac", "forward-checking" or None, not {inference!r}')
+    run = Run(model, seconds)
+
+    def search(network: Network) -> Iterator[Found]:
+        state = State(network)
+        infer = _INFERENCES[inference](state, SearchNarrator(state, on_step, run.sign))
+        ordering = Ordering(state, mrv, degree, lcv, pruned=inference is not None)
+        yield from Backtracking(infer, ordering, run.count).solutions()
+        run.proven = True
+
+    return run.result(search)
+
+
+def min_conflicts(
+    model: Model,
+    *,
+    steps: int = 10_000,
+    noise: float = 0.05,
+    seconds: float | None = None,
+    seed: int | None = None,
+    on_step: OnStep | None = None,
+) -> Result:
+    """Give a random conflicted variable its best value or, with probability `noise`, any value."""
+    if not 0 <= noise <= 1:
+        raise ValueError(f"noise must be a probability, from 0 to 1, not {noise!r}")
+    algorithm = partial(local.min_conflicts, noise=noise)
+    return _walk(algorithm, Run(model, seconds), steps, seed, on_step)
+
+
+def hill_climbing(
+    model: Model,
+    *,
+    steps: int = 1_000,
+    sideways: int = 20,
+    seconds: float | None = None,
+    seed: int | None = None,
+    on_step: OnStep | None = None,
+) -> Result:
+    """Make the best change to any one variable, and restart at random where none helps.
+
+    Up to `sideways` moves in a row may leave things no better.
+    """
+    algorithm = partial(local.hill_climbing, sideways=_natural("sideways", sideways))
+    return _walk(algorithm, Run(model, seconds), steps, seed, on_step)
+
+
+def annealing(
+    model: Model,
+    *,
+    steps: int = 50_000,
+    schedule: Callable[[int], float] | None = None,
+    seconds: float | None = None,
+    seed: int | None = None,
+    on_step: OnStep | None = None,
+) -> Result:
+    """Try random moves, and take one that is worse by delta with probability exp(-delta / T).
+
+    `schedule` gives T for each step, from step 0. The search ends if it gives 0.
+    """
+    if schedule is not None and not callable(schedule):
+        raise TypeError(f"the schedule must be a function from step to temperature: {schedule!r}")
+
+    def algorithm(walk: Walk, tell: local.WalkNarrator) -> Iterator[None]:
+        return local.annealing(walk, tell, schedule or local.cooling(walk, steps))
+
+    return _walk(algorithm, Run(model, seconds), steps, seed, on_step)
+
+
+def _walk(
+    algorithm: Callable[[Walk, local.WalkNarrator], Iterator[None]],
+    run: Run,
+    steps: int,
+    seed: int | None,
+    on_step: OnStep | None,
+) -> Result:
+    steps = _natural("steps", steps)
+    if seed is not None and not is_integer(seed):
+        raise ValueError(f"the seed must be an integer, not {seed!r}")
+
+    def search(network: Network) -> Iterator[Found]:
+        walk = Walk(network, random.Random(int(seed or 0)))
+        tell = local.WalkNarrator(walk, on_step, run.sign)
+        tell.start()
+        best = None
+        for moves in chain([0], (1 for _ in islice(algorithm(walk, tell), steps))):
+            run.count(moves, 0)
+            if not walk.broken and (best is None or walk.cost < best):
+                best = walk.cost
+                tell.solution()
+                yield dict(walk.assignment), best
+            if walk.is_perfect:
+                run.proven = True
+                return
+
+    return run.result(search)
+
+
+def _natural(name: str, number: int) -> int:
+    if not is_integer(number) or number < 0:
+        raise ValueError(f"{name} must be a whole number, 0 or more, not {number!r}")
+    return int(number)

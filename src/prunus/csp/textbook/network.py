@@ -1,0 +1,115 @@
+"""A problem as the textbook sees it: variables, and small constraints between them.
+
+A variable is its index, and a value is its code. Only the steps speak of names and users' values.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+from prunus.csp.constraints.all_different import AllDifferent
+from prunus.csp.constraints.scheduling import NoOverlap
+from prunus.csp.expressions import Assignment, Expression
+from prunus.csp.logic import And
+from prunus.csp.problem import Constraint, Problem
+from prunus.csp.survey import survey
+
+Scope = tuple[int, ...]
+Codes = Mapping[int, int]
+
+MAX_PAIRS = 300_000
+"""In one problem. A global constraint that would split into more is kept whole."""
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """A constraint of the model, or one of the parts that it splits into."""
+
+    condition: Expression
+    scope: Scope
+    source: Constraint
+
+    def holds(self, codes: Codes) -> bool:
+        return bool(Assignment(codes)(self.condition))
+
+    @cached_property
+    def name(self) -> str:
+        return self.source.name
+
+    @cached_property
+    def text(self) -> str:
+        given = self.source.given_name
+        return repr(self.condition) if given is None else f"{self.condition!r} ({given})"
+
+
+@dataclass(frozen=True, eq=False)
+class Relation:
+    """All the rules on one set of variables.
+
+    The textbook has one constraint for each pair of queens. Three separate ones would prune less.
+    """
+
+    scope: Scope
+    rules: list[Rule]
+
+    def holds(self, codes: Codes) -> bool:
+        value_of = Assignment(codes)
+        return all(value_of(rule.condition) for rule in self.rules)
+
+
+class Network:
+    def __init__(self, problem: Problem, check_time: Callable[[], None]) -> None:
+        self.variables, self.cost, self.check_time = problem.variables, problem.cost, check_time
+        self.domains: dict[int, Sequence[int]] = {}
+        self.relations_of: dict[int, list[Relation]] = {}
+        for x in problem.indices.tolist():
+            check_time()
+            self.domains[x], self.relations_of[x] = self.variables.block_of(x).domain.codes, []
+
+        self._pairs_left = MAX_PAIRS
+        self._scopes: dict[Expression, Scope] = {}
+        rules: dict[Scope, list[Rule]] = defaultdict(list)
+        for constraint in problem.constraints:
+            for part in self._parts(constraint.condition):
+                check_time()
+                scope = _scope(part)
+                rules[scope].append(Rule(part, scope, constraint))
+
+        self.relations = [Relation(*item) for item in rules.items()]
+        for relation in self.relations:
+            check_time()
+            for x in relation.scope:
+                self.relations_of[x].append(relation)
+
+    def scope_of(self, expression: Expression) -> Scope:
+        if expression not in self._scopes:
+            self._scopes[expression] = _scope(expression)
+        return self._scopes[expression]
+
+    def _parts(self, condition: Expression) -> Iterator[Expression]:
+        if isinstance(condition, And):
+            for child in condition.children():
+                yield from self._parts(child)
+        elif isinstance(condition, AllDifferent) and self._may_split(len(condition.arrays[0])):
+            # The pairs of `decomposition`, but one at a time, so that the clock is read.
+            yield from (a != b for a, b in combinations(condition.arrays[0], 2))
+        elif isinstance(condition, NoOverlap) and self._may_split(len(condition.arrays[0])):
+            boxes = range(len(condition.arrays[0]))
+            yield from (condition.apart(i, j) for i, j in combinations(boxes, 2))
+        else:
+            yield condition
+
+    def _may_split(self, size: int) -> bool:
+        if (pairs := math.comb(size, 2)) > self._pairs_left:
+            return False
+        self._pairs_left -= pairs
+        return True
+
+
+def _scope(expression: Expression) -> Scope:
+    return tuple(survey(expression).scope().tolist())
