@@ -1,0 +1,92 @@
+"""Simulated annealing (Kirkpatrick, Gelatt and Vecchi, 1983).
+
+The energy is the cost plus a penalty on the violations. The first cycle runs cold, and only looks
+at how large the uphill moves are. Each later one takes its temperatures from the moves that the
+cycle before it saw, cools geometrically in stages, and lasts longer.
+"""
+
+from __future__ import annotations
+
+from math import exp, log
+
+from prunus.csp.local.basics import below
+from prunus.csp.local.incumbent import commit
+from prunus.csp.local.moves import make_random_move, undo
+from prunus.csp.local.records import Network, Schedule, Search
+from prunus.native.structs import inline, routine
+
+STAGES = 100
+_HOT = 0.3
+"""The first temperature, as a fraction of a typical uphill move."""
+
+_COLD = 0.1
+"""The last temperature, as a fraction of the least uphill move."""
+
+_PENALTY_STEP = 1.2
+_MIN_PENALTY, _MAX_PENALTY = 1e-6, 1e24
+_FEASIBLE_SHARE = 5
+"""The penalty is steered so that one step in this many ends on a solution."""
+
+_RESOLUTION = 1 << 30
+
+
+@routine
+def accepts(network: Network, rise: float, temperature: float) -> bool:
+    """The Metropolis rule: a worse move is taken with probability exp(-rise / temperature)."""
+    if rise <= 0:
+        return True
+    return temperature > 0 and below(network, _RESOLUTION) < _RESOLUTION * exp(-rise / temperature)
+
+
+@inline
+def _observe(schedule: Schedule, rise: float) -> None:
+    if rise > 0:
+        if not schedule.rises or rise < schedule.least_rise:
+            schedule.least_rise = rise
+        schedule.rises += 1
+        schedule.rise_sum += rise
+
+
+@inline
+def _reheat(network: Network, schedule: Schedule) -> None:
+    if schedule.rises:
+        hot = _HOT * schedule.rise_sum / schedule.rises
+        schedule.temperature = hot
+        schedule.cooling = exp(log(_COLD * schedule.least_rise / hot) / STAGES)
+    schedule.rises, schedule.rise_sum = 0, 0.0
+    schedule.stages_left = STAGES
+    schedule.stage_length += 1 + schedule.stage_length // 2
+    for at in range(network.root_count):
+        network.nodes[network.roots[at]].weight = 1.0
+
+
+@inline
+def _end_stage(search: Search) -> None:
+    network, schedule = search.network, search.schedule
+    if search.optimising:
+        if schedule.feasible_steps * _FEASIBLE_SHARE < schedule.steps:
+            schedule.penalty = min(schedule.penalty * _PENALTY_STEP, _MAX_PENALTY)
+        else:
+            schedule.penalty = max(schedule.penalty / _PENALTY_STEP, _MIN_PENALTY)
+    schedule.steps = schedule.feasible_steps = 0
+    schedule.temperature *= schedule.cooling
+    schedule.stages_left -= 1
+    if not schedule.stages_left:
+        _reheat(network, schedule)
+
+
+@routine
+def anneal(search: Search) -> None:
+    network, schedule, cost = search.network, search.schedule, search.cost.value
+    make_random_move(search)
+    cost_rise = float(search.cost.value - cost)
+    _observe(schedule, abs(cost_rise) if search.optimising else network.damage)
+    if accepts(network, cost_rise + schedule.penalty * network.damage, schedule.temperature):
+        commit(search)
+    else:
+        undo(network)
+    schedule.steps += 1
+    if not network.violated.size:
+        schedule.feasible_steps += 1
+    if schedule.steps >= schedule.stage_length:
+        _end_stage(search)

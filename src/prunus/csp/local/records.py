@@ -1,0 +1,212 @@
+"""The network as kernels see it.
+
+Each node is a function of its operands, and is kept up to date as they change: an *invariant*
+(Van Hentenryck and Michel, Constraint-Based Local Search). A condition becomes a node whose value
+is its *violation*, which is zero just when it holds. A *root* is a violation that must become zero.
+
+    variables  ->  sums, products, elements ...  ->  violations  ->  roots
+     level 0                      each a level above its highest operand
+"""
+
+from __future__ import annotations
+
+from prunus.csp.local.index_set import IndexSet
+from prunus.native.structs import Int32, Pointer, Struct
+
+VARIABLE = 0
+
+# Functions of `total`, the sum of the operands.
+SUM = 1
+ABSOLUTE = 2
+DISTANCE = 3
+"""How far the total is from `least..most`, as a violation."""
+INSIDE = 4
+OUTSIDE = 5
+
+# Functions of a few operands, which are read again when one changes.
+PRODUCT = 6
+QUOTIENT = 7
+REMAINDER = 8
+MINIMUM = 9
+MAXIMUM = 10
+ELEMENT = 11
+"""The first operand picks one of the others."""
+LOOKUP = 12
+"""The operand picks one of the `Words` at `state`."""
+
+# Nodes with a kernel of their own.
+COUNT = 13
+VIOLATION = 14
+DISTINCT = 15
+"""A violation that leaves a variable out until the start has placed it."""
+
+# What such a kernel is asked. It is called as `kernel(network, node, request, slot)`.
+ABSORB = 0
+"""Take note of the new value of the operand at `slot`. At first every one counts as zero."""
+EVALUATE = 1
+"""Return the node's value."""
+BLAME = 2
+"""Return the slot of an operand to change, and set `network.wish` to the change that would help."""
+PROPOSE = 3
+"""Plan a move that changes the operand at `slot` and suits this constraint."""
+
+UNBOUNDED = 1 << 62
+SHARES = 8
+"""What `Node.share` is out of."""
+
+
+class Operand(Struct):
+    """`factor` times the value of the node at the address `source`, plus `offset`."""
+
+    source: int
+    factor: int
+    offset: int
+    seen: int
+    """Its value when a node with a kernel of its own last absorbed it."""
+
+
+class Use(Struct):
+    """The way back: a node is the operand at `slot` of the node at the address `target`."""
+
+    target: int
+    factor: int
+    slot: int
+
+
+class Node(Struct):
+    value: int
+    total: int
+    least: int
+    most: int
+    kind: Int32
+    level: Int32
+    next_stale: int
+    """The address of the next node of its level to evaluate. Zero if this one is not waiting."""
+
+    weight: float
+    """Zero unless it is a root."""
+
+    uses: Pointer[Use]
+    use_count: Int32
+    arity: Int32
+    operands: Pointer[Operand]
+    state: int
+    """The address of a variable's `Values`, or of what else its kind needs."""
+
+    kernel: int
+    low: int
+    high: int
+    index: Int32
+    share: Int32
+    """How many of the moves of its operands its kernel should propose."""
+
+
+class Words(Struct):
+    items: Pointer[int]
+
+
+class Values(Struct):
+    """A domain: `size` codes that are `step` apart or, if that is zero, are listed."""
+
+    size: int
+    first: int
+    step: int
+    listed: Pointer[int]
+
+
+class Change(Struct):
+    node: Node
+    value: int
+
+
+class Changes(Struct):
+    size: int
+    capacity: int
+    items: Pointer[Change]
+
+
+class Network(Struct):
+    nodes: Pointer[Node]
+    """The variables come first, and every node comes after its operands."""
+
+    node_count: int
+    variable_count: int
+    stale: Pointer[int]
+    """For each level, the address of the first node that waits to be evaluated."""
+
+    stale_count: int
+    roots: Pointer[int]
+    root_count: int
+    violated: IndexSet
+    """The indices of the roots that are not zero. This alone says whether all of them hold."""
+
+    damage: float
+    """How much the weighted sum of the roots has grown since this was last reset."""
+
+    placing: int
+    """Whether the greedy start is under way."""
+
+    wish: int
+    plan: Changes
+    """The move about to be made."""
+
+    trail: Changes
+    """What the move being tried has overwritten."""
+
+    random: int
+    ticks: int
+    """The work done so far, in units of about 10 ns."""
+
+
+class Schedule(Struct):
+    """Where annealing is in its cycle of cooling."""
+
+    temperature: float
+    cooling: float
+    penalty: float
+    """What a unit of weighted violation counts as, in units of the cost."""
+
+    stages_left: int
+    stage_length: int
+    steps: int
+    feasible_steps: int
+    rises: int
+    """The uphill moves seen in this cycle. The next two are the sum and the least of their sizes."""
+
+    rise_sum: float
+    least_rise: float
+
+
+class Search(Struct):
+    network: Network
+    method: int
+    phase: int
+    cursor: int
+    """The node that setting up, starting or restarting has reached."""
+
+    slot: int
+    deadline: int
+    moves: int
+    cost: Node
+    optimising: int
+    goal: Node
+    """The violation of `cost <= ceiling`. For min-conflicts it is a root."""
+
+    ceiling: int
+    found: int
+    """Whether `best` holds a solution, or will when it is next saved."""
+
+    unsaved: int
+    best: Pointer[int]
+    best_cost: int
+    chosen: Changes
+    """The best of the moves that this step has tried."""
+
+    chosen_damage: float
+    chosen_cost: int
+    steps: int
+    tabu_until: Pointer[int]
+    bump: float
+    patience: int
+    idle_steps: int
+    schedule: Schedule

@@ -1,0 +1,212 @@
+"""From a model's expressions to nodes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from prunus.csp.arithmetic import (
+    Absolute,
+    Choice,
+    Constant,
+    Element,
+    Elementwise,
+    Extreme,
+    Product,
+    Quotient,
+    Remainder,
+    Sum,
+)
+from prunus.csp.arrays import Array
+from prunus.csp.budget import Budget
+from prunus.csp.constraints.base import Global
+from prunus.csp.constraints.counting import Count
+from prunus.csp.expressions import Expression
+from prunus.csp.local.builder import FACTOR, HIGH, LOW, NODE, OFFSET, Builder, Term, Terms, rows_of
+from prunus.csp.local.records import (
+    ABSOLUTE,
+    DISTANCE,
+    ELEMENT,
+    INSIDE,
+    LOOKUP,
+    MAXIMUM,
+    MINIMUM,
+    OUTSIDE,
+    PRODUCT,
+    QUOTIENT,
+    REMAINDER,
+    SUM,
+    UNBOUNDED,
+    Words,
+)
+from prunus.csp.local.violations import violations_of
+from prunus.csp.local.violations.counting import add_count
+from prunus.csp.local.violations.predicates import Callbacks
+from prunus.csp.logic import And, Comparison, Condition, Junction, Not
+from prunus.csp.predicates import Predicate
+from prunus.csp.problem import Problem
+from prunus.csp.survey import survey
+from prunus.csp.variables import Variable
+
+_BINARY = {Product: PRODUCT, Quotient: QUOTIENT, Remainder: REMAINDER}
+_OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+_DIFFERENCES = {
+    "==": (0, 0),
+    "!=": (0, 0),
+    "<": (-UNBOUNDED, -1),
+    "<=": (-UNBOUNDED, 0),
+    ">": (1, UNBOUNDED),
+    ">=": (0, UNBOUNDED),
+}
+"""Where the left side minus the right must lie or, for `!=`, must not."""
+
+_FAN_IN = 8
+"""A longer minimum or maximum becomes a tree, so that a change reads few operands again."""
+
+
+class Translation:
+    def __init__(self, problem: Problem, budget: Budget) -> None:
+        self.builder = Builder(problem, budget)
+        self.callbacks = Callbacks(budget)
+        self._indices, self._budget = problem.indices, budget
+        self._values: dict[Expression, Term] = {}
+        self._violations: dict[tuple[Expression, bool], Term] = {}
+
+    def require(self, condition: Expression) -> None:
+        """Each conjunct becomes a root, so that it has a weight of its own."""
+        for part in self._conjuncts(condition, True, set()):
+            self.builder.require(part)
+
+    def value(self, expression: Expression) -> Term:
+        if expression not in self._values:
+            self._values[expression] = self._new_value(expression)
+        return self._values[expression]
+
+    def violation(self, condition: Expression, wanted: bool = True) -> Term:
+        """A term that is zero if the condition has the wanted truth value, and else positive."""
+        key = condition, wanted
+        if key not in self._violations:
+            parts = list(self._conjuncts(condition, wanted, set()))
+            total = parts[0] if len(parts) == 1 else self.builder.of_total(DISTANCE, parts, most=0)
+            self._violations[key] = total
+        return self._violations[key]
+
+    def _conjuncts(
+        self, condition: Expression, wanted: bool, opened: set[tuple[Expression, bool]]
+    ) -> Iterator[Term]:
+        """Violations that are all zero just when the condition has the wanted truth value."""
+        if (condition, wanted) in opened:
+            return
+        opened.add((condition, wanted))
+        self._budget.check()
+        if isinstance(condition, Not):
+            yield from self._conjuncts(condition.operands[0], not wanted, opened)
+        elif isinstance(condition, Junction) and isinstance(condition, And) == wanted:
+            for part in condition.children():
+                yield from self._conjuncts(part, wanted, opened)
+        elif isinstance(condition, Junction):
+            yield self._any([self.violation(part, wanted) for part in condition.children()])
+        elif isinstance(condition, Comparison):
+            yield self._comparison(condition, wanted)
+        elif isinstance(condition, Predicate) and (formula := _formula(condition)) is not None:
+            yield from self._conjuncts(formula, wanted, opened)
+        elif isinstance(condition, Predicate) and wanted:
+            operands = rows_of([self.value(operand) for operand in condition.operands])
+            yield self.callbacks.add(self.builder, condition, operands)
+        elif isinstance(condition, Global) and wanted:
+            yield from violations_of(self.builder, condition, *map(self._terms, condition.arrays))
+        else:
+            truth = self.value(condition)
+            yield truth.scaled(-1, 1) if wanted else truth
+
+    def _any(self, violations: list[Term]) -> Term:
+        if all(violation.high <= 1 for violation in violations):
+            return self.builder.of_total(DISTANCE, violations, most=len(violations) - 1)
+        return self._extreme(MINIMUM, violations)
+
+    def _comparison(self, comparison: Comparison, wanted: bool, graded: bool = True) -> Term:
+        relation = comparison.relation if wanted else _OPPOSITE[comparison.relation]
+        left, right = comparison.operands
+        # The codes of values that are not integers are no nearer for being close.
+        graded &= not (left.labelled or right.labelled)
+        kind = INSIDE if relation == "!=" else DISTANCE if graded else OUTSIDE
+        difference = self._summands(left) + [term.scaled(-1) for term in self._summands(right)]
+        return self.builder.of_total(kind, difference, *_DIFFERENCES[relation])
+
+    def _summands(self, expression: Expression) -> list[Term]:
+        if not isinstance(expression, Sum):
+            return [self.value(expression)]
+        terms, constant = expression.terms()
+        scaled = [self.value(term).scaled(factor) for term, factor in terms.items()]
+        return [*scaled, self.builder.constant(constant)]
+
+    def _new_value(self, expression: Expression) -> Term:
+        builder, low, high = self.builder, expression.low, expression.high
+        self._budget.check()
+        if isinstance(expression, Variable):
+            return Term(int(self._indices.searchsorted(expression.index)), 1, 0, low, high)
+        if isinstance(expression, Constant):
+            return builder.constant(low)
+        if isinstance(expression, Sum):
+            return builder.of_total(SUM, self._summands(expression))
+        if isinstance(expression, Absolute):
+            return builder.of_total(ABSOLUTE, self._summands(expression.operands[0]))
+        if isinstance(expression, Condition):
+            return self._truth(expression)
+        operands = list(map(self.value, expression.operands))
+        if isinstance(expression, Count):
+            return add_count(builder, self._terms(expression.arrays[0]), operands[0])
+        if isinstance(expression, Extreme):
+            return self._extreme(MAXIMUM if expression.sign > 0 else MINIMUM, operands)
+        if isinstance(expression, Choice):
+            test, then, otherwise = operands
+            return self._element(test, [otherwise, then], low, high)
+        if isinstance(expression, Element):
+            return self._element(operands[0], operands[1:], low, high)
+        return builder.add(_BINARY[type(expression)], operands, low, high)
+
+    def _truth(self, condition: Condition) -> Term:
+        if isinstance(condition, Comparison):
+            return self._comparison(condition, wanted=False, graded=False)
+        if isinstance(condition, Not):
+            return self.value(condition.operands[0]).scaled(-1, 1)
+        violation = self.violation(condition)
+        if violation.high <= 1:
+            return violation.scaled(-1, 1)
+        return self.builder.of_total(INSIDE, [violation], most=0)
+
+    def _extreme(self, kind: int, terms: list[Term]) -> Term:
+        pick = max if kind == MAXIMUM else min
+        while len(terms) > 1:
+            groups = [terms[at : at + _FAN_IN] for at in range(0, len(terms), _FAN_IN)]
+            terms = [
+                self.builder.add(kind, group, pick(x.low for x in group), pick(x.high for x in group))
+                for group in groups
+            ]
+        return terms[0]
+
+    def _element(self, index: Term, entries: list[Term], low: int, high: int) -> Term:
+        if any(entry.low < entry.high for entry in entries):
+            return self.builder.add(ELEMENT, [index, *entries], low, high)
+        arena = self.builder.arena
+        table = arena.record(Words, items=arena.words([entry.low for entry in entries]))
+        return self.builder.add(LOOKUP, [index], low, high, state=table.address)
+
+    def _terms(self, array: Array) -> Terms:
+        if array.shifted is None:
+            return rows_of([self.value(cell) for cell in array.cells])
+        shifted, codes = array.shifted, array.shifted.block.domain.codes
+        terms = np.empty((len(array), len(Term._fields)), np.int64, order="F")
+        terms[:, NODE] = self._indices.searchsorted(shifted.indices)
+        terms[:, FACTOR], terms[:, OFFSET] = 1, shifted.offsets
+        terms[:, LOW], terms[:, HIGH] = shifted.offsets + codes[0], shifted.offsets + codes[-1]
+        return terms
+
+
+def _formula(predicate: Predicate) -> Expression | None:
+    """The traced predicate, if nodes can compute it."""
+    formula = predicate.formula
+    if formula is None or any(isinstance(node, Elementwise) for node in survey(formula).nodes):
+        return None
+    return formula
