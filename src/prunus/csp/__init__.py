@@ -10,6 +10,7 @@ from prunus.csp.constraints.table import table
 from prunus.csp.errors import Interrupted, ModelError, NoSolutionError, OutOfTime, PredicateError
 from prunus.csp.expressions import Expression
 from prunus.csp.functions import all_of, any_of, element, linear, maximum, minimum, where
+from prunus.csp.graph import Graph
 from prunus.csp.model import Model
 from prunus.csp.predicates import predicate
 from prunus.csp.result import Result, Solution
@@ -18,6 +19,7 @@ from prunus.csp.variables import Variable
 __all__ = [
     "Array",
     "Expression",
+    "Graph",
     "Interrupted",
     "Model",
     "ModelError",
