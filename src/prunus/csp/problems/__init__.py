@@ -1,0 +1,18 @@
+"""Ready problems. They use only the public model, so they are also examples of it."""
+
+from collections.abc import Callable
+
+from prunus.csp.problems.cryptarithms import cryptarithm
+from prunus.csp.problems.maps import australia, colouring
+from prunus.csp.problems.n_queens import queens
+from prunus.csp.problems.puzzle import Puzzle
+from prunus.csp.problems.sudokus import sudoku
+
+BUNDLED: dict[str, Callable[..., Puzzle]] = {
+    "queens": queens,
+    "australia": australia,
+    "sudoku": sudoku,
+    "cryptarithm": cryptarithm,
+}
+
+__all__ = ["BUNDLED", "Puzzle", "australia", "colouring", "cryptarithm", "queens", "sudoku"]

@@ -1,0 +1,31 @@
+"""n queens on an n by n board, none of which attacks another."""
+
+from __future__ import annotations
+
+from numbers import Integral
+
+from prunus.csp import all_different
+from prunus.csp.problems.puzzle import Answer, Puzzle
+
+_WIDEST_BOARD = 40
+
+
+def queens(n: int = 8) -> Puzzle:
+    """`q[row]` is the column of that row's queen, from 0."""
+    if not isinstance(n, Integral) or n < 1:
+        raise ValueError(f"n must be a whole number, 1 or more, not {n!r}")
+    model = Puzzle(_board)
+    q = model.vars("q", n, range(n))
+    model.require(all_different(q), name="one queen in a column")
+    model.require(all_different(q + range(n)), name="one queen on a rising diagonal")
+    model.require(all_different(q - range(n)), name="one queen on a falling diagonal")
+    return model
+
+
+def _board(solution: Answer) -> str:
+    columns = solution["q"]
+    n = len(columns)
+    if n > _WIDEST_BOARD:
+        first, last = (" ".join(map(str, end)) for end in (columns[:8], columns[-3:]))
+        return f"the columns of the {n:,} queens, row by row: {first} ... {last}"
+    return "\n".join(" ".join("Q" if at == queen else "." for at in range(n)) for queen in columns)
