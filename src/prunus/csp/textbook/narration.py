@@ -51,7 +51,7 @@ class SearchNarrator(Narrator):
         values = self.values(x, codes)
         sentence = f"Choose {self.name(x)}, which {' and '.join(reasons) or 'is next in order'}"
         sentence += f", and try {listed(values, repr)}"
-        if losses is not None and len(values) > 1:
+        if losses is not None and losses[0] != losses[-1]:
             sentence += f", which rule out {listed(losses)} of its neighbours' values"
         yield self._step("select", sentence, x, values=values)
 

@@ -81,6 +81,7 @@ class Network:
                 rules[scope].append(Rule(part, scope, constraint))
 
         self.relations = [Relation(*item) for item in rules.items()]
+        self.relations.sort(key=lambda relation: len(relation.scope) > 1)  # node consistency first
         for relation in self.relations:
             check_time()
             for x in relation.scope:
