@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from prunus.csp.errors import Interrupted, OutOfTime
 from prunus.native.supervisor import Supervisor
 
 
@@ -40,6 +41,13 @@ class Budget:
         if self.exhausted:
             raise Stopped
 
+    def restart(self) -> None:
+        self._start = time.perf_counter()
+
+    def reserve(self, seconds: float) -> None:
+        """Stop this much sooner, to leave time for work that follows `run`."""
+        self._seconds -= seconds
+
     @contextmanager
     def paused(self) -> Iterator[None]:
         """For time that does not count: compiling, or waiting for the caller of an iterator."""
@@ -52,6 +60,12 @@ class Budget:
         finally:
             self._start += time.perf_counter() - paused_at
             self._paused_at = None
+
+    def cut_short(self, what: str, partial: object) -> BaseException:
+        """The error for an answer that `run` left incomplete."""
+        if self.interrupted:
+            return Interrupted(f"interrupted while {what}", partial)
+        return OutOfTime(f"ran out of time while {what}; see this error's `partial`", partial)
 
     def post(self, event: Callable[[], None]) -> None:
         """Have the thread that called `run` do this."""

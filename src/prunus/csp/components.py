@@ -66,7 +66,7 @@ def _conjuncts(constraint: Constraint) -> list[Constraint]:
     """Conditions that were given together need not share variables."""
     if type(constraint.condition) is not And:
         return [constraint]
-    return [constraint_of(part, constraint.given_name) for part in constraint.condition.children()]
+    return [constraint_of(part, constraint) for part in constraint.condition.children()]
 
 
 def _sum(terms: dict[Expression, int]) -> Expression | None:

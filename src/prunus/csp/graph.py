@@ -46,7 +46,7 @@ class GraphConstraint:
         whole = self._constraint
         if type(whole.condition) is not And:
             return [whole]
-        return [constraint_of(part, whole.given_name) for part in whole.condition.children()]
+        return [constraint_of(part, whole) for part in whole.condition.children()]
 
     def __repr__(self) -> str:
         return f"<{'soft ' * self.soft}constraint {self.name!r}>"

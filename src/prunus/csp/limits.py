@@ -7,4 +7,7 @@ MAX_VARIABLES = 20_000_000
 MAX_NESTING = 150
 """Operations within operations. A chain of `+`, `&` or `|` counts once."""
 
+MAX_TABLE_CELLS = 500_000_000
+"""In what `Model.table` returns."""
+
 MAX_THREADS = 64

@@ -23,15 +23,17 @@ class Constraint:
     """The indices of its variables, in order."""
 
     predicates: Sequence[Predicate] = ()
+    origin: Constraint | None = None
+    """The user's constraint, if this is one of several conditions in it."""
 
     @property
     def name(self) -> str:
         return repr(self.condition) if self.given_name is None else self.given_name
 
 
-def constraint_of(condition: Expression, name: str | None = None) -> Constraint:
-    found = survey(condition)
-    return Constraint(condition, name, found.scope(), found.predicates)
+def constraint_of(condition: Expression, origin: Constraint | None = None) -> Constraint:
+    found, name = survey(condition), None if origin is None else origin.given_name
+    return Constraint(condition, name, found.scope(), found.predicates, origin)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +51,29 @@ class Problem:
         """The number of values of each of `indices`."""
         return self.variables.sizes(self.indices)
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether a variable's place in `indices` is its index."""
+        return len(self.indices) == 0 or bool(self.indices[-1] < len(self.indices))
+
     def first_broken(self, assignment: Assignment) -> Constraint | None:
         """By the plain definitions."""
-        return next((c for c in self.constraints if not np.all(assignment(c.condition))), None)
+        for constraint in self.constraints:
+            holds = assignment(constraint.condition)
+            if not (holds.all() if isinstance(holds, np.ndarray) else holds):
+                return constraint
+        return None
+
+    def verify(self, assignment: Assignment, cost: int | None = None) -> None:
+        """Check a solver's solutions."""
+        if (broken := self.first_broken(assignment)) is not None:
+            raise _disagreement(f"the constraint {broken.name!r}")
+        if cost is not None and self.cost is not None and assignment(self.cost) != cost:
+            raise _disagreement("the objective")
+
+
+def _disagreement(what: str) -> Exception:
+    return RuntimeError(
+        f"a solution failed its check against {what}. Either a predicate gave different answers "
+        "for the same values, or this is a fault in Prunus"
+    )

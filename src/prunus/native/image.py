@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from array import array
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from prunus.native.structs import WORD, Pair, Struct, is_struct, item_of, stride
+from prunus.native.structs import WORD, Int32, Pair, Struct, is_struct, item_of, stride
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +18,10 @@ class Place:
     """Where in an image something starts, in words."""
 
     word: int
+
+    @property
+    def offset(self) -> int:
+        return self.word * WORD
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +82,24 @@ class Image:
         words = np.array(self._words, np.int64)
         words[np.array(self._pointers, np.int64)] += address_of(words)
         return words
+
+
+def records(kind: type[Struct], count: int) -> NDArray[Any]:
+    """Zeroed structs in a row, whose fields NumPy can fill a column at a time."""
+    return np.zeros(count, _dtype(kind))
+
+
+@cache
+def _dtype(kind: type[Struct]) -> np.dtype[Any]:
+    scalars: dict[Any, Any] = {Int32: np.int32, float: np.float64, Pair: (np.int64, 2)}
+    return np.dtype(
+        {
+            "names": list(kind.FIELDS),
+            "formats": [scalars.get(field.kind, np.int64) for field in kind.FIELDS.values()],
+            "offsets": [field.offset for field in kind.FIELDS.values()],
+            "itemsize": kind.SIZE,
+        }
+    )
 
 
 def address_of(words: NDArray[Any]) -> int:

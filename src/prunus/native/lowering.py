@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import operator
 import typing
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
 import numba
 from llvmlite import ir
 from numba import types
-from numba.core import imputils
+from numba.core import config, imputils
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.typing import templates
 from numba.extending import lower_builtin, models, register_jitable, register_model
 
@@ -197,6 +199,17 @@ def _teach(part: Any) -> None:
         register_jitable(forceinline=forced, no_cfunc_wrapper=True, **_OPTIONS)(part)
 
 
+@contextmanager
+def _unoptimised() -> Iterator[None]:
+    """Numba would optimise each function again in every caller. `machine` does it once for all."""
+    with global_compiler_lock:
+        level, config.OPT = config.OPT, type(config.OPT)(0)
+        try:
+            yield
+        finally:
+            config.OPT = level
+
+
 def export(function: Callable[..., Any], parts: Iterable[Any], name: str) -> str:
     """The LLVM IR of a function, callable from C as `name`. `parts` is all that it refers to."""
     for part in parts:
@@ -205,5 +218,6 @@ def export(function: Callable[..., Any], parts: Iterable[Any], name: str) -> str
             _teach(part)
     hints = typing.get_type_hints(function)
     arguments = [_type_of(kind) for parameter, kind in hints.items() if parameter != "return"]
-    compiled = numba.cfunc(types.int64(*arguments), **_OPTIONS)(function)
+    with _unoptimised():
+        compiled = numba.cfunc(types.int64(*arguments), **_OPTIONS)(function)
     return str(compiled.inspect_llvm()).replace(compiled.native_name, name)

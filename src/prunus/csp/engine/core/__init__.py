@@ -1,0 +1,1 @@
+"""The kernel that every model needs: domains, clauses, learning and search."""

@@ -1,0 +1,92 @@
+"""Choosing the next decision."""
+
+from __future__ import annotations
+
+from prunus.csp.engine.core.activity import drop_top
+from prunus.csp.engine.core.domains import contains, has_holes, high, is_fixed, low, size_of
+from prunus.csp.engine.core.layout import Engine
+from prunus.csp.engine.core.levels import decide
+from prunus.csp.engine.core.literals import Literal, at_least, at_most, equals, view_of
+from prunus.native.structs import inline
+
+_NONE = 0
+_CANDIDATES = 256
+"""Depth-first search compares the domains of this many variables."""
+
+_FEW_VALUES = 256
+"""A domain with more values is halved, so that refuting one value after another stays shallow."""
+
+
+@inline
+def branch(e: Engine) -> bool:
+    """Make a decision. Return false if every variable is fixed."""
+    if e.learning:
+        variable = _most_active(e)
+        if variable != _NONE:
+            decide(e, _towards_phase(e, variable), 0.5)
+            return True
+    first = _first_open(e)
+    if first == e.variables:
+        return False
+    variable = first if e.learning else _smallest_domain(e, first)
+    view = view_of(variable)
+    size, upward = size_of(e, view), e.choices[variable].phase <= low(e, view) or e.guided
+    if size > _FEW_VALUES and (e.enumerating or not e.learning):
+        middle = low(e, view) + (high(e, view) - low(e, view)) // 2
+        decide(e, at_most(view, middle) if upward else at_least(view, middle + 1), 0.5)
+    else:
+        decide(e, _take(e, variable, low(e, view) if upward else high(e, view)), 1 / size)
+    return True
+
+
+@inline
+def _take(e: Engine, variable: int, bound: int) -> Literal:
+    """The decision that fixes a variable at one of its bounds."""
+    view = view_of(variable)
+    if has_holes(e, view):
+        return equals(view, bound)
+    return at_most(view, bound) if bound == low(e, view) else at_least(view, bound)
+
+
+@inline
+def _most_active(e: Engine) -> int:
+    while e.heap_size and is_fixed(e, view_of(e.heap[1])):
+        drop_top(e)
+    return e.heap[1] if e.heap_size else _NONE
+
+
+@inline
+def _towards_phase(e: Engine, variable: int) -> Literal:
+    view, choice = view_of(variable), e.choices[variable]
+    least, most, phase = low(e, view), high(e, view), choice.phase
+    if has_holes(e, view):
+        return equals(view, phase if contains(e, view, phase) else most if phase > most else least)
+    if least < choice.pivot <= most:
+        below = phase < choice.pivot
+        return at_most(view, choice.pivot - 1) if below else at_least(view, choice.pivot)
+    return at_most(view, max(phase, least)) if phase < most else at_least(view, most)
+
+
+@inline
+def _first_open(e: Engine) -> int:
+    level = e.levels[e.level]
+    first = level.cursor
+    while first < e.variables and is_fixed(e, view_of(first)):
+        first += 1
+    level.cursor = first
+    return first
+
+
+@inline
+def _smallest_domain(e: Engine, first: int) -> int:
+    """Fail first, among the model's own variables."""
+    best, smallest = first, size_of(e, view_of(first))
+    for variable in range(first + 1, min(e.primary + 1, first + _CANDIDATES)):
+        if smallest == 2:
+            break
+        e.ticks += 1
+        if not is_fixed(e, view_of(variable)):
+            size = size_of(e, view_of(variable))
+            if size < smallest:
+                best, smallest = variable, size
+    return best

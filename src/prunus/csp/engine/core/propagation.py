@@ -1,0 +1,175 @@
+"""Drawing all consequences of the trail: clauses and edges first, then propagators by cost."""
+
+from __future__ import annotations
+
+from prunus.csp.engine.core.changes import post_bound
+from prunus.csp.engine.core.clauses import list_of, visit
+from prunus.csp.engine.core.domains import has_bit, is_true
+from prunus.csp.engine.core.edges import has_no_cycle, relax_edges
+from prunus.csp.engine.core.forgetting import forget_root
+from prunus.csp.engine.core.layout import (
+    FACT,
+    IMMEDIATE,
+    OPTIONAL,
+    PAUSED,
+    PRIORITIES,
+    RUNNING,
+    Engine,
+    Entry,
+    Propagator,
+)
+from prunus.csp.engine.core.literals import Literal, differs, is_bound, variable_of, view_of
+from prunus.native.primitives import invoke
+from prunus.native.structs import inline, routine
+
+EVERYTHING = -1
+"""The tag for a propagator that is not told what changed."""
+
+NOBODY = -1
+
+FULL_MERIT = 1 << 20
+_MEMORY = 7
+"""Merit is the share of the last 2**_MEMORY or so runs that met a dead end."""
+_ENOUGH_MERIT = FULL_MERIT // 16
+_LONGEST_SLEEP = 255
+
+_ROOT_ENTRIES = 1 << 16
+_CYCLE_CHECKS = 1021
+"""Entries of one level between looks for a cycle. A prime, so as not to keep step with one."""
+
+
+@inline
+def enqueue(e: Engine, number: int) -> None:
+    propagator = e.propagators[number]
+    if not propagator.queued:
+        queue = e.queues[propagator.priority]
+        propagator.queued, propagator.next = 1, NOBODY
+        if queue.first == NOBODY:
+            queue.first = number
+        else:
+            e.propagators[queue.last].next = number
+        queue.last = number
+
+
+@inline
+def _dequeue(e: Engine) -> int:
+    for priority in range(PRIORITIES):
+        number = e.queues[priority].first
+        if number != NOBODY:
+            e.queues[priority].first = e.propagators[number].next
+            e.propagators[number].queued = 0
+            return number
+    return NOBODY
+
+
+@routine
+def clear_queues(e: Engine) -> None:
+    while _dequeue(e) != NOBODY:
+        pass
+
+
+@inline
+def post_fact(e: Engine, bound: Literal) -> bool:
+    """Post what holds at the root, wherever the search is."""
+    index, e.cause = e.size, FACT
+    consistent = post_bound(e, bound, 0)
+    e.trail[index].level = 0
+    return consistent
+
+
+@routine
+def propagate(e: Engine) -> bool:
+    """Return false at a dead end, or with a status that says why it must stop for now."""
+    if not post_fact(e, e.goal):
+        return False
+    while e.status == RUNNING:
+        if e.ticks >= e.tick_limit:
+            e.status = PAUSED
+        elif e.head < e.size:
+            if e.level == 0 and e.head > _ROOT_ENTRIES:
+                forget_root(e)
+            e.head += 1
+            if not _spread(e, e.head - 1):
+                return False
+        else:
+            number = _dequeue(e)
+            if number == NOBODY:
+                return True
+            if not _take_turn(e, number):
+                return False
+    return False
+
+
+@inline
+def _spread(e: Engine, index: int) -> bool:
+    entry = e.trail[index]
+    event, domain = (entry.head, entry.value), e.domains[variable_of(entry.head)]
+    e.ticks += 2
+    if is_bound(entry.head):
+        if domain.watched and not _visit_passed_values(e, entry):
+            return False
+        if e.latest[entry.head] != index:
+            return True  # A later entry says more.
+        if not relax_edges(e, entry.head):
+            return False
+        in_level = index - e.levels[e.level].trail
+        if in_level >= _CYCLE_CHECKS and in_level % _CYCLE_CHECKS == 0:
+            if not has_no_cycle(e, index):
+                return False
+    elif not domain.holes:
+        return True
+    if e.clause_count and list_of(e, event).size and not visit(e, event):
+        return False
+    return _wake(e, event[0])
+
+
+@inline
+def _visit_passed_values(e: Engine, entry: Entry) -> bool:
+    variable = variable_of(entry.head)
+    for passed in range(entry.old, entry.value):
+        value = -passed if entry.head & 1 else passed
+        event = differs(view_of(variable), value)
+        if list_of(e, event).size and has_bit(e.present, e.domains[variable].bit_origin + value):
+            if not visit(e, event):
+                return False
+    return True
+
+
+@inline
+def _wake(e: Engine, head: int) -> bool:
+    for place in range(e.first_wake[head], e.first_wake[head + 1]):
+        number, tag = e.wakes[place]
+        if e.propagators[number].priority != IMMEDIATE:
+            enqueue(e, number)
+        elif not _run(e, number, tag):
+            return False
+    return True
+
+
+@inline
+def _run(e: Engine, number: int, tag: int) -> bool:
+    propagator = e.propagators[number]
+    e.cause = number
+    e.ticks += 2
+    if not is_true(e, propagator.guard):
+        return True
+    return invoke(propagator.propagate, e, propagator.record, tag) != 0
+
+
+@inline
+def _take_turn(e: Engine, number: int) -> bool:
+    propagator = e.propagators[number]
+    if propagator.sleep and e.level > e.assumption_count:
+        propagator.sleep -= 1
+        return True
+    consistent = _run(e, number, EVERYTHING)
+    if propagator.priority == OPTIONAL:
+        _appraise(propagator, consistent)
+    return consistent
+
+
+@inline
+def _appraise(propagator: Propagator, consistent: bool) -> None:
+    propagator.merit += ((0 if consistent else FULL_MERIT) - propagator.merit) >> _MEMORY
+    shortfall = _ENOUGH_MERIT // max(propagator.merit, 1)
+    propagator.sleep = min(shortfall * shortfall, _LONGEST_SLEEP) if consistent else 0

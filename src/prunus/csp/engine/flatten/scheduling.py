@@ -1,0 +1,92 @@
+"""Posting no_overlap, no_overlap_2d and cumulative."""
+
+from __future__ import annotations
+
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+from prunus.csp.constraints.scheduling import Cumulative, NoOverlap
+from prunus.csp.engine.core.layout import OPTIONAL, SLOW
+from prunus.csp.engine.core.literals import FALSE, View, at_least, negation
+from prunus.csp.engine.flatten import sums
+from prunus.csp.engine.flatten.sums import Form
+from prunus.csp.engine.propagators.energy import edge_finding, overload
+from prunus.csp.engine.propagators.tasks import resource_of
+from prunus.csp.engine.propagators.timetable import timetable
+
+if TYPE_CHECKING:
+    from prunus.csp.engine.flatten.flattener import Flattener
+
+_MOST_ORDERED = 200
+"""More tasks than this get no Boolean for each pair, nor the propagators that take n * n steps."""
+
+_ONE: View = (0, 1)
+
+
+def post_no_overlap(f: Flattener, node: NoOverlap) -> None:
+    if len(node.arrays) > 2:
+        _post_rectangles(f, node)
+        return
+    starts, durations = map(f.views, node.arrays)
+    ones = [_ONE] * len(starts)
+    if len(starts) > _MOST_ORDERED:
+        _post_resource(f, starts, durations, ones, _ONE)
+        return
+    for first, second in combinations(range(len(starts)), 2):
+        f.step()
+        lengths = durations[first], durations[second]
+        if max(map(f.flat.width, lengths)) > 1:
+            f.post(node.apart(first, second))
+        elif min(map(f.flat.low, lengths)) > 0:
+            _order(f, starts[first], starts[second], *map(f.flat.low, lengths))
+    if len(starts) > 2:
+        record, watched = resource_of(f.flat, starts, durations, ones, _ONE)
+        f.flat.propagator(edge_finding, record, OPTIONAL, watched)
+
+
+def _order(f: Flattener, a: View, b: View, a_length: int, b_length: int) -> None:
+    """One Boolean says which of two tasks comes first."""
+    flat = f.flat
+    a_first = Form.of(flat, (1, a), (-1, b), constant=a_length)
+    b_first = Form.of(flat, (1, b), (-1, a), constant=b_length)
+    if a_first.bounds(flat)[0] > 0 or b_first.bounds(flat)[0] > 0:
+        sums.post_not_positive(f, a_first if b_first.bounds(flat)[0] > 0 else b_first)
+        return
+    order = flat.new_boolean()
+    sums.post_not_positive(f, a_first, order)
+    sums.post_not_positive(f, b_first, negation(order))
+    flat.orders.append((order[0] >> 1, a, b))
+
+
+def _post_rectangles(f: Flattener, node: NoOverlap) -> None:
+    xs, widths, ys, heights = map(f.views, node.arrays)
+    for first, second in combinations(range(len(xs)), 2):
+        f.post(node.apart(first, second))
+    if len(xs) < 3:
+        return
+    # What any line across the rectangles cuts must fit within their extent along it.
+    for starts, lengths, across, sizes in ((xs, widths, ys, heights), (ys, heights, xs, widths)):
+        ends = (f.flat.high(at) + f.flat.high(size) for at, size in zip(across, sizes, strict=True))
+        _post_resource(f, starts, lengths, sizes, (0, max(ends) - min(map(f.flat.low, across))))
+
+
+def post_cumulative(f: Flattener, node: Cumulative) -> None:
+    starts, durations, demands, (capacity,) = map(f.views, node.arrays)
+    f.flat.clause([at_least(capacity, 0)])
+    for duration, demand in zip(durations, demands, strict=True):
+        f.step()
+        takes_time = f.flat.simplified(at_least(duration, 1))
+        if takes_time != FALSE:
+            sums.post_not_positive(f, Form.of(f.flat, (1, demand), (-1, capacity)), takes_time)
+    if starts:
+        _post_resource(f, starts, durations, demands, capacity)
+
+
+def _post_resource(
+    f: Flattener, starts: list[View], durations: list[View], demands: list[View], capacity: View
+) -> None:
+    record, watched = resource_of(f.flat, starts, durations, demands, capacity)
+    f.flat.propagator(timetable, record, SLOW, watched)
+    if len(starts) <= _MOST_ORDERED:
+        f.flat.propagator(overload, record, OPTIONAL, watched)
+    f.flat.timed.update(side >> 1 for side, _ in starts)

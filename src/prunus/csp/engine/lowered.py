@@ -1,0 +1,85 @@
+"""A problem made ready for the engine, and the searches that can be started on it."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from prunus.csp.arithmetic import Sum
+from prunus.csp.budget import Budget
+from prunus.csp.domain import Integers
+from prunus.csp.engine.core.literals import Literal, View
+from prunus.csp.engine.flatten import Flattener, numbers
+from prunus.csp.engine.machine import Machine
+from prunus.csp.engine.tables import Tables, load_kernels
+from prunus.csp.problem import Problem
+
+_PATIENCE = 2000
+"""Conflicts without a solution, after which an enumeration learns until it finds the next."""
+
+_FIRST_ACTIVITY = 1e-3
+"""It only orders the variables until the first conflicts do."""
+
+
+class Lowered:
+    def __init__(
+        self, problem: Problem, budget: Budget, *, enumerating: bool = False, guarded: bool = False
+    ) -> None:
+        """If `guarded`, each constraint holds only if its literal in `guards` does."""
+        self.problem = problem
+        flattener = Flattener(problem, budget, enumerating=enumerating)
+        flat = self.flat = flattener.flat
+        self.guards: list[Literal] = []
+        for constraint in problem.constraints:
+            if guarded:
+                flat.guard = flat.new_boolean()
+                self.guards.append(flat.guard)
+            flattener.post(constraint.condition)
+        self.cost: View | None = None
+        self._better_high: list[int] = []
+        if problem.cost is not None:
+            self.cost = flattener.view(problem.cost)
+            slopes = numbers.form(flattener, *Sum((problem.cost,), (1,)).terms()).coefficients
+            self._better_high = [variable for variable, slope in slopes.items() if slope < 0]
+            self._better_high += [self.cost[0] >> 1] * (self.cost[0] & 1)
+        budget.check()
+        with budget.paused():
+            load_kernels(flat)
+        self.tables = Tables(flat)
+        self.ordered = np.zeros(flat.variables, bool)
+        """The start times that follow from the order of the tasks."""
+        self.ordered[[start[0] >> 1 for _, *starts in flat.orders for start in starts]] = True
+        self.ordered[list(flat.timed)] = False
+
+    def positions(self, values: Integers) -> Integers:
+        return values[1 : 1 + self.flat.primary]
+
+    def cost_of(self, values: Integers) -> int:
+        if self.cost is None:
+            return 0
+        side, offset = self.cost
+        return int(values[side >> 1]) * (-1 if side & 1 else 1) + offset
+
+    def machine(self, *, learning: bool, seed: int = 0) -> Machine:
+        machine = self._machine(learning, learning, seed)
+        machine.start()
+        return machine
+
+    def enumerator(self, patience: int = _PATIENCE) -> Machine:
+        machine = self._machine(False, False, 0)
+        machine.engine.enumerating, machine.engine.patience = True, patience
+        machine.start()
+        return machine
+
+    def _machine(self, learning: bool, implied: bool, seed: int) -> Machine:
+        machine = Machine(self.tables, learning=learning, implied=implied)
+        choices, count = machine.choices, self.flat.variables
+        choices["phase"][self._better_high] = -self.tables.lows[1::2][self._better_high]
+        choices["deferred"] = self.ordered
+        if self.cost is not None:
+            choices["deferred"][self.cost[0] >> 1] = True
+        ranks = np.linspace(1, 0, count)
+        if seed:
+            ranks = np.random.default_rng(seed % 2**64).random(count)
+        ranks[1 : 1 + self.flat.primary] += 1
+        choices["activity"] = _FIRST_ACTIVITY * ranks
+        return machine

@@ -1,0 +1,103 @@
+"""Under a condition, two views are equal: in their bounds and in their holes."""
+
+from __future__ import annotations
+
+from prunus.csp.engine.core.changes import because, conclude, is_worthwhile
+from prunus.csp.engine.core.domains import (
+    contains,
+    has_holes,
+    high,
+    is_false,
+    is_fixed,
+    is_true,
+    low,
+    next_value,
+)
+from prunus.csp.engine.core.layout import QUICK, Engine
+from prunus.csp.engine.core.literals import (
+    TRUE,
+    Literal,
+    View,
+    at_least,
+    at_most,
+    differs,
+    equals,
+    negated,
+    negation,
+)
+from prunus.csp.engine.flat import ANY_CHANGE, Flat
+from prunus.csp.engine.propagators.linear import waking_on
+from prunus.native.structs import Pair, Struct, inline, routine
+
+
+class Equal(Struct):
+    first: Pair
+    second: Pair
+    condition: Pair
+
+
+def equal(e: Engine, c: Equal, tag: int) -> bool:
+    if is_false(e, c.condition):
+        return True
+    if is_true(e, c.condition):
+        return make_equal(e, c.first, c.second, c.condition)
+    if state_if_apart(e, c.first, c.second):
+        return conclude(e, negation(c.condition))
+    return True
+
+
+@routine
+def make_equal(e: Engine, first: View, second: View, condition: Literal) -> bool:
+    for source, target in ((first, second), (second, first)):
+        if not _copy_low(e, source, target, condition):
+            return False
+        if not _copy_low(e, negated(source), negated(target), condition):
+            return False
+        if has_holes(e, source) and has_holes(e, target):
+            if not _copy_holes(e, source, target, condition):
+                return False
+    return True
+
+
+@routine
+def _copy_low(e: Engine, source: View, target: View, condition: Literal) -> bool:
+    bound = at_least(target, low(e, source))
+    if not is_worthwhile(e, bound):
+        return True
+    because(e, condition)
+    because(e, at_least(source, low(e, source)))
+    return conclude(e, bound)
+
+
+@inline
+def _copy_holes(e: Engine, source: View, target: View, condition: Literal) -> bool:
+    value = low(e, target)
+    while value <= high(e, target):
+        e.ticks += 1
+        if not contains(e, source, value):
+            because(e, condition)
+            because(e, differs(source, value))
+            if not conclude(e, differs(target, value)):
+                return False
+        value = next_value(e, target, value)
+    return True
+
+
+@routine
+def state_if_apart(e: Engine, first: View, second: View) -> bool:
+    """If it is plain that the views differ, state why and return true."""
+    for a, b in ((first, second), (second, first)):
+        if is_fixed(e, a) and not contains(e, b, low(e, a)):
+            because(e, equals(a, low(e, a)))
+            because(e, differs(b, low(e, a)))
+            return True
+        if low(e, a) > high(e, b):
+            because(e, at_least(a, high(e, b) + 1))
+            because(e, at_most(b, high(e, b)))
+            return True
+    return False
+
+
+def post_equal(flat: Flat, first: View, second: View, condition: Literal = TRUE) -> None:
+    record = flat.image.record(Equal, first=first, second=second, condition=condition)
+    flat.propagator(equal, record, QUICK, [((first, second), ANY_CHANGE), *waking_on(condition)])

@@ -1,0 +1,84 @@
+"""z = x * y, on bounds. Negating views turns each case of signs into the positive one."""
+
+from __future__ import annotations
+
+from prunus.csp.engine.core.changes import because, conclude, is_worthwhile
+from prunus.csp.engine.core.domains import high, low
+from prunus.csp.engine.core.layout import QUICK, Engine
+from prunus.csp.engine.core.literals import View, at_least, at_most, negated
+from prunus.csp.engine.flat import BOUNDS, Flat
+from prunus.native.structs import Pair, Struct, inline, routine
+
+_HUGE = 1 << 62
+
+
+class Product(Struct):
+    x: Pair
+    y: Pair
+    z: Pair
+
+
+def product(e: Engine, c: Product, tag: int) -> bool:
+    e.ticks += 6
+    for x, y in ((c.x, c.y), (c.y, c.x)):
+        for factor, z in ((x, c.z), (negated(x), negated(c.z))):
+            if not (_multiply(e, factor, y, z) and _divide(e, factor, y, z)):
+                return False
+            if not _divide(e, factor, negated(y), negated(z)):
+                return False
+    return True
+
+
+@inline
+def _times(a: int, b: int) -> int:
+    """Saturating. The bounds of a quotient and its divisor can multiply to more than 64 bits."""
+    if abs(float(a) * float(b)) < _HUGE:
+        return a * b
+    return _HUGE if (a < 0) == (b < 0) else -_HUGE
+
+
+@routine
+def _multiply(e: Engine, x: View, y: View, z: View) -> bool:
+    """Raise the lower bound of z."""
+    x_low, x_high, y_low, y_high = low(e, x), high(e, x), low(e, y), high(e, y)
+    least = min(
+        _times(x_low, y_low), _times(x_low, y_high), _times(x_high, y_low), _times(x_high, y_high)
+    )
+    least = min(least, high(e, z) + 1)
+    if not is_worthwhile(e, at_least(z, least)):
+        return True
+    if x_low >= 0 and y_low >= 0:
+        because(e, at_least(x, x_low))
+        because(e, at_least(y, y_low))
+    elif x_high <= 0 <= y_low:
+        because(e, at_least(x, x_low))
+        because(e, at_least(y, 0))
+        because(e, at_most(y, y_high))
+    else:
+        for view in (x, y):
+            because(e, at_least(view, low(e, view)))
+            because(e, at_most(view, high(e, view)))
+    return conclude(e, at_least(z, least))
+
+
+@routine
+def _divide(e: Engine, x: View, y: View, z: View) -> bool:
+    """Raise the lower bound of x, if y is not negative."""
+    divisor = high(e, y) if low(e, z) > 0 else low(e, y)
+    if low(e, y) < 0 or divisor == 0:
+        return True
+    bound = at_least(x, -(-low(e, z) // divisor))
+    if not is_worthwhile(e, bound):
+        return True
+    because(e, at_least(z, low(e, z)))
+    if low(e, z) > 0:
+        because(e, at_least(y, 0))
+        because(e, at_most(y, divisor))
+    else:
+        because(e, at_least(y, divisor))
+    return conclude(e, bound)
+
+
+def post_product(flat: Flat, x: View, y: View, z: View) -> None:
+    record = flat.image.record(Product, x=x, y=y, z=z)
+    flat.propagator(product, record, QUICK, [((x, y, z), BOUNDS)])

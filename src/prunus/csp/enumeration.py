@@ -1,0 +1,190 @@
+"""All solutions: counted, in a table, or one by one."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from prunus.csp.budget import Budget
+from prunus.csp.components import split
+from prunus.csp.domain import Integers
+from prunus.csp.engine.core.layout import EXHAUSTED
+from prunus.csp.engine.lowered import Lowered
+from prunus.csp.engine.machine import Machine
+from prunus.csp.errors import ModelError
+from prunus.csp.expressions import Assignment
+from prunus.csp.limits import MAX_TABLE_CELLS
+from prunus.csp.problem import Problem
+from prunus.csp.result import Solution
+
+_TURN = 1_000_000
+_CELLS_AT_ONCE = 1 << 17
+_PARTIAL_CELLS = 1 << 21
+"""A table that ran out of time is cut to this, so that it can be put together at once."""
+
+
+class _Enumeration:
+    def __init__(self, problem: Problem, budget: Budget) -> None:
+        self.problem, self._budget = problem, budget
+        self.count, self.done = 0, False
+        self.batches: list[Integers] = []
+
+    @cached_property
+    def _machine(self) -> Machine:
+        return Lowered(self.problem, self._budget, enumerating=True).enumerator()
+
+    def count_more(self) -> None:
+        self._budget.check()
+        done = self._machine.search(_TURN) == EXHAUSTED
+        self._advance(self._machine.engine.solutions - self.count, done)
+
+    def list_more(self, most: int) -> None:
+        """Add a batch of checked solutions: codes, with a row for each variable."""
+        self._budget.check()
+        problem, machine = self.problem, self._machine
+        rows = machine.collect_rows(max(1, min(most, _CELLS_AT_ONCE // (len(problem.indices) + 1))))
+        done = machine.search(_TURN) == EXHAUSTED
+        codes = problem.variables.codes(problem.indices, rows[: machine.engine.row_count].T)
+        if codes.shape[1]:
+            own = dict(zip(problem.indices.tolist(), codes, strict=True)) if not problem.is_whole else codes
+            problem.verify(Assignment(own, self._budget.check))
+            self.batches.append(codes)
+        self._advance(codes.shape[1], done)
+
+    def _advance(self, found: int, done: bool) -> None:
+        self.count, self.done = self.count + found, done
+        if done:
+            del self._machine
+
+
+class _Parts:
+    """The solutions of a problem are all combinations of its parts' and its free variables' values."""
+
+    def __init__(self, problem: Problem, budget: Budget) -> None:
+        self._problem, self._budget = problem, budget
+        self.parts: list[_Enumeration] | None = None
+        self.free: Integers = np.empty(0, np.int64)
+        self._free_count = 1
+
+    def take_turns(self, advance: Callable[[_Enumeration], bool]) -> None:
+        """In rotation, so that a part with no solution is found early. `advance` says: go on?"""
+        parts, self.free, _ = split(self._problem)
+        sizes, repeats = np.unique(self._problem.variables.sizes(self.free), return_counts=True)
+        self._free_count = math.prod(map(pow, sizes.tolist(), repeats.tolist()))
+        self.parts = [_Enumeration(part, self._budget) for part in parts]
+        waiting = deque(self.parts)
+        while waiting:
+            part = waiting.popleft()
+            if advance(part) and not part.done:
+                waiting.append(part)
+            elif part.count == 0:
+                return
+
+    @property
+    def count(self) -> int:
+        if self.parts is None:
+            return 0
+        return self._free_count * math.prod(part.count for part in self.parts)
+
+
+def count(problem: Problem, budget: Budget, progress: Callable[[int], object] | None) -> int:
+    parts = _Parts(problem, budget)
+
+    def advance(part: _Enumeration) -> bool:
+        part.count_more()
+        return True
+
+    def report() -> None:
+        if progress is not None:
+            progress(parts.count)
+
+    if not budget.run(lambda: parts.take_turns(advance), report):
+        raise budget.cut_short("counting solutions", parts.count)
+    return parts.count
+
+
+def table(problem: Problem, limit: int | None, budget: Budget) -> NDArray[Any]:
+    parts, width = _Parts(problem, budget), len(problem.indices)
+    most_rows = MAX_TABLE_CELLS // max(width, 1)
+    wanted = most_rows + 1 if limit is None else min(limit, most_rows + 1)
+    tables: list[NDArray[Any]] = []
+
+    def advance(part: _Enumeration) -> bool:
+        if part.count < wanted and parts.count < wanted:
+            part.list_more(wanted - part.count)
+        return part.count < wanted and parts.count < wanted
+
+    def work() -> None:
+        parts.take_turns(advance)
+        if min(parts.count, wanted) > most_rows:
+            raise ModelError(
+                f"the table would have more than {MAX_TABLE_CELLS:,} cells, the limit; "
+                "pass limit=, or use count() or solutions()"
+            )
+        tables.append(_combine(problem, parts, min(parts.count, wanted), budget.check))
+
+    if budget.run(work):
+        return tables[0]
+    rows = min(parts.count, wanted, max(_PARTIAL_CELLS // max(width, 1), 1))
+    raise budget.cut_short("listing solutions", _combine(problem, parts, rows, lambda: None))
+
+
+def _combine(problem: Problem, parts: _Parts, rows: int, check: Callable[[], None]) -> NDArray[Any]:
+    """The first rows of the product. The largest part changes from row to row."""
+    codes = np.empty((len(problem.indices), rows), np.int64)
+    period = 1
+    for part in reversed(parts.parts or ()) if rows else ():
+        period = _spread(codes, part.problem.indices, _first(part.batches, rows), period, check)
+    for index in parts.free[::-1].tolist() if rows else ():
+        domain = problem.variables.block_of(index).domain
+        values = domain.codes_at(np.arange(min(len(domain), -(-rows // period))))
+        period = _spread(codes, [index], values[None], period, check)
+    return problem.variables.values(codes).T
+
+
+def _first(batches: list[Integers], count: int) -> Integers:
+    ends = np.cumsum([batch.shape[1] for batch in batches])
+    return np.concatenate(batches[: ends.searchsorted(count) + 1], axis=1)
+
+
+def _spread(
+    codes: Integers,
+    indices: Sequence[int] | Integers,
+    own: Integers,
+    period: int,
+    check: Callable[[], None],
+) -> int:
+    """Fill in a part's variables, each solution `period` times in a row. Return the next period."""
+    rows, count = codes.shape[1], own.shape[1]
+    in_order = period == 1 and count >= rows
+    picks = slice(rows) if in_order else 0 if count == 1 else np.arange(rows) // period % count
+    for index, values in zip(indices, own, strict=True):
+        check()
+        codes[index] = values[picks]
+    return min(period * count, rows)
+
+
+def solutions(problem: Problem, limit: int | None, budget: Budget) -> Iterator[Solution]:
+    """Batches double in size, so the first solution comes at once and the rest come cheaply."""
+    whole = _Enumeration(problem, budget)
+    wanted = math.inf if limit is None else limit
+
+    def work() -> None:
+        while not (whole.batches or whole.done):
+            whole.list_more(int(min(wanted - whole.count, max(whole.count, 1))))
+
+    given = 0
+    budget.restart()  # This line runs only when the iterator is first read.
+    while not whole.done and whole.count < wanted:
+        if not budget.run(work):
+            raise budget.cut_short("listing solutions", given)
+        with budget.paused():
+            for codes in whole.batches.pop().T if whole.batches else ():
+                given += 1
+                yield Solution(problem.variables, codes)

@@ -1,0 +1,93 @@
+"""`Model.explain`: a set of constraints that conflict, none of which the conflict can do without.
+
+Each constraint is dropped in turn, for good if the rest still conflict. The engine says which of
+the rest it needed for that, which drops most constraints without a trial of their own.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from prunus.csp.budget import Budget
+from prunus.csp.components import split
+from prunus.csp.engine.core.layout import REFUTED, SOLVED
+from prunus.csp.engine.core.literals import negation
+from prunus.csp.engine.lowered import Lowered
+from prunus.csp.portfolio.strand import Quest
+from prunus.csp.portfolio.team import Team
+from prunus.csp.problem import Constraint, Problem
+
+_TURN, _TURNS = 500_000, 40
+"""A question that the guarded search cannot answer in these ticks goes to the whole portfolio."""
+
+
+def explain(problem: Problem, budget: Budget) -> list[str]:
+    shrinking = _Shrinking(problem, budget)
+    complete = budget.run(shrinking.run)
+    conflict = shrinking.conflict
+    names = None if conflict is None else [constraint.name for constraint in conflict]
+    if not complete:
+        raise budget.cut_short("explaining the conflict", names)
+    return names or []
+
+
+class _Shrinking:
+    def __init__(self, problem: Problem, budget: Budget) -> None:
+        self._problem, self._budget = problem, budget
+        self.conflict: list[Constraint] | None = None
+
+    def run(self) -> None:
+        conflict = self.conflict = self._solve(self._problem.constraints)
+        needed: set[Constraint] = set()
+        guarded: _Guarded | None = None
+        while conflict and (doubtful := [c for c in conflict if c not in needed]):
+            if guarded is None or 2 * len(conflict) < guarded.size:
+                guarded = _Guarded(self._of(conflict), self._budget)
+            rest = [constraint for constraint in conflict if constraint is not doubtful[-1]]
+            answered, smaller = guarded.ask(rest)
+            if (smaller if answered else (smaller := self._solve(rest))) is None:
+                needed.add(doubtful[-1])
+            else:
+                conflict = self.conflict = smaller
+
+    def _of(self, constraints: Sequence[Constraint]) -> Problem:
+        scopes = [np.empty(0, np.int64), *(constraint.scope for constraint in constraints)]
+        return Problem(self._problem.variables, np.unique(np.concatenate(scopes)), constraints)
+
+    def _solve(self, constraints: Sequence[Constraint]) -> list[Constraint] | None:
+        """`None` if there is a solution, or else the constraints on a part that has none."""
+        whole = Problem(self._problem.variables, self._problem.indices, constraints)
+        quests = [Quest(part, self._budget, lambda: None) for part in split(whole)[0]]
+        team = Team(quests, self._budget, "auto", 1, 0)
+        team.run()
+        if team.impossible is None:
+            return None
+        origins = {part.origin or part for part in team.impossible.problem.constraints}
+        return [constraint for constraint in constraints if constraint in origins]
+
+
+class _Guarded:
+    """One search in which any of the constraints can be switched off, so that it keeps learning."""
+
+    def __init__(self, problem: Problem, budget: Budget) -> None:
+        lowered = Lowered(problem, budget, guarded=True)
+        self._guards = dict(zip(problem.constraints, lowered.guards, strict=True))
+        self._machine, self._budget = lowered.machine(learning=True), budget
+        self.size = len(self._guards)
+
+    def ask(self, constraints: list[Constraint]) -> tuple[bool, list[Constraint] | None]:
+        """Whether it has an answer; and those of the constraints that conflict, if any do."""
+        on = set(constraints)
+        off = [negation(guard) for constraint, guard in self._guards.items() if constraint not in on]
+        self._machine.assume([*off, *map(self._guards.__getitem__, constraints)])
+        for _ in range(_TURNS):
+            self._budget.check()
+            status = self._machine.search(_TURN)
+            if status == SOLVED:
+                return True, None
+            if status == REFUTED:
+                places = [place - len(off) for place in self._machine.blamed()]
+                return True, [constraints[place] for place in places if place >= 0]
+        return False, None

@@ -1,0 +1,110 @@
+"""The strands that can prove: conflict learning, and plain depth-first search."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import numpy as np
+
+from prunus.csp.domain import Integers
+from prunus.csp.engine.core.layout import EXHAUSTED, PAUSED, SOLVED
+from prunus.csp.engine.core.literals import at_most
+from prunus.csp.engine.machine import Machine
+from prunus.csp.portfolio.strand import Found, Strand
+
+
+class EngineStrand(Strand):
+    learning = True
+    beaten: Found | None = None
+    """The solution that the machine's goal is to beat."""
+
+    @cached_property
+    def machine(self) -> Machine:
+        return self.quest.lowered.machine(learning=self.learning, seed=self.seed)
+
+    def advance(self, ticks: int) -> int:
+        best, e = self.quest.best, self.machine.engine
+        before = e.ticks
+        cost = self.quest.lowered.cost
+        if best is not None and best is not self.beaten and cost is not None:
+            self.beaten, e.goal = best, at_most(cost, best.cost - 1)
+            self.follow(best)
+        status = self.search(ticks)
+        if status == SOLVED:
+            values, lowered = self.machine.values(), self.quest.lowered
+            self.quest.offer(Found(lowered.positions(values), lowered.cost_of(values), values))
+        elif status == EXHAUSTED:
+            self.quest.exhaust(self.beaten)
+        elif cost is not None:
+            # What holds at the root holds only of solutions that meet the goal.
+            least = self.machine.root_low(cost)
+            self.quest.raise_bound(least if self.beaten is None else min(least, self.beaten.cost))
+        self.nodes, self.conflicts = e.nodes, e.conflicts
+        return e.ticks - before
+
+    def follow(self, best: Found) -> None:
+        """React to a better solution."""
+
+    def search(self, ticks: int) -> int:
+        return self.machine.search(ticks)
+
+    def steer_for(self, best: Found) -> Integers:
+        """Make a solution the phases, and return the values of all the engine's variables in it."""
+        values = self._completed(best) if best.values is None else best.values
+        self.machine.choices["phase"] = values
+        self.machine.engine.guided = True
+        return values
+
+    def _completed(self, found: Found) -> Integers:
+        checker = self.quest.lowered.machine(learning=False)
+        checker.assume(fixing(np.arange(1, len(found.positions) + 1), found.positions))
+        while (status := checker.search(1 << 20)) == PAUSED:
+            self.quest.budget.check()
+        assert status == SOLVED, "the engine rejects a solution of another strand"
+        return checker.values()
+
+
+def fixing(variables: Integers, values: Integers) -> Integers:
+    """The literals that hold these variables at these values."""
+    bounds = [2 * variables, values, 2 * variables + 1, -values]
+    return np.stack(bounds, axis=1).reshape(-1, 2)
+
+
+class Learner(EngineStrand):
+    """Branch and bound around the best solution. While solutions come easily, it asks for ever
+    larger improvements, so that a wide objective takes few steps."""
+
+    _stride = 0
+
+    def follow(self, best: Found) -> None:
+        self.steer_for(best)
+        cost, gap = self.quest.lowered.cost, best.cost - self.quest.bound
+        assert cost is not None
+        self._stride = min(2 * self._stride or 1, gap // 2)
+        self.machine.assume([at_most(cost, best.cost - self._stride)] * (self._stride > 1))
+
+    def search(self, ticks: int) -> int:
+        status = self.machine.search(ticks)
+        if status != SOLVED:
+            self._stride = 0
+            if self.machine.engine.assumption_count:
+                self.machine.assume([])
+        return status
+
+
+class DepthFirst(EngineStrand):
+    """Where learning teaches little, this is many times as quick. It is known only by trying, so
+    it gets a small share of the time unless it is on course to finish."""
+
+    learning = False
+    _outlook = float("inf")
+
+    @property
+    def weight(self) -> float:
+        return 8.0 if self._outlook < 3e8 else 1.0 if self._outlook < 3e9 else 0.1
+
+    def search(self, ticks: int) -> int:
+        status = self.machine.search(ticks)
+        done = self.machine.progress()
+        self._outlook = self.machine.engine.ticks * (1 - done) / max(done, 1e-30)
+        return status

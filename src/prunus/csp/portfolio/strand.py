@@ -1,0 +1,99 @@
+"""What the strands of one problem share, and what each must offer."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from prunus.csp.budget import Budget
+from prunus.csp.domain import Integers
+from prunus.csp.engine.lowered import Lowered
+from prunus.csp.problem import Problem
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    positions: Integers
+    cost: int
+    values: Integers | None = None
+    """Of all the engine's variables, if the engine found it."""
+
+
+class Quest:
+    """The search for one problem's best solution."""
+
+    def __init__(self, problem: Problem, budget: Budget, improved: Callable[[], None]) -> None:
+        self.problem, self.budget, self._improved = problem, budget, improved
+        self.best: Found | None = None
+        self.bound = 0 if problem.cost is None else problem.cost.low
+        """No solution costs less."""
+        self.impossible = False
+        self._lock, self._building = threading.Lock(), threading.Lock()
+        self._lowered: Lowered | None = None
+
+    @property
+    def lowered(self) -> Lowered:
+        with self._building:
+            if self._lowered is None:
+                self._lowered = Lowered(self.problem, self.budget)
+            return self._lowered
+
+    @property
+    def settled(self) -> bool:
+        return self.impossible or (self.best is not None and self.best.cost <= self.bound)
+
+    def offer(self, found: Found) -> bool:
+        """Return whether it is the best so far."""
+        with self._lock:
+            if self.best is not None and self.best.cost <= found.cost:
+                return False
+            self.best = found
+        self._improved()
+        return True
+
+    def raise_bound(self, bound: int) -> None:
+        with self._lock:
+            self.bound = max(self.bound, bound)
+
+    def exhaust(self, beaten: Found | None) -> None:
+        """A complete search found nothing better than this solution, or nothing at all."""
+        if beaten is None:
+            self.impossible = True
+        else:
+            self.raise_bound(beaten.cost)
+
+    def release(self) -> None:
+        self._lowered = None
+
+
+class Strand:
+    def __init__(self, quest: Quest, seed: int, start: float = 0) -> None:
+        self.quest, self.seed = quest, seed
+        self.clock = start
+        """Its ticks, each divided by its weight at the time. The earliest strand goes next."""
+        self.busy = False
+        self.nodes = self.conflicts = 0
+
+    @property
+    def weight(self) -> float:
+        """Its claim on the time, or 0 if it has nothing to do."""
+        return 1.0
+
+    def advance(self, ticks: int) -> int:
+        """Work for about this long, and return the ticks used."""
+        raise NotImplementedError
+
+
+class Luck:
+    """The weight of a strand that proves nothing: high while it improves solutions, and then low."""
+
+    def __init__(self, least: float, half_life: float) -> None:
+        self._least, self._half_life, self._luck = least, half_life, 1.0
+
+    @property
+    def weight(self) -> float:
+        return self._least + self._luck
+
+    def update(self, ticks: int, improved: bool) -> None:
+        self._luck = 1.0 if improved else self._luck * 0.5 ** (ticks / self._half_life)

@@ -1,0 +1,136 @@
+"""Giving the strands of a problem's parts their turns, on one thread or several."""
+
+from __future__ import annotations
+
+import threading
+from collections import deque
+from collections.abc import Sequence
+
+from prunus.csp.budget import Budget
+from prunus.csp.portfolio.complete import DepthFirst, Learner
+from prunus.csp.portfolio.neighbourhoods import Neighbourhoods
+from prunus.csp.portfolio.plain import Backtracking, Local, LocalHelper
+from prunus.csp.portfolio.strand import Quest, Strand
+
+LOCAL_METHODS = ("min-conflicts", "hill-climbing", "annealing")
+METHODS = ("auto", "backtracking", *LOCAL_METHODS)
+
+_TURN = 400_000
+_OVERHEAD = 5_000
+"""In ticks, like the rest: of a turn, and of flattening one variable of one constraint."""
+_FLATTENING = 300
+
+_HEAD_START = 1_000_000
+"""Most problems are solved by the first strand in this long, and need no other built."""
+_LARGE = 20_000
+
+
+def _strands(quest: Quest, method: str, threads: int, seed: int) -> list[Strand]:
+    seeds = [seed + (number << 32) for number in range(threads)]
+    if method == "backtracking":
+        return [Backtracking(quest)]
+    if method != "auto":
+        return [Local(quest, own, method) for own in seeds]
+    building = _FLATTENING * sum(len(constraint.scope) for constraint in quest.problem.constraints)
+    later = building + _HEAD_START
+    strands: list[Strand] = [Learner(quest, own, building) for own in seeds]
+    strands.append(DepthFirst(quest, seed, later))
+    is_large = len(quest.problem.indices) >= _LARGE
+    strands.append(LocalHelper(quest, seed, 0 if is_large else later + 4 * _HEAD_START))
+    if quest.problem.cost is not None:
+        strands.append(Neighbourhoods(quest, seed, later + 4 * _HEAD_START))
+    return strands
+
+
+class Team:
+    def __init__(
+        self, quests: Sequence[Quest], budget: Budget, method: str, threads: int, seed: int
+    ) -> None:
+        self._budget, self._plan = budget, (method, threads, seed)
+        self._lacking, self._improving = deque(quests), deque[Quest]()
+        self._strands: dict[Quest, list[Strand]] = {}
+        self._lock = threading.Lock()
+        self._retired = 0, 0
+        self._errors: list[BaseException] = []
+        self.impossible: Quest | None = None
+
+    @property
+    def effort(self) -> tuple[int, int]:
+        """The nodes and conflicts so far."""
+        with self._lock:
+            return self._effort_with([s for strands in self._strands.values() for s in strands])
+
+    def _effort_with(self, strands: list[Strand]) -> tuple[int, int]:
+        nodes, conflicts = self._retired
+        return nodes + sum(s.nodes for s in strands), conflicts + sum(s.conflicts for s in strands)
+
+    def run(self) -> None:
+        """Until every part is settled or given up, or one is impossible."""
+        if not self._take_turn():
+            return
+        helpers = [threading.Thread(target=self._work, daemon=True) for _ in range(self._plan[1] - 1)]
+        for helper in helpers:
+            helper.start()
+        self._work()
+        for helper in helpers:
+            helper.join()
+        if self._errors:
+            raise self._errors[0]
+
+    def _work(self) -> None:
+        try:
+            while not self._errors and self._take_turn():
+                pass
+        except BaseException as error:
+            self._errors.append(error)
+
+    def _take_turn(self) -> bool:
+        with self._lock:
+            strand = self._claim()
+        if strand is None:
+            return False
+        self._budget.check()
+        weight = strand.weight
+        strand.clock += (strand.advance(_TURN) + _OVERHEAD) / (weight or 1)
+        with self._lock:
+            strand.busy = False
+            if strand.quest.impossible:
+                self.impossible = strand.quest
+        return True
+
+    def _claim(self) -> Strand | None:
+        """Parts with no solution yet go first, since the others' are of no use without them."""
+        for queue in (self._lacking, self._improving):
+            for _ in range(len(queue)):
+                if self.impossible is not None:
+                    return None
+                quest = queue.popleft()
+                strands = self._strands_of(quest)
+                active = [strand for strand in strands if strand.weight]
+                if quest.settled or not active:
+                    self._retire(quest)
+                elif queue is self._lacking and quest.best is not None:
+                    self._improving.append(quest)
+                else:
+                    queue.append(quest)
+                    if idle := [strand for strand in active if not strand.busy]:
+                        return self._earliest(idle, strands)
+        return None
+
+    def _strands_of(self, quest: Quest) -> list[Strand]:
+        if quest not in self._strands:
+            self._strands[quest] = _strands(quest, *self._plan)
+        return self._strands[quest]
+
+    @staticmethod
+    def _earliest(idle: list[Strand], strands: list[Strand]) -> Strand:
+        chosen = min(idle, key=lambda strand: strand.clock)
+        chosen.busy = True
+        for strand in strands:
+            if not strand.weight:  # It saves up no claim while it waits.
+                strand.clock = max(strand.clock, chosen.clock)
+        return chosen
+
+    def _retire(self, quest: Quest) -> None:
+        self._retired = self._effort_with(self._strands.pop(quest))
+        quest.release()
