@@ -4,6 +4,7 @@ import re
 import sys
 import textwrap
 from dataclasses import dataclass
+from functools import partial
 
 import pytest
 
@@ -45,15 +46,15 @@ class Run:
 
 
 @pytest.fixture
-def game(capsys, monkeypatch, tmp_path):
-    """Run `prunus game ...` in this process, in an empty folder."""
+def prunus(capsys, monkeypatch, tmp_path):
+    """Run `prunus ...` in this process, in an empty folder."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", sys.path.copy())
 
     def run(*args, typed=""):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(typed.encode())))
         with pytest.raises(SystemExit) as stop:
-            main(["game", *map(str, args)])
+            main(list(map(str, args)))
         for name, module in list(sys.modules.items()):
             if str(vars(module).get("__file__")).startswith(str(tmp_path)):
                 del sys.modules[name]
@@ -62,6 +63,16 @@ def game(capsys, monkeypatch, tmp_path):
         return Run(stop.value.code, out, re.sub(r"(?im)^prunus: compiling.*\n", "", err))
 
     return run
+
+
+@pytest.fixture
+def game(prunus):
+    return partial(prunus, "game")
+
+
+@pytest.fixture
+def csp(prunus):
+    return partial(prunus, "csp")
 
 
 @pytest.fixture

@@ -17,14 +17,14 @@ def test_version():
     assert run.stdout == f"prunus {prunus.__version__}\n"
 
 
-@pytest.mark.parametrize("command", [[], ["game"], ["game", "solve"]])
+@pytest.mark.parametrize("command", [[], ["game"], ["game", "solve"], ["csp", "solve"]])
 def test_help_loads_nothing_heavy(command):
     traced = [sys.executable, "-X", "importtime", "-m", "prunus", *command, "--help"]
     run = subprocess.run(traced, capture_output=True, text=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
     assert "Usage: prunus" in run.stdout
     assert "typer" in loaded
-    assert not loaded & {"numpy", "numba", "rich", "prunus.games"}
+    assert not loaded & {"numpy", "numba", "rich", "prunus.games", "prunus.csp"}
 
 
 def test_json_is_alone_on_standard_output(pile, tmp_path):
@@ -52,3 +52,20 @@ def test_progress_shows_and_ctrl_c_keeps_the_best_so_far():
         answer = json.loads(process.communicate()[0])
     assert (process.returncode, answer["interrupted"], answer["proven"]) == (0, True, False)
     assert answer["move"] in list("123456789")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_counting_shows_progress_and_ctrl_c_keeps_the_count():
+    command = [*PRUNUS, "csp", "count", "queens", "--set", "n=19", "--seconds=60", "--json"]
+    with subprocess.Popen(
+        command,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        assert any("solutions so far" in line for line in process.stderr)
+        process.send_signal(signal.SIGINT)
+        answer = json.loads(process.communicate()[0])
+    assert (process.returncode, answer["interrupted"], answer["complete"]) == (0, True, False)
+    assert answer["count"] > 0

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from prunus import __version__
+from prunus.cli.csp.commands import commands as csp_commands
 from prunus.cli.game.commands import commands as game_commands
 
 app = typer.Typer(
@@ -15,6 +16,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 app.add_typer(game_commands, name="game")
+app.add_typer(csp_commands, name="csp")
 
 
 def _show_version(wanted: bool) -> None:

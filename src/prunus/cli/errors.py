@@ -40,7 +40,9 @@ def report(error: Exception, where: str = "") -> None:
     frames = user_frames(error)
     summary = "".join(traceback.format_exception_only(error)).rstrip()
     if frames or isinstance(error, SyntaxError):
-        text = f"{prefix}the game's code failed\n{''.join(frames.format())}{summary}"
+        text = f"{prefix}your code failed\n{''.join(frames.format())}{summary}"
+    elif error.__cause__ is not None and (frames := user_frames(error.__cause__)):
+        text = f"{prefix}{error}\n{''.join(frames.format())}".rstrip()
     elif isinstance(error, OSError) and error.filename:
         text = f"{prefix}{error.filename}: {error.strerror}"
     elif isinstance(error, ValueError | NotImplementedError):

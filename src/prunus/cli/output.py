@@ -22,12 +22,21 @@ class Output:
     as_json: bool
 
     def answer(self, fields: Mapping[str, Any], text: str) -> None:
-        line = json.dumps(_plain(fields), allow_nan=False) if self.as_json else text
+        line = _dumps(fields) if self.as_json else text
         print(line, file=self.stream, flush=True)
 
 
+def _dumps(fields: Mapping[str, Any]) -> str:
+    limit = sys.get_int_max_str_digits()
+    sys.set_int_max_str_digits(0)  # a count of solutions may have more than Python's 4,300 digits
+    try:
+        return json.dumps(_plain(fields), allow_nan=False)
+    finally:
+        sys.set_int_max_str_digits(limit)
+
+
 def _plain(value: Any) -> Any:
-    if value is None or isinstance(value, str | bool):
+    if value is None or isinstance(value, str | int):
         return value
     if isinstance(value, Mapping):
         return {name: _plain(item) for name, item in value.items()}
@@ -40,12 +49,15 @@ def _plain(value: Any) -> Any:
 
 
 @contextmanager
-def running(as_json: bool = False) -> Iterator[Output]:
-    """The surroundings of every command: clean errors, and a place for its answers."""
+def running(as_json: bool = False, reserved: bool = False) -> Iterator[Output]:
+    """The surroundings of every command: clean errors, and a place for its answers.
+
+    With `as_json` or `reserved`, nothing else reaches standard output.
+    """
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a game's picture may not fit the encoding
     with reported():
-        if not as_json:
+        if not (as_json or reserved):
             yield Output(sys.stdout, as_json)
             return
         with _reserved_stdout() as stream, redirect_stdout(sys.stderr):
@@ -60,7 +72,7 @@ def _reserved_stdout() -> Iterator[TextIO]:
         yield sys.stdout
         return
     sys.stdout.flush()
-    with os.fdopen(os.dup(1), "w", encoding="ascii") as stream:
+    with os.fdopen(os.dup(1), "w", encoding="utf-8") as stream:
         os.dup2(2, 1)
         try:
             yield stream

@@ -8,17 +8,14 @@ from typer import Option, Typer
 from prunus.cli.game.options import (
     Depth,
     GameName,
-    Json,
     Memory,
     Nodes,
     Paranoid,
     Position,
     Positions,
-    Seconds,
     Seed,
-    Settings,
-    Threads,
 )
+from prunus.cli.options import Json, Seconds, Settings, Threads
 from prunus.cli.output import running
 
 commands = Typer(no_args_is_help=True, help="Play, search and check games.")

@@ -10,8 +10,9 @@ from pathlib import Path
 import typer
 
 from prunus.cli.errors import BAD_INPUT, BadInput, report, user_frames
-from prunus.cli.game.loading import construct, find_class, read_settings
+from prunus.cli.game.loading import find_class
 from prunus.cli.lines import numbered_lines
+from prunus.cli.settings import construct, read_settings
 from prunus.games import Game
 
 

@@ -1,0 +1,120 @@
+"""From `PROBLEM` and `--set` to a model."""
+
+from __future__ import annotations
+
+import inspect
+import re
+import shlex
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from prunus.cli.errors import BadInput
+from prunus.cli.scripts import import_script
+from prunus.cli.settings import construct, read_settings
+from prunus.csp import Model
+from prunus.csp.problems import BUNDLED, cryptarithm, sudoku
+
+Source = Model | Callable[..., Any]
+"""A model, or what makes one."""
+
+
+@dataclass(frozen=True)
+class Loaded:
+    model: Model
+    arguments: str
+    """What names it on a command line."""
+
+
+def load(problem: str, settings: list[str] | None) -> Loaded:
+    settings = settings or []
+    source = _find(problem, bool(settings))
+    if not isinstance(source, Model):
+        model = construct(source, read_settings(source, settings))
+        if not isinstance(model, Model):
+            raise BadInput(f"{source.__name__} must return a Model, but it returned {model!r}")
+    elif settings:
+        raise BadInput(f"--set needs a function that makes the model, and {problem} is none")
+    else:
+        model = source
+    words = [problem, *(word for setting in settings for word in ("--set", setting))]
+    return Loaded(model, shlex.join(words))
+
+
+def _find(problem: str, has_settings: bool) -> Source:
+    if problem.lower() in BUNDLED:
+        return BUNDLED[problem.lower()]
+    if script := re.fullmatch(r"(.+\.py)(?::(.*))?", problem):
+        file, wanted = script.groups()
+        return _in_script(file, wanted, has_settings)
+    if "=" in problem:
+        return cryptarithm(problem)
+    if _is_like_sudoku(problem):
+        return sudoku(problem)
+    hint = f" Did you mean {problem}.py?" if _is_file(f"{problem}.py") else ""
+    raise BadInput(
+        f"there is no problem {problem!r}. Give file.py[:name], one of {', '.join(BUNDLED)}, "
+        f"the cells of a sudoku, or a sum such as SEND+MORE=MONEY.{hint}"
+    )
+
+
+def _is_like_sudoku(text: str) -> bool:
+    """A few wrong cells still make it one, so that the message can say which."""
+    cells = len(re.findall(r"[0-9.]", text))
+    return cells >= 16 and cells > len(re.findall(r"[^0-9.\s|+-]", text))
+
+
+def _is_file(name: str) -> bool:
+    try:
+        return Path(name).is_file()
+    except OSError:  # too long for a file's name
+        return False
+
+
+def _in_script(file: str, wanted: str | None, has_settings: bool) -> Source:
+    module = import_script(Path(file))
+    models = {name: value for name, value in vars(module).items() if isinstance(value, Model)}
+    makers = _makers(module)
+    if wanted:
+        found = vars(module).get(wanted)
+        if isinstance(found, Model) or inspect.isfunction(found) or inspect.isclass(found):
+            return found
+        known = ", ".join([*models, *makers]) or "none"
+        raise BadInput(f"{file} has no model or function called {wanted}; it has {known}")
+    # A file that says `model = build()` means that model, unless there are settings for `build`.
+    sources = (makers or models) if has_settings else (models or makers)
+    if not sources:
+        raise BadInput(f"{file} has no prunus.csp.Model, and no function that returns one")
+    if len(set(sources.values())) > 1:
+        choices = ", ".join(f"{file}:{name}" for name in sources)
+        raise BadInput(f"{file} has several models. Choose one: {choices}")
+    only: Source = next(iter(sources.values()))
+    return only
+
+
+def _makers(module: ModuleType) -> dict[str, Any]:
+    """The file's functions and classes that seem to make a model. None is called to find out."""
+    own = {
+        name: value
+        for name, value in vars(module).items()
+        if (inspect.isfunction(value) or _is_model_class(value))
+        and value.__module__ == module.__name__
+        and not name.startswith("_")
+        and name != "main"
+    }
+    return {name: value for name, value in own.items() if _mentions_model(value)} or own
+
+
+def _is_model_class(value: object) -> bool:
+    return isinstance(value, type) and issubclass(value, Model)
+
+
+def _mentions_model(maker: Any) -> bool:
+    if _is_model_class(maker):
+        return True
+    returns = maker.__annotations__.get("return")
+    if returns is not None:
+        return _is_model_class(returns) or str(returns).endswith(("Model", "Puzzle"))
+    return not {"Model", "Puzzle"}.isdisjoint(maker.__code__.co_names)
