@@ -18,10 +18,20 @@ def run(script):
 
 @pytest.mark.parametrize("script", sorted((ROOT / "examples").glob("*.py")), ids=lambda p: p.name)
 def test_examples(script):
-    assert "compiled=True" in run(script)
+    solves_a_model = "prunus.csp" in script.read_text()
+    assert ("optimal" if solves_a_model else "compiled=True") in run(script)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/search.md", "docs/textbook.md"])
+@pytest.mark.parametrize(
+    "page",
+    [
+        "README.md",
+        "docs/search.md",
+        "docs/textbook.md",
+        "docs/csp-textbook.md",
+        "docs/csp-command.md",
+    ],
+)
 def test_first_example_of_a_page(page, tmp_path):
     script = tmp_path / "example.py"
     script.write_text(re.search(r"```python\n(.*?)```", (ROOT / page).read_text(), re.S)[1])
