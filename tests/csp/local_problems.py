@@ -13,6 +13,10 @@ METHODS = ["min-conflicts", "hill-climbing", "annealing"]
 SLICE = 500_000
 
 
+def is_solution(problem, assignment):
+    return all(assignment(constraint.condition) for constraint in problem.constraints)
+
+
 def checked(problem, found):
     """The codes of what the search returned, which the plain definitions must agree with."""
     positions, cost = found
@@ -20,7 +24,7 @@ def checked(problem, found):
     codes = np.zeros(len(problem.variables), np.int64)
     codes[problem.indices] = problem.variables.codes(problem.indices, positions)
     assignment = Assignment(codes)
-    assert problem.first_broken(assignment) is None
+    assert is_solution(problem, assignment)
     assert cost == (0 if problem.cost is None else assignment(problem.cost))
     return codes
 

@@ -1,8 +1,8 @@
 """Simulated annealing (Kirkpatrick, Gelatt and Vecchi, 1983).
 
-The energy is the cost plus a penalty on the violations. The first cycle runs cold, and only looks
-at how large the uphill moves are. Each later one takes its temperatures from the moves that the
-cycle before it saw, cools geometrically in stages, and lasts longer.
+The energy is the violations until they first vanish, and then the cost plus a penalty on them. The
+first cycle runs cold, and only looks at how large the uphill moves are. Each later one takes its
+temperatures from the moves of the cycle before, cools geometrically in stages, and lasts longer.
 """
 
 from __future__ import annotations
@@ -21,6 +21,9 @@ _HOT = 0.3
 
 _COLD = 0.1
 """The last temperature, as a fraction of the least uphill move."""
+
+_THAW = 4
+"""A cycle starts with a penalty of at most this many temperatures, lest a violation stay frozen."""
 
 _PENALTY_STEP = 1.2
 _MIN_PENALTY, _MAX_PENALTY = 1e-6, 1e24
@@ -48,22 +51,21 @@ def _observe(schedule: Schedule, rise: float) -> None:
 
 
 @inline
-def _reheat(network: Network, schedule: Schedule) -> None:
-    if schedule.rises:
-        hot = _HOT * schedule.rise_sum / schedule.rises
-        schedule.temperature = hot
-        schedule.cooling = exp(log(_COLD * schedule.least_rise / hot) / STAGES)
+def _reheat(schedule: Schedule) -> None:
+    if not schedule.rises:
+        _observe(schedule, 1.0)
+    hot = schedule.temperature = _HOT * schedule.rise_sum / schedule.rises
+    schedule.cooling = exp(log(_COLD * schedule.least_rise / hot) / STAGES)
+    if schedule.pricing:
+        schedule.penalty = min(schedule.penalty, _THAW * hot)
     schedule.rises, schedule.rise_sum = 0, 0.0
     schedule.stages_left = STAGES
     schedule.stage_length += 1 + schedule.stage_length // 2
-    for at in range(network.root_count):
-        network.nodes[network.roots[at]].weight = 1.0
 
 
 @inline
-def _end_stage(search: Search) -> None:
-    network, schedule = search.network, search.schedule
-    if search.optimising:
+def _end_stage(schedule: Schedule) -> None:
+    if schedule.pricing:
         if schedule.feasible_steps * _FEASIBLE_SHARE < schedule.steps:
             schedule.penalty = min(schedule.penalty * _PENALTY_STEP, _MAX_PENALTY)
         else:
@@ -72,21 +74,31 @@ def _end_stage(search: Search) -> None:
     schedule.temperature *= schedule.cooling
     schedule.stages_left -= 1
     if not schedule.stages_left:
-        _reheat(network, schedule)
+        _reheat(schedule)
+
+
+@inline
+def _begin_pricing(schedule: Schedule) -> None:
+    """Temperatures so far were in units of violation, so run cold again to learn the cost's."""
+    schedule.pricing = 1
+    schedule.temperature, schedule.stages_left = 0.0, STAGES
+    schedule.rises, schedule.rise_sum = 0, 0.0
 
 
 @routine
 def anneal(search: Search) -> None:
     network, schedule, cost = search.network, search.schedule, search.cost.value
+    if not network.violated.size:
+        schedule.feasible_steps += 1
+        if not schedule.pricing:
+            _begin_pricing(schedule)
     make_random_move(search)
-    cost_rise = float(search.cost.value - cost)
-    _observe(schedule, abs(cost_rise) if search.optimising else network.damage)
+    cost_rise = float(search.cost.value - cost) if schedule.pricing else 0.0
+    _observe(schedule, abs(cost_rise) if schedule.pricing else network.damage)
     if accepts(network, cost_rise + schedule.penalty * network.damage, schedule.temperature):
         commit(search)
     else:
         undo(network)
     schedule.steps += 1
-    if not network.violated.size:
-        schedule.feasible_steps += 1
     if schedule.steps >= schedule.stage_length:
-        _end_stage(search)
+        _end_stage(schedule)

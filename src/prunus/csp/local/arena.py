@@ -55,7 +55,9 @@ class Arena:
 
     def full_set(self, limit: int) -> IndexSet:
         items = np.arange(limit, dtype=np.int32)
-        return self.record(IndexSet, size=limit, items=self.hold(items), places=self.hold(items + 1))
+        return self.record(
+            IndexSet, size=limit, items=self.hold(items), places=self.hold(items + 1)
+        )
 
     def changes(self, capacity: int) -> Changes:
         return self.record(Changes, capacity=capacity, items=self.zeros(capacity, layout(Change)))

@@ -6,8 +6,8 @@ from prunus.csp.local.records import Changes, Network, Node, Operand
 from prunus.native.primitives import highest_bit, shift_right
 from prunus.native.structs import inline
 
-_MULTIPLIER, _INCREMENT = 6364136223846793005, 1442695040888963407  # Knuth's, for MMIX.
-_GOLDEN = 0x9E3779B97F4A7C15 - (1 << 64)
+# Chance and hashing use no product that wraps, since the compiler may assume that none does.
+_GOLDEN = 0x9E3779B1
 _HALF_WORD = 1 << 31
 _MANTISSA_BITS = 30
 _EXACT_BELOW = 2 << _MANTISSA_BITS
@@ -17,18 +17,20 @@ MAX_VIOLATION = 64 << _MANTISSA_BITS
 
 @inline
 def below(network: Network, limit: int) -> int:
-    """A random integer from 0 up to, but not including, a positive limit."""
-    network.random = network.random * _MULTIPLIER + _INCREMENT
-    high = shift_right(network.random, 32)
+    """A random integer from 0 up to, but not including, a positive limit (Marsaglia's xorshift)."""
+    word = network.random ^ (network.random << 13)
+    word ^= shift_right(word, 7)
+    network.random = word ^ (word << 17)
     if limit <= _HALF_WORD:
-        return high * limit >> 32
-    return shift_right(network.random ^ high, 1) % limit
+        return shift_right(network.random, 32) * limit >> 32
+    return shift_right(network.random, 1) % limit
 
 
 @inline
 def scatter(word: int, bits: int) -> int:
-    """A hash of 1 to 63 bits."""
-    return shift_right(word * _GOLDEN, 64 - bits)
+    """A hash of 1 to 31 bits."""
+    folded = (word ^ (word >> 31)) & (_HALF_WORD - 1)
+    return (folded * _GOLDEN & 0xFFFFFFFF) >> (32 - bits)
 
 
 @inline
@@ -51,6 +53,11 @@ def clamp(value: int, least: int, most: int) -> int:
 @inline
 def read(operand: Operand) -> int:
     return operand.factor * Node(operand.source).value + operand.offset
+
+
+@inline
+def can_change(operand: Operand) -> bool:
+    return Node(operand.source).low < Node(operand.source).high
 
 
 @inline

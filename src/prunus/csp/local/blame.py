@@ -6,7 +6,7 @@ as good as another. It is only a guess, since every move is tried before it is k
 
 from __future__ import annotations
 
-from prunus.csp.local.basics import below, clamp, read
+from prunus.csp.local.basics import below, can_change, clamp, read
 from prunus.csp.local.records import (
     ABSOLUTE,
     BLAME,
@@ -14,6 +14,7 @@ from prunus.csp.local.records import (
     DISTANCE,
     ELEMENT,
     INSIDE,
+    LOOKUP,
     MAXIMUM,
     MINIMUM,
     OUTSIDE,
@@ -23,10 +24,12 @@ from prunus.csp.local.records import (
     Network,
     Node,
     Operand,
+    Words,
 )
 from prunus.native.primitives import invoke
 from prunus.native.structs import inline, routine
 
+_TOURNAMENT = 48
 _DRAWS = 4
 """Random draws before a scan, which alone would favour the operands that follow long gaps."""
 
@@ -50,9 +53,9 @@ def _can_help(node: Node, operand: Operand, wish: int) -> bool:
     """Whether an operand has room to go the way of the wish, and would take its node along."""
     if (node.kind == MAXIMUM and wish < 0) or (node.kind == MINIMUM and wish > 0):
         return read(operand) == node.value
-    source = Node(operand.source)
     if not wish:
-        return source.low < source.high
+        return can_change(operand)
+    source = Node(operand.source)
     return source.value != (source.high if (wish > 0) == (operand.factor > 0) else source.low)
 
 
@@ -69,15 +72,31 @@ def _helpful_slot(network: Network, node: Node, wish: int) -> int:
     return slot
 
 
+@inline
+def _wish_for_index(network: Network, node: Node, wish: int) -> int:
+    """Toward the best of some random entries. For a tour's costs that is a near neighbour."""
+    entries, best = Words(node.state), read(node.operands[0])
+    present = best
+    for draw in range(1 + below(network, min(entries.size, _TOURNAMENT))):
+        index = below(network, entries.size)
+        if not draw or (entries.items[index] > entries.items[best]) == (wish > 0):
+            best = index
+    network.ticks += _TOURNAMENT >> 3
+    return best - present
+
+
 @routine
 def _choose_slot(network: Network, node: Node) -> int:
     """Pick an operand, and turn the wish for the node into one for that operand."""
     kind, wish = node.kind, network.wish
     if kind >= COUNT and (wish < 0 or (wish and kind == COUNT)):
         return invoke(node.kernel, network, node, BLAME, 0)
+    if kind == LOOKUP and wish:
+        network.wish = _wish_for_index(network, node, wish)
+        return 0
     if kind == ELEMENT:
         picked = 1 + read(node.operands[0])
-        if Node(node.operands[picked].source).kind != SUM and below(network, 2):
+        if can_change(node.operands[picked]) and below(network, 2):
             return picked
         network.wish = 0
         return 0
@@ -85,7 +104,7 @@ def _choose_slot(network: Network, node: Node) -> int:
         wish = _wish_for_total(node, wish)
     elif kind != MINIMUM and kind != MAXIMUM:
         network.wish = 0
-        slot = _helpful_slot(network, node, network.wish)
+        slot = _helpful_slot(network, node, 0)
         if kind == PRODUCT and read(node.operands[1 - slot]):
             network.wish = wish // read(node.operands[1 - slot])
         return slot

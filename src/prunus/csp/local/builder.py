@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -42,8 +43,11 @@ class Term(NamedTuple):
 
     def scaled(self, factor: int, offset: int = 0) -> Term:
         """The factor is not zero."""
-        low, high = sorted((self.low * factor + offset, self.high * factor + offset))
-        return Term(self.node, self.factor * factor, self.offset * factor + offset, low, high)
+        node, own_factor, own_offset, low, high = self
+        if factor < 0:
+            low, high = high, low
+        low, high = low * factor + offset, high * factor + offset
+        return Term(node, own_factor * factor, own_offset * factor + offset, low, high)
 
 
 Terms = Integers
@@ -53,7 +57,12 @@ NODE, FACTOR, OFFSET, LOW, HIGH = range(len(Term._fields))
 
 
 def rows_of(terms: Sequence[Term]) -> Terms:
-    return np.array(terms, np.int64).reshape(-1, len(Term._fields))
+    return _matrix(terms, len(Term._fields))
+
+
+def _matrix(rows: Sequence[tuple[int, ...]], width: int) -> Integers:
+    """`np.array` is slow on named tuples."""
+    return np.fromiter(chain.from_iterable(rows), np.int64, len(rows) * width).reshape(-1, width)
 
 
 class _Draft(NamedTuple):
@@ -90,8 +99,8 @@ class Builder:
 
     def add(self, kind: int, operands: Sequence[Term], low: int, high: int, **fields: int) -> Term:
         self._loose += operands
-        below = max([term.node for term in operands], key=self._level, default=0)
-        return self._append(_Draft(kind, self._level(below) + 1, len(operands), low, high, **fields))
+        level = self._level_above([term.node for term in operands])
+        return self._append(_Draft(kind, level, len(operands), low, high, **fields))
 
     def add_kernel(
         self,
@@ -109,7 +118,7 @@ class Builder:
         self._blocks += [rows_of(self._loose), operands] if self._loose else [operands]
         self._loose = []
         sources = operands[:, NODE]
-        level = max(map(self._level, sources[sources >= self._first].tolist()), default=0) + 1
+        level = self._level_above(sources[sources >= self._first].tolist())
         return self._append(_Draft(kind, level, len(operands), 0, high, **fields))
 
     def of_total(
@@ -146,7 +155,7 @@ class Builder:
         base = arena.hold(nodes)
         nodes["index"] = np.arange(count)
         self._fill_variables(nodes)
-        drafts = np.array(self._drafts, np.int64)
+        drafts = _matrix(self._drafts, len(_Draft._fields))
         for name, column in zip(_Draft._fields, drafts.T, strict=True):
             nodes[name][self._first :] = column
         nodes["weight"][list(self._roots)] = 1
@@ -165,8 +174,9 @@ class Builder:
             random=seed,
         )
 
-    def _level(self, node: int) -> int:
-        return self._drafts[node - self._first].level if self._drafts and node >= self._first else 0
+    def _level_above(self, nodes: list[int]) -> int:
+        first = self._first
+        return 1 + max([self._drafts[x - first].level for x in nodes if x >= first], default=0)
 
     def _append(self, draft: _Draft) -> Term:
         self._budget.check()
@@ -189,7 +199,7 @@ class Builder:
         return self.arena.record(Values, size=len(codes), listed=self.arena.words(codes))
 
     def _link(self, nodes: np.ndarray, base: int) -> None:
-        """Lay out the operands in the order of their nodes, and the uses in that of their sources."""
+        """Lay out the operands in the order of their nodes, and the uses by their sources."""
         blocks, self._blocks = [*self._blocks, rows_of(self._loose)], []
         arities = nodes["arity"].astype(np.int64)
         firsts = arities.cumsum() - arities

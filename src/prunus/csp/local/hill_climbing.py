@@ -5,10 +5,8 @@ from __future__ import annotations
 from prunus.csp.local.incumbent import commit
 from prunus.csp.local.moves import make_random_move, undo
 from prunus.csp.local.records import Search
+from prunus.native.primitives import lowest_bit
 from prunus.native.structs import routine
-
-_GROWTH = 32
-"""Each restart adds this fraction to the patience, since a plateau may be of any size."""
 
 
 @routine
@@ -22,8 +20,9 @@ def climb(search: Search) -> bool:
     else:
         undo(network)
     search.idle_steps = 0 if rise < 0 else search.idle_steps + 1
-    if search.idle_steps < search.patience:
+    # A plateau may be of any size, so the patience is scaled by 1, 2, 1, 4, 1, 2, 1, 8 ...
+    if search.idle_steps < search.patience << lowest_bit(search.restarts + 1):
         return False
     search.idle_steps = 0
-    search.patience += 1 + search.patience // _GROWTH
+    search.restarts += 1
     return True

@@ -8,8 +8,9 @@ from prunus.native.structs import inline, routine
 
 
 @routine
-def lower_ceiling(search: Search, ceiling: int) -> None:
-    search.ceiling = search.goal.most = ceiling
+def aim(search: Search) -> None:
+    """Bring the goal in line with the ceiling and the stride."""
+    search.goal.most = search.ceiling - search.stride
     mark_stale(search.network, search.goal)
     propagate(search.network)
     search.network.damage = 0.0
@@ -17,7 +18,8 @@ def lower_ceiling(search: Search, ceiling: int) -> None:
 
 @inline
 def is_improvement(search: Search) -> bool:
-    return not search.network.violated.size and search.cost.value <= search.ceiling
+    excused = 1 if search.goal.weight and search.goal.value else 0
+    return search.network.violated.size == excused and search.cost.value <= search.ceiling
 
 
 @routine
@@ -43,9 +45,12 @@ def commit(search: Search) -> None:
     """Keep the move on the trail, which may be none."""
     network = search.network
     if is_improvement(search):
+        if search.found and not search.goal.value:
+            search.stride = min(2 * search.stride + 1, search.cost.value - search.cost.low)
         search.found = search.unsaved = 1
-        search.best_cost = search.cost.value
-        lower_ceiling(search, search.best_cost - 1)
+        search.best_cost, search.idle_steps = search.cost.value, 0
+        search.ceiling = search.best_cost - 1
+        aim(search)
     elif network.trail.size:
         save(search)
     if network.trail.size:

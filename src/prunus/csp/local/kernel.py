@@ -1,20 +1,20 @@
-"""The entry points of the search. Each works until `search.deadline`, and can be called again."""
+"""The entry point of the search. It works until `search.deadline`, and can be called again."""
 
 from __future__ import annotations
 
 from prunus.csp.local.annealing import anneal
 from prunus.csp.local.hill_climbing import climb
-from prunus.csp.local.incumbent import commit, lower_ceiling, save
+from prunus.csp.local.incumbent import aim, commit, save
 from prunus.csp.local.min_conflicts import resolve_conflict
 from prunus.csp.local.records import Search
 from prunus.csp.local.start import place, set_up, shake
-from prunus.native.structs import inline
+from prunus.native.structs import routine
 
 MIN_CONFLICTS, HILL_CLIMBING, ANNEALING = range(3)
 SETTING_UP, PLACING, SEARCHING, RESTARTING = range(4)
 
 
-@inline
+@routine
 def _enter(search: Search, phase: int) -> None:
     search.phase, search.cursor = phase, 0
     search.network.placing = phase == PLACING
@@ -22,11 +22,14 @@ def _enter(search: Search, phase: int) -> None:
         commit(search)
 
 
-@inline
-def _step(search: Search) -> None:
+@routine
+def _step(search: Search, ceiling: int) -> None:
     if search.phase == SETTING_UP:
         if set_up(search):
             _enter(search, PLACING if search.network.variable_count else SEARCHING)
+    elif ceiling < search.ceiling:
+        search.ceiling = ceiling
+        aim(search)
     elif search.phase != SEARCHING:
         if place(search) if search.phase == PLACING else shake(search):
             _enter(search, SEARCHING)
@@ -44,9 +47,6 @@ def _step(search: Search) -> None:
 def advance(search: Search, ceiling: int, until_found: int) -> int:
     """Look for solutions that cost at most `ceiling`, each better than the last."""
     while search.network.ticks < search.deadline and not (until_found and search.found):
-        if ceiling < search.ceiling and search.phase != SETTING_UP:
-            lower_ceiling(search, ceiling)
-        else:
-            _step(search)
+        _step(search, ceiling)
     save(search)
     return 0

@@ -10,7 +10,7 @@ from prunus.csp.local.values import other_value, reach
 from prunus.native.primitives import invoke
 from prunus.native.structs import inline, routine
 
-MAX_REPAIRS = 12
+_MAX_REPAIRS = 12
 _PARTNER_DRAWS = 4
 
 
@@ -58,7 +58,7 @@ def guide_of(network: Network, variable: Node) -> int:
     return chosen
 
 
-@inline
+@routine
 def plan_guided(network: Network, guide: Use) -> None:
     node = Node(guide.target)
     invoke(node.kernel, network, node, PROPOSE, guide.slot)
@@ -66,7 +66,7 @@ def plan_guided(network: Network, guide: Use) -> None:
 
 @routine
 def plan_swap(network: Network, variable: Node) -> None:
-    """Trade values with a variable in the same sum or constraint, which often leaves it as it is."""
+    """Trade values with a variable in the same sum or constraint, which often leaves that alone."""
     node = variable
     while node.use_count and node.arity < 2:
         node = Node(node.uses[below(network, node.use_count)].target)
@@ -78,8 +78,8 @@ def plan_swap(network: Network, variable: Node) -> None:
             return
 
 
-@inline
-def _plan_any(network: Network, variable: Node, wish: int) -> None:
+@routine
+def plan_any(network: Network, variable: Node, wish: int) -> None:
     guide = guide_of(network, variable)
     if guide and below(network, SHARES) < Node(Use(guide).target).share:
         plan_guided(network, Use(guide))
@@ -99,11 +99,11 @@ def _was_moved(network: Network, variable: Node) -> bool:
     return at >= 0
 
 
-@inline
-def _repair(network: Network, allowed: int) -> None:
+@routine
+def repair(network: Network, allowed: int) -> None:
     """Follow a move up with changes that mend what it broke: an ejection chain."""
     violated = network.violated
-    for _ in range(1 + below(network, MAX_REPAIRS)):
+    for _ in range(1 + below(network, _MAX_REPAIRS)):
         if violated.size <= allowed:
             return
         newest = network.nodes[violated.items[violated.size - 1]]
@@ -124,12 +124,12 @@ def make_random_move(search: Search) -> None:
     if broken and below(network, 4):
         node = random_violated(network)
         wish = -node.value
-    elif search.optimising and not below(network, 4):
+    elif search.optimising and below(network, 2):
         node, wish = search.cost, -1
     variable = blame(network, node, wish)
     network.ticks += 6
     if variable.kind == VARIABLE:
-        _plan_any(network, variable, network.wish)
+        plan_any(network, variable, network.wish)
         make(network)
         if search.optimising and below(network, 2):
-            _repair(network, broken)
+            repair(network, broken)

@@ -39,6 +39,8 @@ COUNT = 13
 VIOLATION = 14
 DISTINCT = 15
 """A violation that leaves a variable out until the start has placed it."""
+PERMUTATION = 16
+"""A `DISTINCT` with few values to spare, which proposes only unused ones during the start."""
 
 # What such a kernel is asked. It is called as `kernel(network, node, request, slot)`.
 ABSORB = 0
@@ -102,6 +104,7 @@ class Node(Struct):
 
 
 class Words(Struct):
+    size: int
     items: Pointer[int]
 
 
@@ -166,12 +169,15 @@ class Schedule(Struct):
     penalty: float
     """What a unit of weighted violation counts as, in units of the cost."""
 
+    pricing: int
+    """Whether the cost is part of the energy yet."""
+
     stages_left: int
     stage_length: int
     steps: int
     feasible_steps: int
     rises: int
-    """The uphill moves seen in this cycle. The next two are the sum and the least of their sizes."""
+    """The uphill moves seen in this cycle. Then come the sum and the least of their sizes."""
 
     rise_sum: float
     least_rise: float
@@ -190,7 +196,7 @@ class Search(Struct):
     cost: Node
     optimising: int
     goal: Node
-    """The violation of `cost <= ceiling`. For min-conflicts it is a root."""
+    """The violation of `cost <= ceiling - stride`. For min-conflicts it is a root."""
 
     ceiling: int
     found: int
@@ -207,6 +213,10 @@ class Search(Struct):
     steps: int
     tabu_until: Pointer[int]
     bump: float
+    stride: int
+    """How far below the ceiling the goal lies."""
+
     patience: int
+    restarts: int
     idle_steps: int
     schedule: Schedule

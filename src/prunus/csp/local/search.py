@@ -8,8 +8,10 @@ import numpy as np
 
 from prunus.csp.budget import Budget
 from prunus.csp.domain import Integers
+from prunus.csp.expressions import Assignment
 from prunus.csp.local.annealing import STAGES
-from prunus.csp.local.basics import MAX_VIOLATION
+from prunus.csp.local.basics import MAX_VIOLATION, clamp
+from prunus.csp.local.definitions import definitions_in
 from prunus.csp.local.kernel import ANNEALING, HILL_CLIMBING, MIN_CONFLICTS, advance
 from prunus.csp.local.records import DISTANCE, SUM, UNBOUNDED, Schedule, Search
 from prunus.csp.local.translation import Translation
@@ -32,6 +34,9 @@ class LocalSearch:
         with budget.paused():
             kernel = native(advance)
         translation = Translation(problem, budget)
+        self._definitions = definitions_in(problem, budget)
+        for definition in self._definitions:
+            translation.define(definition)
         for constraint in problem.constraints:
             translation.require(constraint.condition)
         self._problem, self._callbacks = problem, translation.callbacks
@@ -52,10 +57,10 @@ class LocalSearch:
         """
         search = self._search
         any_will_do = ceiling is None or self._problem.cost is None
-        limit = UNBOUNDED if ceiling is None or any_will_do else max(ceiling, -UNBOUNDED)
+        limit = UNBOUNDED if ceiling is None or any_will_do else ceiling
         self._callbacks.raise_failure()
         search.deadline = search.network.ticks + ticks
-        self._advance(search.address, min(limit, UNBOUNDED), any_will_do)
+        self._advance(search.address, clamp(limit, -UNBOUNDED, UNBOUNDED), any_will_do)
         self._callbacks.raise_failure()
         if not search.found or search.best_cost > limit:
             return None
@@ -69,7 +74,7 @@ class LocalSearch:
         goal = builder.add(DISTANCE, [cost], 0, MAX_VIOLATION, least=-UNBOUNDED, most=UNBOUNDED)
         if method == MIN_CONFLICTS:
             builder.require(goal)
-        network = builder.finish(random.Random(seed).getrandbits(63))
+        network = builder.finish(random.Random(seed).randrange(1, 1 << 63))
         return arena.record(
             Search,
             network=network,
@@ -86,7 +91,18 @@ class LocalSearch:
             schedule=arena.record(Schedule, penalty=1.0, stages_left=STAGES, stage_length=size),
         )
 
+    def _fill_in_defined(self) -> None:
+        indices = self._problem.indices
+        codes = np.zeros(len(self._problem.variables), np.int64)
+        codes[indices] = self._best
+        assignment = Assignment(codes)
+        for _, variable, formula in self._definitions:
+            codes[variable.index] = assignment(formula)
+        self._best[:] = codes[indices]
+
     def _positions(self) -> Integers:
+        if self._definitions:
+            self._fill_in_defined()
         positions = np.empty_like(self._best)
         for domain, run in self._problem.variables.runs(self._problem.indices):
             if isinstance(domain.codes, range):

@@ -11,6 +11,7 @@ from prunus.csp.local.records import (
     COUNT,
     DISTINCT,
     OUTSIDE,
+    PERMUTATION,
     VARIABLE,
     Network,
     Node,
@@ -38,7 +39,7 @@ def _introduce(network: Network, node: Node, slot: int) -> None:
     operand = node.operands[slot]
     if node.kind <= OUTSIDE:
         node.total += read(operand)
-    elif node.kind >= COUNT and (node.kind != DISTINCT or Node(operand.source).kind != VARIABLE):
+    elif node.kind >= COUNT and (node.kind < DISTINCT or Node(operand.source).kind != VARIABLE):
         invoke(node.kernel, network, node, ABSORB, slot)
 
 
@@ -60,6 +61,15 @@ def set_up(search: Search) -> bool:
 
 
 @inline
+def _permutation_of(variable: Node) -> int:
+    """The address of a use of the variable by a permutation, or zero."""
+    for at in range(variable.use_count):
+        if Node(variable.uses[at].target).kind == PERMUTATION:
+            return variable.uses[at].address
+    return 0
+
+
+@routine
 def _unused_value(network: Network, variable: Node, guide: Use) -> int:
     plan_guided(network, guide)
     network.plan.size = 0
@@ -75,12 +85,11 @@ def place(search: Search) -> bool:
     """
     network = search.network
     variable = network.nodes[search.cursor]
-    guide = guide_of(network, variable)
-    guided = guide != 0 and Node(Use(guide).target).kind == DISTINCT
+    guide = _permutation_of(variable)
     size, deadline = Values(variable.state).size, network.ticks + _TICKS_PER_VARIABLE
     best, least_damage = variable.value, 0.0
-    for attempt in range(min(2 * size, _GUIDED_TRIES) if guided else min(size, _TRIES)):
-        if guided:
+    for attempt in range(min(2 * size, _GUIDED_TRIES) if guide else min(size, _TRIES)):
+        if guide:
             value = _unused_value(network, variable, Use(guide))
         elif size <= _TRIES:
             value = code_at(Values(variable.state), (search.cursor + attempt) % size)
@@ -90,7 +99,7 @@ def place(search: Search) -> bool:
         propagate(network)
         if not attempt or network.damage < least_damage:
             best, least_damage = value, network.damage
-        if (guided and least_damage <= 0) or network.ticks > deadline:
+        if (guide and least_damage <= 0) or network.ticks > deadline:
             break
     if best != variable.value:
         publish(network, variable, best)

@@ -24,6 +24,7 @@ from prunus.csp.constraints.base import Global
 from prunus.csp.constraints.counting import Count
 from prunus.csp.expressions import Expression
 from prunus.csp.local.builder import FACTOR, HIGH, LOW, NODE, OFFSET, Builder, Term, Terms, rows_of
+from prunus.csp.local.definitions import Definition
 from prunus.csp.local.records import (
     ABSOLUTE,
     DISTANCE,
@@ -72,6 +73,21 @@ class Translation:
         self._indices, self._budget = problem.indices, budget
         self._values: dict[Expression, Term] = {}
         self._violations: dict[tuple[Expression, bool], Term] = {}
+        self._defined: dict[int, Term] = {}
+        self._met: set[Expression] = set()
+
+    def define(self, definition: Definition) -> None:
+        """Compute a variable from its formula. All that is left to require is that it fits."""
+        builder, (equation, variable, formula) = self.builder, definition
+        term = self.value(formula)
+        if term.low < variable.low or term.high > variable.high:
+            builder.require(builder.of_total(DISTANCE, [term], variable.low, variable.high))
+            term = self._extreme(MAXIMUM, [term, builder.constant(variable.low)])
+            term = self._extreme(MINIMUM, [term, builder.constant(variable.high)])
+        elif term.offset:  # A large coefficient times the offset alone might overflow.
+            term = builder.add(SUM, [term], term.low, term.high)
+        self._values[variable] = self._defined[variable.index] = term
+        self._met.add(equation)
 
     def require(self, condition: Expression) -> None:
         """Each conjunct becomes a root, so that it has a weight of its own."""
@@ -100,7 +116,9 @@ class Translation:
             return
         opened.add((condition, wanted))
         self._budget.check()
-        if isinstance(condition, Not):
+        if condition in self._met:
+            yield self.builder.constant(int(not wanted))
+        elif isinstance(condition, Not):
             yield from self._conjuncts(condition.operands[0], not wanted, opened)
         elif isinstance(condition, Junction) and isinstance(condition, And) == wanted:
             for part in condition.children():
@@ -178,19 +196,20 @@ class Translation:
 
     def _extreme(self, kind: int, terms: list[Term]) -> Term:
         pick = max if kind == MAXIMUM else min
-        while len(terms) > 1:
-            groups = [terms[at : at + _FAN_IN] for at in range(0, len(terms), _FAN_IN)]
-            terms = [
-                self.builder.add(kind, group, pick(x.low for x in group), pick(x.high for x in group))
-                for group in groups
-            ]
-        return terms[0]
+        while len(terms) > _FAN_IN:
+            starts = range(0, len(terms), _FAN_IN)
+            terms = [self._extreme(kind, terms[at : at + _FAN_IN]) for at in starts]
+        return self.builder.add(
+            kind, terms, pick(x.low for x in terms), pick(x.high for x in terms)
+        )
 
     def _element(self, index: Term, entries: list[Term], low: int, high: int) -> Term:
         if any(entry.low < entry.high for entry in entries):
             return self.builder.add(ELEMENT, [index, *entries], low, high)
         arena = self.builder.arena
-        table = arena.record(Words, items=arena.words([entry.low for entry in entries]))
+        table = arena.record(
+            Words, size=len(entries), items=arena.words([entry.low for entry in entries])
+        )
         return self.builder.add(LOOKUP, [index], low, high, state=table.address)
 
     def _terms(self, array: Array) -> Terms:
@@ -201,6 +220,10 @@ class Translation:
         terms[:, NODE] = self._indices.searchsorted(shifted.indices)
         terms[:, FACTOR], terms[:, OFFSET] = 1, shifted.offsets
         terms[:, LOW], terms[:, HIGH] = shifted.offsets + codes[0], shifted.offsets + codes[-1]
+        if self._defined:
+            for row, index in enumerate(shifted.indices.tolist()):
+                if index in self._defined:
+                    terms[row] = self._defined[index].scaled(1, int(shifted.offsets[row]))
         return terms
 
 

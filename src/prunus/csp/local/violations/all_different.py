@@ -8,7 +8,16 @@ from prunus.csp.constraints.base import Global
 from prunus.csp.local.basics import below, read, scatter, suggest, suggest_swap
 from prunus.csp.local.builder import HIGH, LOW, Builder, Term, Terms
 from prunus.csp.local.index_set import IndexSet, exclude, include
-from prunus.csp.local.records import ABSORB, BLAME, DISTINCT, EVALUATE, SHARES, Network, Node
+from prunus.csp.local.records import (
+    ABSORB,
+    BLAME,
+    DISTINCT,
+    EVALUATE,
+    PERMUTATION,
+    SHARES,
+    Network,
+    Node,
+)
 from prunus.native.structs import Int32, Pointer, Struct, inline, routine
 
 _ABSENT, _END = 0, -1
@@ -121,7 +130,9 @@ def all_different_kernel(network: Network, node: Node, request: int, slot: int) 
     return 0
 
 
-def add_all_different(builder: Builder, _: Global, terms: Terms, share: int = SHARES - 1) -> list[Term]:
+def add_all_different(
+    builder: Builder, _: Global, terms: Terms, share: int = SHARES - 1
+) -> list[Term]:
     size, arena = len(terms), builder.arena
     if size < 2:
         return []
@@ -139,5 +150,6 @@ def add_all_different(builder: Builder, _: Global, terms: Terms, share: int = SH
         tracks_unused=tight,
         unused=arena.full_set(span) if tight else 0,
     )
+    kind, share = (PERMUTATION, share) if tight else (DISTINCT, 0)
     kernel = all_different_kernel
-    return [builder.add_kernel(kernel, terms, buckets, kind=DISTINCT, high=size - 1, share=share * tight)]
+    return [builder.add_kernel(kernel, terms, buckets, kind=kind, high=size - 1, share=share)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from prunus.csp.constraints.counting import Cardinality
-from prunus.csp.local.basics import below, read, squash, suggest_swap
+from prunus.csp.local.basics import below, can_change, read, squash, suggest_swap
 from prunus.csp.local.builder import Builder, Term, Terms, rows_of
 from prunus.csp.local.records import ABSORB, BLAME, COUNT, EVALUATE, SHARES, Network, Node, Values
 from prunus.csp.local.values import position_of
@@ -34,7 +34,7 @@ def count_kernel(network: Network, node: Node, request: int, slot: int) -> int:
     if request == EVALUATE:
         return node.total
     if request == BLAME:
-        if Node(operands[size].source).high and not below(network, node.arity):
+        if can_change(operands[size]) and not below(network, node.arity):
             network.wish = 0
             return size
         return _find(network, node, size, wanted, network.wish < 0)
@@ -101,7 +101,7 @@ def _culprit(network: Network, node: Node) -> int:
         network.ticks += 1
     excess = _excess(node, position)
     limit = size + position + (codes.size if excess else 0)
-    if not size or (Node(node.operands[limit].source).high and below(network, 2)):
+    if not size or (can_change(node.operands[limit]) and below(network, 2)):
         network.wish = excess or -_shortfall(node, position)
         return limit
     return _find(network, node, size, codes.listed[position], excess > 0)

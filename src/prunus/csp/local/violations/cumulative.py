@@ -9,7 +9,7 @@ from __future__ import annotations
 import numpy as np
 
 from prunus.csp.constraints.base import Global
-from prunus.csp.local.basics import below, read, squash, suggest
+from prunus.csp.local.basics import below, can_change, read, squash, suggest
 from prunus.csp.local.builder import Builder, Term, Terms
 from prunus.csp.local.records import ABSORB, BLAME, EVALUATE, SHARES, Network, Node
 from prunus.native.structs import Pointer, Struct, inline, routine
@@ -71,10 +71,10 @@ def _culprit(network: Network, node: Node) -> int:
     profile = Profile(node.state)
     count = profile.count
     capacity = node.operands[_CAPACITY * count]
-    if capacity.seen < 0 or (Node(capacity.source).high and not below(network, 4)):
+    if capacity.seen < 0 or (can_change(capacity) and not below(network, 4)):
         network.wish = max(1, -capacity.seen)
         return _CAPACITY * count
-    _sweep(network, node, node.value > 0)
+    _sweep(network, node, True)
     task = running = 0
     for other in range(count):
         start, end = profile.times[2 * other], profile.times[2 * other + 1]
@@ -82,7 +82,7 @@ def _culprit(network: Network, node: Node) -> int:
             running += 1
             task = task if below(network, running) else other
     slot = (_DURATIONS + below(network, 2)) * count + task
-    if Node(node.operands[slot].source).high and below(network, 2):
+    if can_change(node.operands[slot]) and below(network, 2):
         network.wish = -1
         return slot
     later = profile.peak_to - profile.times[2 * task]
@@ -93,7 +93,7 @@ def _culprit(network: Network, node: Node) -> int:
 def cumulative_kernel(network: Network, node: Node, request: int, slot: int) -> int:
     profile = Profile(node.state)
     if request == EVALUATE:
-        return squash(_sweep(network, node, request == BLAME) + max(0, -_seen(node, _CAPACITY, 0)))
+        return squash(_sweep(network, node, False) + max(0, -_seen(node, _CAPACITY, 0)))
     if request == BLAME:
         return _culprit(network, node)
     operand, count = node.operands[slot], profile.count

@@ -8,7 +8,7 @@ from __future__ import annotations
 import numpy as np
 
 from prunus.csp.constraints.base import Global
-from prunus.csp.local.basics import MAX_VIOLATION, below, read, squash, suggest
+from prunus.csp.local.basics import MAX_VIOLATION, below, can_change, read, squash, suggest
 from prunus.csp.local.builder import Builder, Term, Terms
 from prunus.csp.local.records import ABSORB, BLAME, EVALUATE, SHARES, Network, Node, Operand
 from prunus.native.structs import Pointer, Struct, inline, routine
@@ -76,7 +76,7 @@ def _culprit(network: Network, node: Node) -> int:
     sizes, slot = starts + count, 2 * axis * count + box
     back = starts[other].seen - sizes[box].seen - starts[box].seen
     forward = starts[other].seen + sizes[other].seen - starts[box].seen
-    if Node(sizes[box].source).high and not below(network, 3):
+    if can_change(sizes[box]) and not below(network, 3):
         network.wish = back
         return slot + count
     network.wish = forward if below(network, forward - back) < -back else back

@@ -50,21 +50,30 @@ def _after(node: Node, place: int, steps: int) -> int:
 
 @inline
 def _propose_tour(network: Network, node: Node, place: int) -> None:
-    """Reverse the segment after a place (2-opt), or move it further on (or-opt)."""
-    operands, size = node.operands, node.arity
-    way = below(network, 4)
-    length = 1 + below(network, min(size - 2, _SHORT_SEGMENT if way < 2 else size))
-    first, last = _after(node, place, 1), _after(node, place, length)
-    if way == 2 and length > 1:
-        suggest(network, operands[place], last)
-        suggest(network, operands[first], operands[last].seen)
-        for step in range(1, length):
+    """Give a place a new successor, the one wished for if there is one, and close the tour.
+
+    Either what lay between the two is reversed (2-opt), or a segment that starts at the successor
+    is moved up before it (or-opt).
+    """
+    tour, operands, size = Tour(node.state), node.operands, node.arity
+    first = operands[place].seen
+    wish = network.wish if abs(network.wish) < size else 0
+    successor = first + (wish if operands[place].factor > 0 else -wish)
+    if not wish or not 0 <= successor < size or successor == place:
+        successor = _after(node, place, 2 + below(network, size - 2))
+    network.wish = 0
+    gap = (tour.ranks[successor] - tour.ranks[place]) % size
+    suggest(network, operands[place], successor)
+    if not below(network, 3):
+        suggest(network, operands[first], operands[successor].seen)
+        for step in range(1, gap):
             suggest(network, operands[_after(node, place, step + 1)], _after(node, place, step))
     else:
-        target = _after(node, place, length + 1 + below(network, size - length - 1))
-        suggest(network, operands[place], operands[last].seen)
-        suggest(network, operands[last], operands[target].seen)
-        suggest(network, operands[target], first)
+        room = size - gap
+        extra = below(network, min(room, _SHORT_SEGMENT) if below(network, 2) else room)
+        last = _after(node, successor, extra)
+        suggest(network, operands[last], first)
+        suggest(network, operands[_after(node, place, gap - 1)], operands[last].seen)
 
 
 def circuit_kernel(network: Network, node: Node, request: int, slot: int) -> int:
@@ -94,14 +103,17 @@ def circuit_kernel(network: Network, node: Node, request: int, slot: int) -> int
 
 
 def add_circuit(builder: Builder, circuit: Global, successors: Terms) -> list[Term]:
-    """The implied all_different gives the search a slope, and the start a permutation."""
+    """The implied all_different gives the search a slope, and the start a permutation.
+
+    It proposes no moves, since a swap would cut a tour in two.
+    """
     arena, size = builder.arena, len(successors)
     if not size:
         return []
     tour = arena.record(Tour, length=1, path=arena.zeros(size), ranks=arena.zeros(size))
     builder.longest_move = max(builder.longest_move, 2 * size)
-    missed = builder.add_kernel(circuit_kernel, successors, tour, high=size, share=SHARES)
-    return [missed, *add_all_different(builder, circuit, successors, share=1)]
+    missed = builder.add_kernel(circuit_kernel, successors, tour, high=size, share=SHARES - 1)
+    return [missed, *add_all_different(builder, circuit, successors, share=0)]
 
 
 @inline

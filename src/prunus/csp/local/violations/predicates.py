@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import math
+from typing import Any
 
 from prunus.csp.budget import Budget
 from prunus.csp.local.basics import below, read, scatter
@@ -14,6 +15,7 @@ from prunus.native.primitives import invoke
 from prunus.native.structs import Pointer, Struct
 
 _UNKNOWN, _HOLDS, _FAILS = range(3)
+_KEY_BITS = 31
 _MAX_MEMO_WORDS = 1 << 15
 _TICKS_PER_CALL = 400
 _Callback = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
@@ -37,8 +39,8 @@ def predicate_kernel(network: Network, node: Node, request: int, slot: int) -> i
         return below(network, arity)
     key = 0
     for at in range(arity):
-        key = scatter(key ^ (key >> 31) ^ operands[at].seen, 63)
-    entry = memo.entries + scatter(key, memo.bits) * (arity + 1)
+        key = scatter(key ^ operands[at].seen, _KEY_BITS)
+    entry = memo.entries + (key >> (_KEY_BITS - memo.bits)) * (arity + 1)
     for at in range(arity):
         if entry[at] != operands[at].seen:
             entry[at], entry[arity] = operands[at].seen, _UNKNOWN
@@ -58,7 +60,7 @@ class Callbacks:
         self._budget = budget
         self._predicates: list[Predicate] = []
         self._failure: BaseException | None = None
-        self._callback: ctypes._CFuncPtr | None = None
+        self._callback: Any = None
 
     def __bool__(self) -> bool:
         return bool(self._predicates)

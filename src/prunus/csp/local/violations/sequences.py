@@ -55,11 +55,11 @@ def _mend(network: Network, node: Node, place: int, ahead: bool) -> None:
 def _distance(network: Network, node: Node, meeting: int) -> int:
     layers = Layers(node.state)
     while layers.forward_to < meeting:
-        _mend(network, node, layers.forward_to, layers.forward_to < meeting)
+        _mend(network, node, layers.forward_to, True)
         layers.forward_to += 1
     while layers.backward_from > meeting:
         layers.backward_from -= 1
-        _mend(network, node, layers.backward_from, layers.backward_from < meeting)
+        _mend(network, node, layers.backward_from, False)
     distance = node.high
     for cell in range(meeting * layers.states, (meeting + 1) * layers.states):
         distance = min(distance, layers.forward[cell] + layers.backward[cell])
@@ -71,7 +71,7 @@ def _wrong_letter(network: Network, node: Node) -> int:
     """One that differs in some nearest accepted word."""
     layers = Layers(node.state)
     _distance(network, node, node.arity)
-    _distance(network, node, layers.forward_to - node.arity)
+    _distance(network, node, 0)
     culprit, network.wish, candidates = below(network, node.arity), 0, 0
     for place in range(node.arity):
         letter = node.operands[place].seen
@@ -131,10 +131,13 @@ def lex_kernel(network: Network, node: Node, request: int, slot: int) -> int:
         operands[slot].seen = read(operands[slot])
         node.total = min(node.total, slot & ~1)
         return 0
-    while node.total < node.arity - 2 and operands[node.total].seen == operands[node.total + 1].seen:
+    while True:
+        gap = operands[node.total].seen - operands[node.total + 1].seen
+        if gap or node.total == node.arity - 2:
+            break
         node.total += 2
         network.ticks += 1
-    excess = max(0, operands[node.total].seen - operands[node.total + 1].seen)
+    excess = max(0, gap)
     if request == EVALUATE:
         return squash(excess)
     slot = node.total + below(network, 2) if below(network, 2) else below(network, node.total + 2)
