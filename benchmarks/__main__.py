@@ -1,22 +1,22 @@
+"""Prunus beside its peers, in one run. `python -m benchmarks [NAME ...]`."""
+
+import importlib
 import os
 import platform
 import sys
 from importlib.metadata import version
 
-from benchmarks import connect4, kalah, responsiveness, startup, threads
+GAMES = ["kalah", "connect4", "threads"]
+CONSTRAINTS = ["gecode", "tuning", "jobshop", "million"]
+BENCHMARKS = [*GAMES, *CONSTRAINTS, "startup", "responsiveness"]
+PACKAGES = ["numba", "easyAI", "bitbully", "ortools", "python-constraint2"]
 
-BENCHMARKS = {
-    module.__name__.split(".")[-1]: module
-    for module in (kalah, connect4, threads, startup, responsiveness)
-}
-
-names = sys.argv[1:] or list(BENCHMARKS)
+names = sys.argv[1:] or BENCHMARKS
 if unknown := set(names) - set(BENCHMARKS):
     sys.exit(f"no benchmark {', '.join(sorted(unknown))}; there are {', '.join(BENCHMARKS)}")
-packages = ", ".join(f"{name} {version(name)}" for name in ("numba", "easyAI", "bitbully"))
-print(
-    f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}, {packages}"
-)
+print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+print(", ".join(f"{name} {version(name)}" for name in PACKAGES))
 for name in names:
-    print(f"\n{BENCHMARKS[name].__doc__}", flush=True)
-    BENCHMARKS[name].run()
+    benchmark = importlib.import_module(f"benchmarks.{name}")
+    print(f"\n{benchmark.__doc__}", flush=True)
+    benchmark.run()

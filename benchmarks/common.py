@@ -20,12 +20,15 @@ def show(label, figures, met=None):
     print(f"  {label:<34} {figures}{verdict}", flush=True)
 
 
+def data(*parts):
+    if "PRUNUS_DATA" not in os.environ:
+        sys.exit(f"set PRUNUS_DATA to the folder that holds {'/'.join(parts)}")
+    return Path(os.environ["PRUNUS_DATA"], *parts)
+
+
 def pons_positions(name, count):
     """Yield the moves, position and score of `count` lines spread evenly over one of Pons' sets."""
-    if "PRUNUS_DATA" not in os.environ:
-        sys.exit("set PRUNUS_DATA to the folder that holds games/connect4/Test_L3_R1.txt")
-    path = Path(os.environ["PRUNUS_DATA"], "games", "connect4", f"Test_{name}.txt")
-    lines = path.read_text().splitlines()
+    lines = data("games", "connect4", f"Test_{name}.txt").read_text().splitlines()
     for line in lines[:: len(lines) // count][:count]:
         moves, score = line.split()
         game = Connect4()

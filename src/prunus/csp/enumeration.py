@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -19,14 +18,38 @@ from prunus.csp.engine.lowered import Lowered
 from prunus.csp.engine.machine import Machine
 from prunus.csp.errors import ModelError
 from prunus.csp.expressions import Assignment
+from prunus.csp.lazy import lazy
 from prunus.csp.limits import MAX_TABLE_CELLS
 from prunus.csp.problem import Problem
 from prunus.csp.result import Solution
 
-_TURN = 1_000_000
+_TURN = 500_000
+_DENSE = 1e-4
+"""Solutions for each tick. Learning cannot reach this."""
+
 _CELLS_AT_ONCE = 1 << 17
 _PARTIAL_CELLS = 1 << 21
 """A table that ran out of time is cut to this, so that it can be put together at once."""
+
+
+class _Pace:
+    """When to learn. Learning costs too much where solutions are dense and may be the only hope
+    where they are rare, so the two ways take turns, the one that finds more for longer."""
+
+    def __init__(self) -> None:
+        self.learning = False
+        self._rates = {False: 0.0, True: 0.0}
+        self._ticks = self._solutions = self._total = 0
+
+    def note(self, ticks: int, solutions: int) -> None:
+        self._ticks, self._solutions = self._ticks + ticks, self._solutions + solutions
+        self._total += ticks
+        rate = self._rates[self.learning] = self._solutions / max(self._ticks, 1)
+        stretch = max(_TURN, self._total // 16)
+        if not self.learning and rate > _DENSE:
+            self._ticks, self._solutions = self._ticks // 2, self._solutions // 2
+        elif self._ticks >= stretch * (8 if rate > self._rates[not self.learning] else 1):
+            self.learning, self._ticks, self._solutions = not self.learning, 0, 0
 
 
 class _Enumeration:
@@ -34,28 +57,41 @@ class _Enumeration:
         self.problem, self._budget = problem, budget
         self.count, self.done = 0, False
         self.batches: list[Integers] = []
+        self._pace = _Pace()
 
-    @cached_property
+    @lazy
     def _machine(self) -> Machine:
         return Lowered(self.problem, self._budget, enumerating=True).enumerator()
 
     def count_more(self) -> None:
-        self._budget.check()
-        done = self._machine.search(_TURN) == EXHAUSTED
+        done = self._take_turn()
         self._advance(self._machine.engine.solutions - self.count, done)
 
     def list_more(self, most: int) -> None:
         """Add a batch of checked solutions: codes, with a row for each variable."""
-        self._budget.check()
         problem, machine = self.problem, self._machine
         rows = machine.collect_rows(max(1, min(most, _CELLS_AT_ONCE // (len(problem.indices) + 1))))
-        done = machine.search(_TURN) == EXHAUSTED
+        done = self._take_turn()
         codes = problem.variables.codes(problem.indices, rows[: machine.engine.row_count].T)
         if codes.shape[1]:
-            own = dict(zip(problem.indices.tolist(), codes, strict=True)) if not problem.is_whole else codes
+            own = (
+                dict(zip(problem.indices.tolist(), codes, strict=True))
+                if not problem.is_whole
+                else codes
+            )
             problem.verify(Assignment(own, self._budget.check))
             self.batches.append(codes)
         self._advance(codes.shape[1], done)
+
+    def _take_turn(self) -> bool:
+        """Return whether the search is at its end."""
+        self._budget.check()
+        machine = self._machine
+        ticks, solutions = machine.engine.ticks, machine.engine.solutions
+        machine.set_learning(self._pace.learning)
+        status = machine.search(_TURN)
+        self._pace.note(machine.engine.ticks - ticks, machine.engine.solutions - solutions)
+        return status == EXHAUSTED
 
     def _advance(self, found: int, done: bool) -> None:
         self.count, self.done = self.count + found, done

@@ -1,7 +1,7 @@
 """`Model.explain`: a set of constraints that conflict, none of which the conflict can do without.
 
-Each constraint is dropped in turn, for good if the rest still conflict. The engine says which of
-the rest it needed for that, which drops most constraints without a trial of their own.
+Constraints are dropped, in batches that grow while that works, and for good if the rest still
+conflict. The engine says which of the rest it needed, which spares most a trial of their own.
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ from prunus.csp.portfolio.strand import Quest
 from prunus.csp.portfolio.team import Team
 from prunus.csp.problem import Constraint, Problem
 
-_TURN, _TURNS = 500_000, 40
+_TURN, _TURNS = 400_000, 5
 """A question that the guarded search cannot answer in these ticks goes to the whole portfolio."""
 
 
@@ -36,21 +36,29 @@ def explain(problem: Problem, budget: Budget) -> list[str]:
 class _Shrinking:
     def __init__(self, problem: Problem, budget: Budget) -> None:
         self._problem, self._budget = problem, budget
+        self._guarded: _Guarded | None = None
         self.conflict: list[Constraint] | None = None
 
     def run(self) -> None:
         conflict = self.conflict = self._solve(self._problem.constraints)
         needed: set[Constraint] = set()
-        guarded: _Guarded | None = None
+        batch = 1
         while conflict and (doubtful := [c for c in conflict if c not in needed]):
-            if guarded is None or 2 * len(conflict) < guarded.size:
-                guarded = _Guarded(self._of(conflict), self._budget)
-            rest = [constraint for constraint in conflict if constraint is not doubtful[-1]]
-            answered, smaller = guarded.ask(rest)
-            if (smaller if answered else (smaller := self._solve(rest))) is None:
-                needed.add(doubtful[-1])
-            else:
+            dropped = set(doubtful[-batch:])
+            smaller = self._conflict_in([c for c in conflict if c not in dropped], conflict)
+            if smaller is not None:
                 conflict = self.conflict = smaller
+                batch *= 2
+            elif len(dropped) == 1:
+                needed |= dropped
+            else:
+                batch = len(dropped) // 2
+
+    def _conflict_in(self, some: list[Constraint], of: list[Constraint]) -> list[Constraint] | None:
+        if self._guarded is None or 2 * len(of) < self._guarded.size:
+            self._guarded = _Guarded(self._of(of), self._budget)
+        answered, conflict = self._guarded.ask(some)
+        return conflict if answered else self._solve(some)
 
     def _of(self, constraints: Sequence[Constraint]) -> Problem:
         scopes = [np.empty(0, np.int64), *(constraint.scope for constraint in constraints)]
@@ -80,7 +88,9 @@ class _Guarded:
     def ask(self, constraints: list[Constraint]) -> tuple[bool, list[Constraint] | None]:
         """Whether it has an answer; and those of the constraints that conflict, if any do."""
         on = set(constraints)
-        off = [negation(guard) for constraint, guard in self._guards.items() if constraint not in on]
+        off = [
+            negation(guard) for constraint, guard in self._guards.items() if constraint not in on
+        ]
         self._machine.assume([*off, *map(self._guards.__getitem__, constraints)])
         for _ in range(_TURNS):
             self._budget.check()

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from prunus.csp.arithmetic import Constant
 from prunus.csp.arrays import Array, array
 from prunus.csp.errors import PredicateError
 from prunus.csp.expressions import Assignment, Expression
+from prunus.csp.lazy import lazy
 from prunus.csp.logic import Condition
 from prunus.csp.operations import owner_of, term
 from prunus.csp.variables import Variable
@@ -33,7 +33,7 @@ class Predicate(Condition):
         self.name: str | None = None
         self._nested = any(isinstance(x, Array) for x in self.arguments)
 
-    @cached_property
+    @lazy
     def formula(self) -> Expression | None:
         """The function as an expression of the operands, if it can be traced."""
         from prunus.csp.tracing import agree, trace
@@ -51,7 +51,7 @@ class Predicate(Condition):
         stream = iter(values)
         return [_take(stream, x.shape if isinstance(x, Array) else ()) for x in self.arguments]
 
-    @cached_property
+    @lazy
     def _decoders(self) -> list[Callable[[int], Any]]:
         return [decoder(operand) for operand in self.operands]
 

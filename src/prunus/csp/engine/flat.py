@@ -79,6 +79,14 @@ class Flat:
         self.timed: set[int] = set()
         """Start times that are not settled by such Booleans alone."""
 
+        # What some of the propagators enforce, for the linear relaxation and for presolving.
+        self.linears: list[tuple[list[tuple[int, int]], int, Literal]] = []
+        self.tallies: list[tuple[Sequence[Literal], View]] = []
+        self.lookups: list[tuple[View, list[int], View]] = []
+        self.distinct: list[Sequence[View]] = []
+        self.differences: list[tuple[int, int, int]] = []
+        """Sides `a`, `b` and `c`, where `a - b == c` always."""
+
     @property
     def variables(self) -> int:
         return len(self.lows) // 2

@@ -8,13 +8,12 @@ from prunus.csp.arithmetic import Sum
 from prunus.csp.budget import Budget
 from prunus.csp.domain import Integers
 from prunus.csp.engine.core.literals import Literal, View
+from prunus.csp.engine.differences import bound_differences
 from prunus.csp.engine.flatten import Flattener, numbers
+from prunus.csp.engine.flatten.sums import Form
 from prunus.csp.engine.machine import Machine
 from prunus.csp.engine.tables import Tables, load_kernels
 from prunus.csp.problem import Problem
-
-_PATIENCE = 2000
-"""Conflicts without a solution, after which an enumeration learns until it finds the next."""
 
 _FIRST_ACTIVITY = 1e-3
 """It only orders the variables until the first conflicts do."""
@@ -35,12 +34,16 @@ class Lowered:
                 self.guards.append(flat.guard)
             flattener.post(constraint.condition)
         self.cost: View | None = None
+        self.objective = Form({})
         self._better_high: list[int] = []
         if problem.cost is not None:
             self.cost = flattener.view(problem.cost)
-            slopes = numbers.form(flattener, *Sum((problem.cost,), (1,)).terms()).coefficients
+            self.objective = numbers.form(flattener, *Sum((problem.cost,), (1,)).terms())
+            slopes = self.objective.coefficients
             self._better_high = [variable for variable, slope in slopes.items() if slope < 0]
             self._better_high += [self.cost[0] >> 1] * (self.cost[0] & 1)
+        if not guarded:
+            bound_differences(flat)
         budget.check()
         with budget.paused():
             load_kernels(flat)
@@ -64,9 +67,9 @@ class Lowered:
         machine.start()
         return machine
 
-    def enumerator(self, patience: int = _PATIENCE) -> Machine:
+    def enumerator(self) -> Machine:
         machine = self._machine(False, False, 0)
-        machine.engine.enumerating, machine.engine.patience = True, patience
+        machine.engine.enumerating = True
         machine.start()
         return machine
 
@@ -74,7 +77,12 @@ class Lowered:
         machine = Machine(self.tables, learning=learning, implied=implied)
         choices, count = machine.choices, self.flat.variables
         choices["phase"][self._better_high] = -self.tables.lows[1::2][self._better_high]
-        choices["deferred"] = self.ordered
+        # Sums and products follow from the model's variables, and their values are poor guesses.
+        derived = (self.tables.lows[0::2] + self.tables.lows[1::2] < -1) & (
+            self.tables.domains["holes"] == 0
+        )
+        derived[: 1 + self.flat.primary] = False
+        choices["deferred"] = self.ordered | derived
         if self.cost is not None:
             choices["deferred"][self.cost[0] >> 1] = True
         ranks = np.linspace(1, 0, count)

@@ -38,6 +38,7 @@ _ALIGNMENT = 64
 _FIRST_LEARNED_LIMIT = 2000
 _RESTART_UNIT = 100
 _DECAY = 0.95
+_CANDIDATES = 256
 
 
 class Machine:
@@ -50,7 +51,7 @@ class Machine:
         e.size = e.head = 1
         e.goal, e.increment, e.growth = TRUE, 1.0, 1 / _DECAY
         e.restart_unit = e.next_restart = _RESTART_UNIT
-        e.learned_limit = _FIRST_LEARNED_LIMIT
+        e.learned_limit, e.candidates = _FIRST_LEARNED_LIMIT, _CANDIDATES
 
         self.lows = self._hold("lows", tables.lows.copy())
         self.floors = self._hold("floors", tables.lows.copy())
@@ -123,13 +124,15 @@ class Machine:
         offsets, size = {}, 0
         for field, count in counts.items():
             offsets[field] = size
-            size += -(-count * stride(item_of(Engine.FIELDS[field].kind)) // _ALIGNMENT) * _ALIGNMENT
+            size += (
+                -(-count * stride(item_of(Engine.FIELDS[field].kind)) // _ALIGNMENT) * _ALIGNMENT
+            )
         block = self._kept["block"] = Block(size)
         for field, offset in offsets.items():
             setattr(self.engine, field, block.address + offset)
 
-    def _run(self, command: int, ticks: int = 0) -> int:
-        status = self._call(self.engine.address, command, ticks)
+    def _run(self, command: int, argument: int = 0) -> int:
+        status = self._call(self.engine.address, command, argument)
         if status == ABORTED:
             raise self._flat.errors[0]
         if status == FULL:
@@ -142,6 +145,10 @@ class Machine:
     def search(self, ticks: int) -> int:
         """Go on for about this much work, and return the status."""
         return self._run(search.SEARCH, ticks)
+
+    def set_learning(self, learning: bool) -> None:
+        if learning != self.engine.learning:
+            self._run(search.SET_LEARNING, learning)
 
     def assume(self, literals: Sequence[Literal] | Integers) -> None:
         """Start from the root again, and from now on decide these first."""

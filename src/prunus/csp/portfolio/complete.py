@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-
 import numpy as np
 
 from prunus.csp.domain import Integers
 from prunus.csp.engine.core.layout import EXHAUSTED, PAUSED, SOLVED
 from prunus.csp.engine.core.literals import at_most
 from prunus.csp.engine.machine import Machine
-from prunus.csp.portfolio.strand import Found, Strand
+from prunus.csp.lazy import lazy
+from prunus.csp.portfolio.strand import Found, Quest, Strand
+
+_FAIR_OUTLOOK = 2e8
+"""Depth-first search gets as much time as learning if it expects to finish in this many ticks."""
+
+_LEAST_WEIGHT, _MOST_WEIGHT = 0.03, 12.0
 
 
 class EngineStrand(Strand):
@@ -18,7 +22,7 @@ class EngineStrand(Strand):
     beaten: Found | None = None
     """The solution that the machine's goal is to beat."""
 
-    @cached_property
+    @lazy
     def machine(self) -> Machine:
         return self.quest.lowered.machine(learning=self.learning, seed=self.seed)
 
@@ -97,13 +101,19 @@ class DepthFirst(EngineStrand):
     it gets a small share of the time unless it is on course to finish."""
 
     learning = False
-    _outlook = float("inf")
+
+    def __init__(self, quest: Quest, seed: int, start: float, in_order: bool) -> None:
+        """It takes the variables `in_order` of declaration, or else the one with fewest values."""
+        super().__init__(quest, seed, start)
+        self._in_order, self._outlook = in_order, _FAIR_OUTLOOK
 
     @property
     def weight(self) -> float:
-        return 8.0 if self._outlook < 3e8 else 1.0 if self._outlook < 3e9 else 0.1
+        return min(max(_FAIR_OUTLOOK / (self._outlook + 1), _LEAST_WEIGHT), _MOST_WEIGHT)
 
     def search(self, ticks: int) -> int:
+        if self._in_order:
+            self.machine.engine.candidates = 1
         status = self.machine.search(ticks)
         done = self.machine.progress()
         self._outlook = self.machine.engine.ticks * (1 - done) / max(done, 1e-30)

@@ -96,14 +96,18 @@ class Neighbourhoods(EngineStrand):
         lowered, values = self.quest.lowered, self._values
         plain = np.flatnonzero((kept & ~lowered.ordered)[1 : lowered.flat.primary + 1]) + 1
         booleans, firsts, seconds = self._orders
-        variables = self._random.permutation(np.append(plain, booleans[kept[firsts] & kept[seconds]]))
+        variables = self._random.permutation(
+            np.append(plain, booleans[kept[firsts] & kept[seconds]])
+        )
         literals = fixing(variables, values[variables])
         needed = literals[:, 1] > self.machine.floors[literals[:, 0]]
         return literals[needed & ~np.isin(literals[:, 0], self._rising_starts)]
 
     @cached_property
     def _orders(self) -> Integers:
-        orders = [(boolean, a[0] >> 1, b[0] >> 1) for boolean, a, b in self.quest.lowered.flat.orders]
+        orders = [
+            (boolean, a[0] >> 1, b[0] >> 1) for boolean, a, b in self.quest.lowered.flat.orders
+        ]
         return np.array(orders, np.int64).reshape(-1, 3).T
 
     @cached_property

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import TYPE_CHECKING
 
+from prunus.csp.lazy import lazy
 from prunus.csp.portfolio.strand import Found, Luck, Quest, Strand
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ class Local(Strand):
         self._method = method
         self._idle = 0
 
-    @cached_property
+    @lazy
     def _search(self) -> LocalSearch:
         from prunus.csp.local import LocalSearch
 
@@ -41,10 +41,11 @@ class Local(Strand):
 
 
 class LocalHelper(Local):
-    """Min-conflicts beside complete searches. It is often the first to solve a large, loose problem."""
+    """Beside complete searches. It is often the first to solve a large, loose problem."""
 
     def __init__(self, quest: Quest, seed: int, start: float) -> None:
-        super().__init__(quest, seed, "min-conflicts", start)
+        method = "min-conflicts" if quest.problem.cost is None else "annealing"
+        super().__init__(quest, seed, method, start)
         self._luck = Luck(least=0.03, half_life=2e6 + 1000 * len(quest.problem.indices))
 
     @property

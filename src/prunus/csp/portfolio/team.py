@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Sequence
 
 from prunus.csp.budget import Budget
+from prunus.csp.portfolio.bounding import Bounding
 from prunus.csp.portfolio.complete import DepthFirst, Learner
 from prunus.csp.portfolio.neighbourhoods import Neighbourhoods
 from prunus.csp.portfolio.plain import Backtracking, Local, LocalHelper
@@ -34,7 +35,8 @@ def _strands(quest: Quest, method: str, threads: int, seed: int) -> list[Strand]
     building = _FLATTENING * sum(len(constraint.scope) for constraint in quest.problem.constraints)
     later = building + _HEAD_START
     strands: list[Strand] = [Learner(quest, own, building) for own in seeds]
-    strands.append(DepthFirst(quest, seed, later))
+    strands += [DepthFirst(quest, seed, later, in_order) for in_order in (False, True)]
+    strands.append(Bounding(quest, later + _HEAD_START))
     is_large = len(quest.problem.indices) >= _LARGE
     strands.append(LocalHelper(quest, seed, 0 if is_large else later + 4 * _HEAD_START))
     if quest.problem.cost is not None:
@@ -68,7 +70,9 @@ class Team:
         """Until every part is settled or given up, or one is impossible."""
         if not self._take_turn():
             return
-        helpers = [threading.Thread(target=self._work, daemon=True) for _ in range(self._plan[1] - 1)]
+        helpers = [
+            threading.Thread(target=self._work, daemon=True) for _ in range(self._plan[1] - 1)
+        ]
         for helper in helpers:
             helper.start()
         self._work()

@@ -52,7 +52,9 @@ def _absorb(e: Engine, start: int, level: int) -> int:
         if mark.state == _UNSEEN:
             _set_mark(e, index, _KEPT)
             mark.need = need
-            mark.premise = premise if e.domains[variable_of(entry.head)].holes else (entry.head, need)
+            mark.premise = (
+                premise if e.domains[variable_of(entry.head)].holes else (entry.head, need)
+            )
             added += entry.level == level
             _reward(e, (entry.head, need))
         elif premise != mark.premise:

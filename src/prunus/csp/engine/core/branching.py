@@ -10,8 +10,8 @@ from prunus.csp.engine.core.literals import Literal, at_least, at_most, equals, 
 from prunus.native.structs import inline
 
 _NONE = 0
-_CANDIDATES = 256
-"""Depth-first search compares the domains of this many variables."""
+_LEAST_SHARE = 0.25
+"""The first value that is tried tends to have far more than an even share of the work."""
 
 _FEW_VALUES = 256
 """A domain with more values is halved, so that refuting one value after another stays shallow."""
@@ -35,7 +35,11 @@ def branch(e: Engine) -> bool:
         middle = low(e, view) + (high(e, view) - low(e, view)) // 2
         decide(e, at_most(view, middle) if upward else at_least(view, middle + 1), 0.5)
     else:
-        decide(e, _take(e, variable, low(e, view) if upward else high(e, view)), 1 / size)
+        decide(
+            e,
+            _take(e, variable, low(e, view) if upward else high(e, view)),
+            max(1 / size, _LEAST_SHARE),
+        )
     return True
 
 
@@ -81,7 +85,7 @@ def _first_open(e: Engine) -> int:
 def _smallest_domain(e: Engine, first: int) -> int:
     """Fail first, among the model's own variables."""
     best, smallest = first, size_of(e, view_of(first))
-    for variable in range(first + 1, min(e.primary + 1, first + _CANDIDATES)):
+    for variable in range(first + 1, min(e.primary + 1, first + e.candidates)):
         if smallest == 2:
             break
         e.ticks += 1

@@ -197,14 +197,13 @@ class Engine(Struct):
     next_restart: int
 
     learning: int
+    candidates: int  # without learning, how many variables to compare when branching
     goal: Pair  # what any further solution must satisfy
     assumptions: Pointer[Pair]
     assumption_count: int
     lenient: int  # whether to pass over a false assumption, and not stop
 
     enumerating: int
-    patience: int  # conflicts without a solution before enumeration starts to learn
-    last_solution: int  # the number of conflicts then
     solutions: int
     primary: int  # variables 1 to this are the model's
     rows: Pointer[int]

@@ -45,7 +45,9 @@ def locate(e: Engine, premise: Literal) -> Pair:
             return 0, value
         if domain.holes and not has_bit(e.present, domain.bit_origin + value):
             return e.removed_at[domain.slot_origin + value], value
-        head, value = at_most(view, value - 1) if high(e, view) < value else at_least(view, value + 1)
+        head, value = (
+            at_most(view, value - 1) if high(e, view) < value else at_least(view, value + 1)
+        )
     index = e.latest[head]
     while index and e.trail[index].old >= value:
         index = e.trail[index].previous

@@ -12,9 +12,9 @@ from prunus.csp.engine.core.branching import branch
 from prunus.csp.engine.core.changes import post
 from prunus.csp.engine.core.clauses import attach, attach_given
 from prunus.csp.engine.core.domains import is_false, low
-from prunus.csp.engine.core.forgetting import forget_clauses, is_cluttered
-from prunus.csp.engine.core.layout import CLAUSE, EXHAUSTED, REFUTED, RUNNING, SOLVED, FULL, Engine
 from prunus.csp.engine.core.edges import relax_edges
+from prunus.csp.engine.core.forgetting import forget_clauses, is_cluttered
+from prunus.csp.engine.core.layout import CLAUSE, EXHAUSTED, FULL, REFUTED, RUNNING, SOLVED, Engine
 from prunus.csp.engine.core.levels import backtrack, decide, flip
 from prunus.csp.engine.core.literals import TRUE, view_of
 from prunus.csp.engine.core.propagation import enqueue, propagate
@@ -22,10 +22,10 @@ from prunus.csp.engine.core.reasons import explain_dead_end
 from prunus.native.primitives import highest_bit
 from prunus.native.structs import inline, routine
 
-START, REWIND, SEARCH = range(3)
+START, REWIND, SET_LEARNING, SEARCH = range(4)
 
 
-def run(e: Engine, command: int, ticks: int) -> int:
+def run(e: Engine, command: int, argument: int) -> int:
     """The one entry point, so that all of this is compiled once. It returns the status."""
     if e.status == EXHAUSTED or e.status == FULL:
         return e.status
@@ -35,8 +35,11 @@ def run(e: Engine, command: int, ticks: int) -> int:
             e.status = EXHAUSTED
     elif command == REWIND:
         backtrack(e, 0)
+    elif command == SET_LEARNING:
+        backtrack(e, e.floor if e.learning else e.level)
+        _set_learning(e, argument)
     else:
-        e.tick_limit = e.ticks + ticks
+        e.tick_limit = e.ticks + argument
         while e.status == RUNNING:
             _step(e)
     return e.status
@@ -110,7 +113,6 @@ def _accept(e: Engine) -> None:
         e.status = SOLVED
         return
     e.solutions += 1
-    e.learning, e.last_solution = e.patience == 0 and e.learning, e.conflicts
     if e.row_limit:
         row = e.rows + e.row_count * e.primary
         for column in range(e.primary):
@@ -126,8 +128,6 @@ def _accept(e: Engine) -> None:
 def _recover(e: Engine) -> bool:
     """Get out of a dead end. Return false if there is nowhere left to look."""
     e.conflicts += 1
-    if e.enumerating and not e.learning and e.conflicts - e.last_solution > e.patience:
-        _set_learning(e, 1)
     if not e.learning or e.level == 0:
         return flip(e, e.level)
     start = e.premise_count

@@ -36,7 +36,9 @@ def post(f: Flattener, node: Expression) -> None:
         f.flat.clause([f.literal(part) for part in node.children()])
     elif isinstance(node, Comparison):
         relation, form = _compared(f, node)
-        {"==": sums.post_zero, "!=": sums.post_not_zero, "<=": sums.post_not_positive}[relation](f, form)
+        {"==": sums.post_zero, "!=": sums.post_not_zero, "<=": sums.post_not_positive}[relation](
+            f, form
+        )
     else:
         f.flat.clause([f.literal(node)])
 

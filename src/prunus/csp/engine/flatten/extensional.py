@@ -93,6 +93,8 @@ def post_regular(f: Flattener, node: Regular) -> None:
         f.step()
         following = f.flat.new_variable(0, dead_end - 1)
         view, values = _column(f, letter, codes)
-        _allow(f, *_distinct([state, view, following], np.stack([sources, values, targets], axis=1)))
+        _allow(
+            f, *_distinct([state, view, following], np.stack([sources, values, targets], axis=1))
+        )
         state = following
     f.flat.clause([sums.is_equal(f, state, final) for final in np.flatnonzero(node.final).tolist()])

@@ -50,7 +50,9 @@ class Flattener:
     @property
     def _ranks(self) -> dict[int, int]:
         indices = self.problem.indices
-        return self.once("ranks", lambda: dict(zip(indices.tolist(), range(len(indices)), strict=True)))
+        return self.once(
+            "ranks", lambda: dict(zip(indices.tolist(), range(len(indices)), strict=True))
+        )
 
     def view(self, expression: Expression) -> View:
         return self.once(("view", id(expression)), lambda: self._keep(expression, numbers.view))

@@ -66,7 +66,9 @@ def _comparable(f: Flattener, values: Array) -> list[View]:
     domains = {variable.block.domain.codes for variable in variables}
     if len(variables) == len(values) and len(domains) == 1:
         return [f.position(variable) for variable in variables]
-    plain = all(isinstance(cell, Variable) or not cell.children() and not cell.arrays for cell in values)
+    plain = all(
+        isinstance(cell, Variable) or (not cell.children() and not cell.arrays) for cell in values
+    )
     if not plain or sum(map(len, domains)) > _MOST_RANKED_VALUES:
         return f.views(values)
     every = {cell.low for cell in values}.union(*domains)

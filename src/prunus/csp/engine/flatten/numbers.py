@@ -60,7 +60,9 @@ def view(f: Flattener, node: Expression) -> View:
             return _product(f, node)
         case arithmetic.Quotient() | arithmetic.Remainder():
             dividend, divisor = map(f.view, node.operands)
-            both = f.once(("divmod", dividend, divisor), lambda: _divmod(f, node, dividend, divisor))
+            both = f.once(
+                ("divmod", dividend, divisor), lambda: _divmod(f, node, dividend, divisor)
+            )
             return both[isinstance(node, arithmetic.Remainder)]
         case arithmetic.Absolute():
             return _absolute(f, f.view(node.operands[0]))
@@ -71,7 +73,9 @@ def view(f: Flattener, node: Expression) -> View:
         case arithmetic.Choice():
             return _choice(f, node)
         case arithmetic.Element():
-            return look_up(f, f.upright(node.operands[0]), [f.upright(x) for x in node.operands[1:]])
+            return look_up(
+                f, f.upright(node.operands[0]), [f.upright(x) for x in node.operands[1:]]
+            )
         case Count():
             return _count(f, node)
     raise AssertionError(f"the engine has no view for {node!r}")

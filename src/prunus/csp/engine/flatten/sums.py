@@ -49,7 +49,9 @@ class Form:
         return cls({variable: c for variable, c in coefficients.items() if c}, constant)
 
     def negated(self, plus: int = 0) -> Form:
-        return Form({variable: -c for variable, c in self.coefficients.items()}, plus - self.constant)
+        return Form(
+            {variable: -c for variable, c in self.coefficients.items()}, plus - self.constant
+        )
 
     def bounds(self, flat: Flat) -> tuple[int, int]:
         low = high = self.constant
@@ -93,8 +95,16 @@ def post_zero(f: Flattener, form: Form, condition: Literal = TRUE) -> None:
     elif pair := _pair_with_holes(f.flat, form):
         post_equal(f.flat, *pair, condition)
     else:
+        if condition == f.flat.guard == TRUE and len(form.coefficients) == 3 and not form.constant:
+            _note_difference(f.flat, form)
         post_not_positive(f, form, condition)
         post_not_positive(f, form.negated(), condition)
+
+
+def _note_difference(flat: Flat, form: Form) -> None:
+    if all(abs(c) == 1 for c in form.coefficients.values()):
+        a, b, c = (2 * variable + (c < 0) for variable, c in form.coefficients.items())
+        flat.differences += [(a, b ^ 1, c ^ 1), (b, c ^ 1, a ^ 1), (c, a ^ 1, b ^ 1)]
 
 
 def post_not_zero(f: Flattener, form: Form, condition: Literal = TRUE) -> None:

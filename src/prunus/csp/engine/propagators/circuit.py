@@ -30,7 +30,7 @@ def no_subtour(e: Engine, c: Circuit, tag: int) -> bool:
     for place in range(c.size):
         if is_fixed(e, c.successors[place]):
             c.states[low(e, c.successors[place])] = _ENTERED
-    for state in (_UNSEEN, _ENTERED):  # Paths, and then what is left, which lies on cycles.
+    for state in range(_UNSEEN, _SEEN):  # Paths, and then what is left, which lies on cycles.
         for start in range(c.size):
             if c.states[start] == state and not _keep_open(e, c, start):
                 return False

@@ -46,7 +46,9 @@ def count(e: Engine, c: Count, tag: int) -> bool:
     for place in range(c.size):
         literal = c.literals[place]
         if not (is_true(e, literal) or is_false(e, literal)):
-            posted = post(e, negation(literal), _NO_MORE) if full else post(e, literal, _ALL_THE_REST)
+            posted = (
+                post(e, negation(literal), _NO_MORE) if full else post(e, literal, _ALL_THE_REST)
+            )
             if not posted:
                 return False
     return True
@@ -78,3 +80,4 @@ def post_count(flat: Flat, literals: Sequence[Literal], total: View) -> None:
     record = flat.image.record(Count, size=len(literals), total=total, literals=list(literals))
     views = [view_of(variable_of(head)) for head, _ in literals]
     flat.propagator(count, record, QUICK, [(views, ANY_CHANGE), ((total,), BOUNDS)], explain_count)
+    flat.tallies.append((literals, total))

@@ -72,3 +72,5 @@ def post_element(flat: Flat, index: View, entries: Sequence[View], result: View)
     watched = index, result, *(entry for entry in entries if flat.width(entry) > 1)
     priority = QUICK if len(entries) <= _SHORT else SLOW
     flat.propagator(element, record, priority, [(watched, ANY_CHANGE)])
+    if len(watched) == 2:
+        flat.lookups.append((index, [flat.low(entry) for entry in entries], result))

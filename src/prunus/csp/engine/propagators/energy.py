@@ -71,11 +71,15 @@ def overload(e: Engine, resource: Resource, tag: int) -> bool:
 
 
 def edge_finding(e: Engine, resource: Resource, tag: int) -> bool:
-    for c in (resource.forward, resource.backward):
-        _read_windows(e, c)
-        for last in range(c.size):
-            if c.tasks[last].duration and not _find_edges(e, c, c.second_keys[last]):
-                return False
+    return _sweep(e, resource.forward) and _sweep(e, resource.backward)
+
+
+@routine
+def _sweep(e: Engine, c: Tasks) -> bool:
+    _read_windows(e, c)
+    for last in range(c.size):
+        if c.tasks[last].duration and not _find_edges(e, c, c.second_keys[last]):
+            return False
     return True
 
 
@@ -120,7 +124,10 @@ def _put_last(e: Engine, c: Tasks, place: int, first: int, deadline: int, overru
     task, critical = c.tasks[place], c.scratch[first][1]
     if critical < 0:
         return True
-    release, later_release = c.first_keys[c.first_order[first]], c.first_keys[c.first_order[critical]]
+    release, later_release = (
+        c.first_keys[c.first_order[first]],
+        c.first_keys[c.first_order[critical]],
+    )
     bound = later_release + c.scratch[critical][0]
     if bound <= low(e, task.start):
         return True

@@ -46,17 +46,19 @@ def equal(e: Engine, c: Equal, tag: int) -> bool:
     return True
 
 
-@routine
+@inline
 def make_equal(e: Engine, first: View, second: View, condition: Literal) -> bool:
-    for source, target in ((first, second), (second, first)):
-        if not _copy_low(e, source, target, condition):
-            return False
-        if not _copy_low(e, negated(source), negated(target), condition):
-            return False
-        if has_holes(e, source) and has_holes(e, target):
-            if not _copy_holes(e, source, target, condition):
-                return False
-    return True
+    return _copy(e, first, second, condition) and _copy(e, second, first, condition)
+
+
+@routine
+def _copy(e: Engine, source: View, target: View, condition: Literal) -> bool:
+    holes = has_holes(e, source) and has_holes(e, target)
+    return (
+        _copy_low(e, source, target, condition)
+        and _copy_low(e, negated(source), negated(target), condition)
+        and (not holes or _copy_holes(e, source, target, condition))
+    )
 
 
 @routine
@@ -83,21 +85,27 @@ def _copy_holes(e: Engine, source: View, target: View, condition: Literal) -> bo
     return True
 
 
-@routine
+@inline
 def state_if_apart(e: Engine, first: View, second: View) -> bool:
     """If it is plain that the views differ, state why and return true."""
-    for a, b in ((first, second), (second, first)):
-        if is_fixed(e, a) and not contains(e, b, low(e, a)):
-            because(e, equals(a, low(e, a)))
-            because(e, differs(b, low(e, a)))
-            return True
-        if low(e, a) > high(e, b):
-            because(e, at_least(a, high(e, b) + 1))
-            because(e, at_most(b, high(e, b)))
-            return True
+    return _state_if_beyond(e, first, second) or _state_if_beyond(e, second, first)
+
+
+@inline
+def _state_if_beyond(e: Engine, a: View, b: View) -> bool:
+    if is_fixed(e, a) and not contains(e, b, low(e, a)):
+        because(e, equals(a, low(e, a)))
+        because(e, differs(b, low(e, a)))
+        return True
+    if low(e, a) > high(e, b):
+        because(e, at_least(a, high(e, b) + 1))
+        because(e, at_most(b, high(e, b)))
+        return True
     return False
 
 
 def post_equal(flat: Flat, first: View, second: View, condition: Literal = TRUE) -> None:
     record = flat.image.record(Equal, first=first, second=second, condition=condition)
     flat.propagator(equal, record, QUICK, [((first, second), ANY_CHANGE), *waking_on(condition)])
+    for a, b in ((first, second), (second, first)):
+        flat.linears.append(([(a[0], 1), (b[0] ^ 1, 1)], b[1] - a[1], condition))

@@ -29,20 +29,26 @@ def lex(e: Engine, c: Lex, tag: int) -> bool:
         return conclude(e, FALSE)
     for place in range(min(decisive + 1, c.size)):
         later = _end_of_ties(e, c, place + 1) if place == decisive else place
-        gap = int(place == decisive and _is_lost(e, c, later))
+        lost = later if place == decisive and _is_lost(e, c, later) else place
         a, b = c.first[place], c.second[place]
-        for lesser, greater in ((a, b), (negated(b), negated(a))):
-            bound = at_least(greater, low(e, lesser) + gap)
-            if not is_worthwhile(e, bound):
-                continue
-            for earlier in range(place):
-                _state_no_less(e, c, earlier, 0)
-            if gap:
-                _state_ties(e, c, place + 1, later)
-            because(e, at_least(lesser, low(e, lesser)))
-            if not conclude(e, bound):
-                return False
+        if not (
+            _order(e, c, a, b, place, lost) and _order(e, c, negated(b), negated(a), place, lost)
+        ):
+            return False
     return True
+
+
+@routine
+def _order(e: Engine, c: Lex, lesser: View, greater: View, place: int, lost: int) -> bool:
+    """Strictly, if the rest is lost at a later place."""
+    bound = at_least(greater, low(e, lesser) + (lost > place))
+    if not is_worthwhile(e, bound):
+        return True
+    for earlier in range(place):
+        _state_no_less(e, c, earlier, 0)
+    _state_ties(e, c, place + 1, lost)
+    because(e, at_least(lesser, low(e, lesser)))
+    return conclude(e, bound)
 
 
 @inline
@@ -68,6 +74,7 @@ def _state_no_less(e: Engine, c: Lex, place: int, gap: int) -> None:
 
 @routine
 def _state_ties(e: Engine, c: Lex, start: int, lost: int) -> None:
+    """That the first word is no less from `start` on, and greater at `lost`."""
     for place in range(start, min(lost + 1, c.size)):
         _state_no_less(e, c, place, int(place == lost))
 

@@ -139,6 +139,7 @@ def post_at_most(
         watched = [([(side, 0) for side, _ in terms], RISE), *waking_on(condition)]
         priority = QUICK if len(terms) <= _SHORT else SLOW
         flat.propagator(at_most_bound, record, priority, watched, explain_at_most)
+        flat.linears.append((terms, bound, condition))
 
 
 def _suits_edge(flat: Flat, condition: Literal, terms: list[Pair]) -> bool:
@@ -153,7 +154,9 @@ def post_unequal(
 ) -> None:
     terms = [(2 * variable, c) for variable, c in coefficients.items()]
     views = [view_of(variable) for variable in coefficients]
-    record = flat.image.record(Linear, size=len(terms), bound=value, condition=condition, terms=terms)
+    record = flat.image.record(
+        Linear, size=len(terms), bound=value, condition=condition, terms=terms
+    )
     flat.propagator(unequal, record, QUICK, [(views, FIXING), *waking_on(condition)])
 
 

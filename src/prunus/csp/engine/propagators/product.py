@@ -20,13 +20,17 @@ class Product(Struct):
 
 def product(e: Engine, c: Product, tag: int) -> bool:
     e.ticks += 6
-    for x, y in ((c.x, c.y), (c.y, c.x)):
-        for factor, z in ((x, c.z), (negated(x), negated(c.z))):
-            if not (_multiply(e, factor, y, z) and _divide(e, factor, y, z)):
-                return False
-            if not _divide(e, factor, negated(y), negated(z)):
-                return False
-    return True
+    return (
+        _narrow(e, c.x, c.y, c.z)
+        and _narrow(e, c.y, c.x, c.z)
+        and _narrow(e, negated(c.x), c.y, negated(c.z))
+        and _narrow(e, negated(c.y), c.x, negated(c.z))
+    )
+
+
+@routine
+def _narrow(e: Engine, x: View, y: View, z: View) -> bool:
+    return _multiply(e, x, y, z) and _divide(e, x, y, z) and _divide(e, x, negated(y), negated(z))
 
 
 @inline
@@ -47,17 +51,12 @@ def _multiply(e: Engine, x: View, y: View, z: View) -> bool:
     least = min(least, high(e, z) + 1)
     if not is_worthwhile(e, at_least(z, least)):
         return True
-    if x_low >= 0 and y_low >= 0:
-        because(e, at_least(x, x_low))
-        because(e, at_least(y, y_low))
-    elif x_high <= 0 <= y_low:
-        because(e, at_least(x, x_low))
-        because(e, at_least(y, 0))
+    because(e, at_least(x, x_low))
+    because(e, at_least(y, 0 if x_low < 0 <= y_low else y_low))
+    if x_low < 0:
         because(e, at_most(y, y_high))
-    else:
-        for view in (x, y):
-            because(e, at_least(view, low(e, view)))
-            because(e, at_most(view, high(e, view)))
+    if y_low < 0:
+        because(e, at_most(x, x_high))
     return conclude(e, at_least(z, least))
 
 

@@ -1,0 +1,167 @@
+"""Checks of the engine on any small model, against a list of its solutions."""
+
+import random
+
+import numpy as np
+
+from prunus.csp.budget import Budget
+from prunus.csp.engine.core.domains import is_false, is_true
+from prunus.csp.engine.core.layout import (
+    DECISION,
+    EXHAUSTED,
+    PAUSED,
+    RUNNING,
+    SOLVED,
+    Engine,
+)
+from prunus.csp.engine.core.levels import backtrack, decide
+from prunus.csp.engine.core.literals import at_most
+from prunus.csp.engine.core.propagation import propagate
+from prunus.csp.engine.core.reasons import explain, explain_dead_end, locate
+from prunus.csp.engine.lowered import Lowered
+from prunus.native.functions import native
+
+PROPAGATE, DECIDE, BACKTRACK, EXPLAIN, EXPLAIN_DEAD_END, LOCATE, IS_OPEN = range(7)
+NEVER = 10**9
+
+
+def drive(e: Engine, command: int, a: int, b: int) -> int:
+    """The steps of the search, one at a time."""
+    if command == PROPAGATE:
+        e.status, e.tick_limit = RUNNING, e.ticks + NEVER
+        return int(propagate(e))
+    if command == DECIDE:
+        decide(e, (a, b), 0.5)
+    elif command == BACKTRACK:
+        backtrack(e, a)
+    elif command == EXPLAIN:
+        explain(e, a, b)
+    elif command == EXPLAIN_DEAD_END:
+        explain_dead_end(e)
+    elif command == LOCATE:
+        return locate(e, (a, b))[0] if is_true(e, (a, b)) else NEVER
+    elif command == IS_OPEN:
+        return int(not is_true(e, (a, b)) and not is_false(e, (a, b)))
+    return 0
+
+
+def lower(model, with_cost=False, **options):
+    return Lowered(model._problem(with_cost), Budget(None), **options)
+
+
+def assignments(lowered, learning):
+    """Of all the engine's variables, a row for each solution. `learning` says when to learn."""
+    machine, rows = lowered.enumerator(), []
+    machine.engine.restart_unit = machine.engine.next_restart = 2
+    machine.engine.learned_limit = 3
+    machine.engine.primary = lowered.flat.variables - 1
+    room = machine._hold("rows", np.empty((512, machine.engine.primary), np.int64))
+    status = PAUSED
+    while status != EXHAUSTED:
+        machine.engine.row_count, machine.engine.row_limit = 0, len(room)
+        machine.set_learning(learning())
+        status = machine.search(1500)
+        rows.append(room[: machine.engine.row_count].copy())
+    return np.insert(np.concatenate(rows), 0, 0, axis=1)
+
+
+def decoded(lowered, rows):
+    variables, indices = lowered.problem.variables, lowered.problem.indices
+    codes = variables.codes(indices, rows[:, 1 : len(indices) + 1].T)
+    return [tuple(row) for row in variables.values(codes).T.tolist()]
+
+
+def least_cost(lowered, learning):
+    machine, best = lowered.machine(learning=learning), None
+    while (status := machine.search(5000)) != EXHAUSTED:
+        if status == SOLVED:
+            best = lowered.cost_of(machine.values())
+            machine.engine.goal = at_most(lowered.cost, best - 1)
+    return best
+
+
+def holds(literal, rows):
+    head, value = literal
+    if head >= 0:
+        return rows[:, head >> 1] * (-1 if head & 1 else 1) >= value
+    return (rows[:, ~head >> 1] == value) == bool(head & 1)
+
+
+class Walk:
+    """Random decisions. Every reason must be true in time, and imply its conclusion."""
+
+    def __init__(self, lowered, solutions, seed):
+        self.machine, self.flat = lowered.machine(learning=True), lowered.flat
+        self.e, self.solutions, self.random = self.machine.engine, solutions, random.Random(seed)
+        self.explained = 0
+
+    def do(self, command, a=0, b=0):
+        return native(drive).call(self.e.address, command, a, b)
+
+    def run(self, dives):
+        if self.e.status == EXHAUSTED or not self.do(PROPAGATE):
+            assert not len(self.solutions)
+            return
+        for _ in range(dives):
+            self.dive(self.solutions)
+
+    def dive(self, solutions):
+        literal = self.open_literal()
+        if literal is None:
+            assert len(solutions) == 1
+            return
+        before, level, start = self.state(), self.e.level, self.e.size
+        self.do(DECIDE, *literal)
+        solutions = solutions[holds(literal, solutions)]
+        consistent = self.do(PROPAGATE)
+        for index in range(start, self.e.size):
+            self.check_entry(index, solutions)
+        if consistent:
+            self.dive(solutions)
+        else:
+            assert not self.meeting(self.premises(EXPLAIN_DEAD_END, self.e.size)).any()
+            assert not len(solutions)
+        self.do(BACKTRACK, level)
+        assert self.state() == before
+
+    def check_entry(self, index, solutions):
+        entry = self.e.trail[index]
+        assert holds((entry.head, entry.value), solutions).all()
+        if entry.cause != DECISION:
+            need = (
+                self.random.randint(entry.old + 1, entry.value) if entry.head >= 0 else entry.value
+            )
+            premises = self.premises(EXPLAIN, index, need)
+            assert holds((entry.head, need), self.solutions[self.meeting(premises)]).all()
+            self.explained += 1
+
+    def premises(self, command, index, need=0):
+        start = self.e.premise_count
+        self.do(command, index, need)
+        premises = [self.e.premises[place] for place in range(start, self.e.premise_count)]
+        self.e.premise_count = start
+        assert all(self.do(LOCATE, *premise) < index for premise in premises)
+        return premises
+
+    def meeting(self, premises):
+        met = np.ones(len(self.solutions), bool)
+        for premise in premises:
+            met &= holds(premise, self.solutions)
+        return met
+
+    def open_literal(self):
+        lows = self.machine.lows
+        unfixed = np.flatnonzero(lows[0::2] + lows[1::2]).tolist()
+        while unfixed:
+            variable = self.random.choice(unfixed)
+            value = self.random.randint(lows[2 * variable], -lows[2 * variable + 1])
+            choices = [(2 * variable, value), (2 * variable + 1, -value)]
+            if variable in self.flat.holes:
+                choices += [(~(2 * variable), value), (~(2 * variable + 1), value)] * 2
+            if self.do(IS_OPEN, *(literal := self.random.choice(choices))):
+                return literal
+        return None
+
+    def state(self):
+        kept = self.machine._kept
+        return kept["lows"].tolist(), kept["present"].tolist(), self.e.saved_count

@@ -1,0 +1,111 @@
+"""Every kind of constraint against brute force, in every way that the engine can treat it."""
+
+import os
+from collections import Counter
+
+import pytest
+from csp.cases import KINDS, Case
+from csp.harness import Walk, assignments, decoded, least_cost, lower
+
+from prunus.csp.engine import flat
+from prunus.csp.engine.flatten import extensional, scheduling, tabulating
+
+SEEDS = range(int(os.environ.get("PRUNUS_CASES", "48")))
+
+
+@pytest.fixture
+def vary(monkeypatch):
+    """Small cases would all be tabulated, and all have holes. Lower the limits for some seeds."""
+
+    def vary(seed):
+        monkeypatch.undo()
+        if seed % 2:
+            for name in ("_CHEAP_CELLS", "_CALLED_CELLS", "_UNTRACED_CELLS"):
+                monkeypatch.setattr(tabulating, name, 0)
+        if seed % 3 == 0:
+            monkeypatch.setattr(scheduling, "_MOST_ORDERED", 0)
+        if seed % 5 == 0:
+            monkeypatch.setattr(flat, "WIDEST_WITH_HOLES", 0)
+            monkeypatch.setattr(extensional, "WIDEST_WITH_HOLES", 0)
+
+    return vary
+
+
+def check(case, oracle, seed):
+    model = case.model
+    expected = Counter(values for values in case.assignments() if oracle(values))
+    lowered = lower(model)
+    rows = assignments(lowered, lambda: False)
+    assert Counter(decoded(lowered, rows)) == expected
+    for learning in (lambda: True, lambda: case.random.random() < 0.5):
+        assert Counter(decoded(lowered, assignments(lowered, learning))) == expected
+    Walk(lowered, rows, seed).run(dives=4)
+
+    assert Counter(map(tuple, model.table().tolist())) == expected
+    assert model.count() == len(expected)
+    assert (model.explain() == []) == bool(expected)
+
+    numeric = [x for x in case.variables if not x.labelled]
+    factors = [case.random.randint(-3, 3) for _ in numeric]
+    model.minimize(sum(c * x for c, x in zip(factors, numeric, strict=True)))
+    costs = [sum(c * v[x.index] for c, x in zip(factors, numeric, strict=True)) for v in expected]
+    lowered = lower(model, with_cost=True)
+    best = min(costs, default=None)
+    assert (
+        least_cost(lowered, True) == least_cost(lowered, False) == model.solve().objective == best
+    )
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_alone_negated_and_reified(kind, vary):
+    for seed in SEEDS:
+        print("seed", seed)
+        vary(seed)
+        case = Case(f"{kind} {seed}")
+        condition, holds = KINDS[kind](case)
+        if seed % 7 == 3:
+            case.model.require(~condition)
+            check(case, lambda v, holds=holds: not holds(v), seed)
+        elif seed % 7 == 5:
+            switch, is_on = case.variable(range(2))
+            case.model.require(condition == switch)
+            check(case, lambda v, holds=holds, is_on=is_on: bool(holds(v)) == is_on(v), seed)
+        else:
+            case.model.require(condition)
+            check(case, holds, seed)
+
+
+def mixture(seed, count):
+    case, oracles = Case(seed), {}
+    for number in range(count):
+        kind = case.random.choice([name for name in KINDS if name != "labels"])
+        condition, oracles[f"c{number}"] = KINDS[kind](case)
+        case.model.require(condition, name=f"c{number}")
+    return case, oracles
+
+
+def test_mixtures(vary):
+    for seed in SEEDS:
+        print("seed", seed)
+        vary(seed)
+        case, oracles = mixture(seed, 3)
+        check(case, lambda v, oracles=oracles: all(holds(v) for holds in oracles.values()), seed)
+
+
+def test_explanations_are_minimal_conflicts(vary):
+    conflicts = 0
+    for seed in SEEDS:
+        print("seed", seed)
+        vary(seed)
+        case, oracles = mixture(seed, 6)
+        broken = {
+            frozenset(name for name, holds in oracles.items() if not holds(values))
+            for values in case.assignments()
+        }
+        names = set(case.model.explain())
+        assert (not names) == (frozenset() in broken)
+        if names:
+            conflicts += 1
+            assert all(names & each for each in broken)
+            assert all(any(names & each == {name} for each in broken) for name in names)
+    assert conflicts > len(SEEDS) // 4
