@@ -1,6 +1,6 @@
-"""Seeded random constraints, each with a definition in plain Python that shares nothing with Prunus.
+"""Random constraints, each with a definition in plain Python that uses nothing of ours.
 
-A kind is a function of a `Case` that returns a condition and its oracle. An *operand* here is a pair
+A kind is a function of a `Case` that returns a condition and its oracle. An *operand* is a pair
 too: an expression, and a function of the variables' values, which raises where it is undefined.
 """
 

@@ -29,6 +29,7 @@ class Sum(Expression):
     """`constant` plus the operands times their coefficients."""
 
     __slots__ = ("_terms", "coefficients", "constant")
+    _terms: tuple[dict[Expression, int], int] | None
 
     def __init__(
         self, operands: tuple[Expression, ...], coefficients: tuple[int, ...], constant: int = 0

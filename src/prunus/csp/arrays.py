@@ -20,7 +20,7 @@ from prunus.csp.limits import MAX_MAGNITUDE
 from prunus.csp.logic import And, Or
 from prunus.csp.variables import Block, Variables
 
-Cells = NDArray[np.object_]
+Cells = NDArray[Any]
 
 
 @dataclass(frozen=True)

@@ -100,7 +100,7 @@ class _Enumeration:
 
 
 class _Parts:
-    """The solutions of a problem are all combinations of its parts' and its free variables' values."""
+    """A problem's solutions combine those of its parts with the values of its free variables."""
 
     def __init__(self, problem: Problem, budget: Budget) -> None:
         self._problem, self._budget = problem, budget
@@ -197,7 +197,7 @@ def _spread(
     check: Callable[[], None],
 ) -> int:
     """Fill in a part's variables, each solution `period` times in a row. Return the next period."""
-    rows, count = codes.shape[1], own.shape[1]
+    rows, count = int(codes.shape[1]), int(own.shape[1])
     in_order = period == 1 and count >= rows
     picks = slice(rows) if in_order else 0 if count == 1 else np.arange(rows) // period % count
     for index, values in zip(indices, own, strict=True):

@@ -108,7 +108,8 @@ class Expression(Operators):
         self.labelled = labelled
         self.owner: Variables | None = None
         self.needs: Expression | None = None
-        for operand in (*operands, *self.arrays):
+        everything: tuple[Expression | Array, ...] = (*operands, *self.arrays)
+        for operand in everything:
             if operand.owner is not None and operand.owner is not self.owner:
                 if self.owner is not None:
                     raise ModelError(f"{operand!r} belongs to another model")

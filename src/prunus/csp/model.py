@@ -16,6 +16,7 @@ from prunus.csp.domain import is_integer
 from prunus.csp.errors import ModelError
 from prunus.csp.expressions import Expression
 from prunus.csp.functions import all_of
+from prunus.csp.late_binding import warn_of_late_binding
 from prunus.csp.limits import MAX_THREADS
 from prunus.csp.logic import Not
 from prunus.csp.operations import condition, number
@@ -195,6 +196,7 @@ class Model:
             predicates += self._checked(cost, None).predicates
             if cost.needs is not None:
                 constraints.append(constraint_of(cost.needs))
+        warn_of_late_binding(predicates)
         for call in predicates:
             call.forget()
         return Problem(self._variables, np.arange(len(self._variables)), constraints, cost)
@@ -203,7 +205,7 @@ class Model:
         terms: list[tuple[Expression, int]] = [(Not((c.condition,)), w) for c, w in self._soft]
         if self._objective is not None:
             terms.insert(0, (self._objective, self._sign))
-        return Sum(*map(tuple, zip(*terms, strict=True))) if terms else None
+        return Sum(*zip(*terms, strict=True)) if terms else None  # type: ignore[arg-type]
 
 
 def _condition(rule: Any, variables: tuple[Any, ...]) -> Expression:

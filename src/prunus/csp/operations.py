@@ -152,7 +152,7 @@ def look_up(entries: Sequence[Any], index: Any) -> Expression:
 def is_in(value: Expression, values: Iterable[Any]) -> Expression:
     if isinstance(values, range) and values and not value.labelled:
         low, high = sorted((values[0], values[-1]))
-        within = (value >= low) & (value <= high)
+        within: Expression = (value >= low) & (value <= high)
         return condition(within if abs(values.step) == 1 else within & _on_grid(value, values))
     return Or(tuple(compare("==", value, other) for other in values))
 

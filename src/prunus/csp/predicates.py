@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import inspect
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -31,6 +32,7 @@ class Predicate(Condition):
         super().__init__(tuple(term(cell, owner) for cell in cells))
         self.function = function
         self.name: str | None = None
+        self.surroundings = _surroundings(function)
         self._nested = any(isinstance(x, Array) for x in self.arguments)
 
     @lazy
@@ -106,6 +108,18 @@ def decoder(expression: Expression) -> Callable[[int], Any]:
     if expression.labelled and expression.owner is not None:
         return expression.owner.labels.value
     return bool if isinstance(expression, Condition) else int
+
+
+def _surroundings(function: Any) -> dict[str, tuple[int, Any]]:
+    """The plain values that a function now reads from outside, each with the id of where it is."""
+    if not inspect.isfunction(function):
+        return {}
+    code, known = function.__code__, function.__globals__
+    found = {name: (id(known), known[name]) for name in code.co_names if name in known}
+    for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
+        with contextlib.suppress(ValueError):  # It has no value yet.
+            found[name] = id(cell), cell.cell_contents
+    return {name: seen for name, seen in found.items() if isinstance(seen[1], int | float | str)}
 
 
 def _cells(argument: Any) -> Any:

@@ -26,7 +26,7 @@ class Survey:
         """The indices of the variables, each once and in order."""
         if not self.index_arrays:
             return np.array(sorted(self.indices), np.int64)
-        found = np.concatenate([np.array(self.indices, np.int64), *self.index_arrays])
+        found: Integers = np.concatenate([np.array(self.indices, np.int64), *self.index_arrays])
         if np.all(found[1:] > found[:-1]):
             return found
         found.sort()

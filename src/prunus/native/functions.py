@@ -1,4 +1,4 @@
-"""Compiling a function over structs when it is first needed, and loading it from the cache after."""
+"""Compiling a function over structs at its first use, and later loading it from the cache."""
 
 from __future__ import annotations
 
@@ -56,7 +56,7 @@ def _toolchain() -> list[str]:
 def _parts(function: FunctionType) -> list[Any]:
     """The function, and the functions and structs that it can reach."""
     annotated = map(_struct_in, typing.get_type_hints(function).values())
-    found = list(dict.fromkeys([function, *filter(None, annotated)]))
+    found: list[Any] = list(dict.fromkeys([function, *filter(None, annotated)]))
     for part in found:
         if structs.is_struct(part):
             reached = [_struct_in(field.kind) for field in part.FIELDS.values()]

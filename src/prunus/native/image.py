@@ -84,7 +84,7 @@ class Image:
         return words
 
 
-def records(kind: type[Struct], count: int) -> NDArray[Any]:
+def records(kind: Any, count: int) -> NDArray[Any]:
     """Zeroed structs in a row, whose fields NumPy can fill a column at a time."""
     return np.zeros(count, _dtype(kind))
 

@@ -59,7 +59,7 @@ def _type_of(kind: Any) -> Any:
 
 
 def _tag(builder: Any, access: Any, region: str) -> Any:
-    """Tell LLVM that accesses to different regions never overlap, so it can keep loads in registers."""
+    """Tell LLVM that accesses to different regions never overlap, which saves it many loads."""
     node = builder.module.add_metadata
     scalar = node([region, node(["prunus"]), _WORD(0)])
     access.set_metadata("tbaa", node([scalar, scalar, _WORD(0)]))
@@ -101,7 +101,7 @@ class _RecordAttributes(templates.AttributeTemplate):  # type: ignore[misc]
         return types.int64 if name == "address" else None
 
 
-@imputils.lower_getattr_generic(_Record)
+@imputils.lower_getattr_generic(_Record)  # type: ignore[untyped-decorator]
 def _get_field(context: Any, builder: Any, record: _Record, value: Any, name: str) -> Any:
     if name == "address":
         return value
@@ -112,7 +112,7 @@ def _get_field(context: Any, builder: Any, record: _Record, value: Any, name: st
     return _load(builder, field.kind, address, f"{record.name}.{name}")
 
 
-@imputils.lower_setattr_generic(_Record)
+@imputils.lower_setattr_generic(_Record)  # type: ignore[untyped-decorator]
 def _set_field(context: Any, builder: Any, signature: Any, values: Any, name: str) -> None:
     record, given = signature.args
     field = record.target.FIELDS[name]

@@ -9,8 +9,8 @@
         entries: Pointer[Entry]      # trail.entries[i].value
 
 A `Struct` or a `Pointer` is only an address: `Entry(address)` is a view, and owns nothing. A field
-whose type is a struct holds its address, while a `Pointer` to structs has them in a row. Memory must
-always be read as the kind of field that it was written as, since the compiler relies on that.
+whose type is a struct holds its address, while a `Pointer` to structs has them in a row. Memory
+must be read as the kind of field that it was written as, since the compiler relies on that.
 """
 
 from __future__ import annotations

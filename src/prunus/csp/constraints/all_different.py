@@ -18,7 +18,7 @@ class AllDifferent(Global):
 
     def holds(self, *codes: Integers) -> Verdicts:
         ordered = np.sort(codes[0], axis=0)
-        return np.all(ordered[1:] != ordered[:-1], axis=0)
+        return np.asarray(np.all(ordered[1:] != ordered[:-1], axis=0))
 
     def decompose(self) -> Expression:
         return And(tuple(a != b for a, b in combinations(self.arrays[0], 2)))

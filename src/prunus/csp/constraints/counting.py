@@ -48,7 +48,7 @@ class Cardinality(Global):
     def holds(self, *codes: Integers) -> Verdicts:
         values, least, most = codes
         counts = np.array([np.sum(values == code, axis=0) for code in self.codes])
-        return np.all((least <= counts.reshape(least.shape)) & (counts <= most), axis=0)
+        return np.asarray(np.all((least <= counts.reshape(least.shape)) & (counts <= most), axis=0))
 
     def decompose(self) -> Expression:
         limits = zip(self.counts, *self.arrays[1:], strict=True)

@@ -14,7 +14,7 @@ from prunus.csp.operations import index_into, look_up
 
 
 def _in_range(codes: Integers) -> Verdicts:
-    return np.all((codes >= 0) & (codes < len(codes)), axis=0)
+    return np.asarray(np.all((codes >= 0) & (codes < len(codes)), axis=0))
 
 
 def _follow(codes: Integers, places: Integers) -> Integers:

@@ -87,7 +87,8 @@ def _triples(transitions: Any) -> list[tuple[Any, ...]]:
         return [(state, value, target) for state, value, target in transitions]
     except (TypeError, ValueError):
         raise TypeError(
-            "the transitions of regular map (state, value) to a state, or list (state, value, state)"
+            "the transitions of regular must map (state, value) to a state, "
+            "or list (state, value, state)"
         ) from None
 
 

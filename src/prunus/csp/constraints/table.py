@@ -31,7 +31,7 @@ class Table(Global):
             listed = np.all(self.rows == cases, axis=1).any(keepdims=True)
         else:
             listed = np.isin(_as_keys(cases), _as_keys(self.rows))
-        return np.equal(listed, self.allowed)
+        return np.asarray(np.equal(listed, self.allowed))
 
     def decompose(self) -> Expression:
         def matches(row: list[int]) -> Expression:

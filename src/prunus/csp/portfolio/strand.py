@@ -86,7 +86,7 @@ class Strand:
 
 
 class Luck:
-    """The weight of a strand that proves nothing: high while it improves solutions, and then low."""
+    """The weight of a strand that proves nothing: high for as long as it brings gains."""
 
     def __init__(self, least: float, half_life: float) -> None:
         self._least, self._half_life, self._luck = least, half_life, 1.0

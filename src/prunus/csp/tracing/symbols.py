@@ -17,9 +17,15 @@ from prunus.csp.predicates import decoder
 
 _EXACT_IN_A_FLOAT = 2**53
 _MAX_CASES = 64
-"""A symbol that is used as an index or a key is tried at each value, if it has no more than this."""
+"""A symbol that is used as an index or a key is tried at each value, if it has so few."""
 
-_ON_FLOATS = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.true_divide, **RELATIONS}
+_ON_FLOATS: dict[str, Any] = {
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.true_divide,
+    **RELATIONS,
+}
 _ON_BITS = {"&": operator.and_, "|": operator.or_, "^": operator.xor}
 
 

@@ -66,7 +66,7 @@ def _release(e: Engine, start: int) -> None:
 
 @routine
 def flip(e: Engine, from_level: int) -> bool:
-    """All below a level is done: go to the next branch, depth first. Return false if none is left."""
+    """All below a level is done: go to the next branch. Return false if none is left."""
     while from_level > 0 and e.levels[from_level].flipped:
         from_level -= 1
     if from_level == 0:

@@ -1,6 +1,6 @@
 """Facts about variables, as pairs of integers. No Boolean variable has to stand for them.
 
-Variable v has two *sides*: 2v is the variable, and 2v + 1 its negation. Each side has a lower bound,
+Variable v has two *sides*: 2v is the variable, and 2v + 1 its negation. Each has a lower bound,
 so one piece of code serves both bounds. A *view* `(side, offset)` is a side plus a constant.
 A *literal* is `(head, value)`:
 

@@ -61,7 +61,7 @@ class Form:
         return low, high
 
     def reduced(self) -> tuple[dict[int, int], int, int]:
-        """`form <= 0` as coefficients with no common factor and a bound; and what that rounds off."""
+        """`form <= 0` as coefficients with no common factor, a bound, and what it rounds off."""
         factor = math.gcd(*self.coefficients.values()) or 1
         bound, rest = divmod(-self.constant, factor)
         return {variable: c // factor for variable, c in self.coefficients.items()}, bound, rest
@@ -127,7 +127,7 @@ def post_not_zero(f: Flattener, form: Form, condition: Literal = TRUE) -> None:
 
 def _pair_with_holes(flat: Flat, form: Form) -> tuple[View, View] | None:
     """Two views that are equal just when the form is zero, if they are narrow enough for holes."""
-    if len(form.coefficients) != 2 or sum(form.coefficients.values()):
+    if len(form.coefficients) != 2 or sum(form.coefficients.values()) != 0:
         return None
     coefficients, value, _ = form.reduced()
     plus, minus = sorted(coefficients, key=coefficients.__getitem__, reverse=True)

@@ -1,4 +1,4 @@
-"""Conditions as tables of their variables' values: all predicates, and small tangled expressions."""
+"""Conditions as tables of their variables' values: predicates, and small tangled expressions."""
 
 from __future__ import annotations
 

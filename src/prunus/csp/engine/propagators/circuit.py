@@ -23,7 +23,7 @@ class Circuit(Struct):
 
 
 def no_subtour(e: Engine, c: Circuit, tag: int) -> bool:
-    """A path of fixed steps may not close until it has all the places (Caseau and Laburthe, 1997)."""
+    """A fixed path may not close until it is the whole tour (Caseau and Laburthe, 1997)."""
     e.ticks += c.size
     for place in range(c.size):
         c.states[place] = _UNSEEN

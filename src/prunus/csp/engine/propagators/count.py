@@ -20,7 +20,8 @@ from prunus.csp.engine.core.reasons import high_then, low_then, was_true
 from prunus.csp.engine.flat import ANY_CHANGE, BOUNDS, Flat
 from prunus.native.structs import Pair, Pointer, Struct
 
-_AT_LEAST, _AT_MOST, _NO_MORE, _ALL_THE_REST = range(4)
+_AT_LEAST, _NO_MORE, _AT_MOST, _ALL_THE_REST = range(4)
+"""The hints. True literals explain the first two, and false ones the others."""
 
 
 class Count(Struct):
@@ -68,8 +69,7 @@ def explain_count(e: Engine, c: Count, hint: int, head: int, value: int) -> int:
         because(e, at_least(c.total, c.size - wanted))
     e.ticks += c.size
     for place in range(c.size):
-        literal = c.literals[place]
-        literal = literal if hint == _AT_LEAST or hint == _NO_MORE else negation(literal)
+        literal = c.literals[place] if hint <= _NO_MORE else negation(c.literals[place])
         if wanted > 0 and was_true(e, literal):
             because(e, literal)
             wanted -= 1

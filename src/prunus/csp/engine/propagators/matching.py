@@ -1,4 +1,4 @@
-"""Arc consistency for all_different (Régin, 1994), where a word can hold all values and all members.
+"""Arc consistency for all_different (Régin, 1994), for up to 64 values and 64 members.
 
 Each member is matched to a value of its own. One member *leans on* another if it could take that
 one's value. If none of those that a member leans on, directly or not, could take a free value, they
