@@ -93,7 +93,7 @@ class Array(Operators):
 
     def __iter__(self) -> Iterator[Any]:
         if self.ndim == 1:
-            return iter(self.cells.tolist())
+            return iter(list(self.cells))
         return (self[row] for row in range(len(self)))
 
     def __getitem__(self, key: Any) -> Any:

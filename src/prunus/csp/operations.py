@@ -132,9 +132,9 @@ def choose(test: Any, then: Any, otherwise: Any) -> Expression:
     return choice
 
 
-def index_into(index: Any, length: int) -> Expression:
+def index_into(given: Any, length: int) -> Expression:
     """The index, undefined outside `0..length-1`."""
-    index = number(index)
+    index = number(given)
     if index.low >= 0 and index.high < length:
         return index
     guarded = Guarded(index, (index >= 0) & (index < length), 0)

@@ -30,7 +30,7 @@ class Survey:
         if np.all(found[1:] > found[:-1]):
             return found
         found.sort()
-        return found[np.append(True, found[1:] != found[:-1])]
+        return np.compress(np.append(True, found[1:] != found[:-1]), found)
 
 
 def survey(root: Expression) -> Survey:
