@@ -161,7 +161,9 @@ def extremes(case):
 @kind
 def all_different(case):
     xs, of = case.operands(case.random.randint(2, 5), 0, case.random.randint(3, 5))
-    return csp.all_different(xs), lambda v: len(set(of(v))) == len(xs)
+    pairs = (a != b for a, b in itertools.combinations(xs, 2))
+    stated = csp.all_different(xs) if case.random.random() < 0.8 else csp.all_of(pairs)
+    return stated, lambda v: len(set(of(v))) == len(xs)
 
 
 @kind

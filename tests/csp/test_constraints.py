@@ -9,6 +9,7 @@ from csp.harness import Walk, assignments, decoded, least_cost, lower
 
 from prunus.csp.engine import flat
 from prunus.csp.engine.flatten import extensional, scheduling, tabulating
+from prunus.csp.engine.propagators import linear
 
 SEEDS = range(int(os.environ.get("PRUNUS_CASES", "48")))
 
@@ -24,6 +25,7 @@ def vary(monkeypatch):
                 monkeypatch.setattr(tabulating, name, 0)
         if seed % 3 == 0:
             monkeypatch.setattr(scheduling, "_MOST_ORDERED", 0)
+            monkeypatch.setattr(linear, "_SHORT", 0)
         if seed % 5 == 0:
             monkeypatch.setattr(flat, "WIDEST_WITH_HOLES", 0)
             monkeypatch.setattr(extensional, "WIDEST_WITH_HOLES", 0)

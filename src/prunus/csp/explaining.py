@@ -15,7 +15,7 @@ from prunus.csp.components import split
 from prunus.csp.engine.core.layout import REFUTED, SOLVED
 from prunus.csp.engine.core.literals import negation
 from prunus.csp.engine.lowered import Lowered
-from prunus.csp.portfolio.strand import Quest
+from prunus.csp.portfolio.strand import quests_for
 from prunus.csp.portfolio.team import Team
 from prunus.csp.problem import Constraint, Problem
 
@@ -64,16 +64,31 @@ class _Shrinking:
         scopes = [np.empty(0, np.int64), *(constraint.scope for constraint in constraints)]
         return Problem(self._problem.variables, np.unique(np.concatenate(scopes)), constraints)
 
-    def _solve(self, constraints: Sequence[Constraint]) -> list[Constraint] | None:
-        """`None` if there is a solution, or else the constraints on a part that has none."""
+    def _solve(
+        self, constraints: Sequence[Constraint], guess: bool = True
+    ) -> list[Constraint] | None:
+        """`None` if there is a solution, or else some of the constraints that have none."""
         whole = Problem(self._problem.variables, self._problem.indices, constraints)
-        quests = [Quest(part, self._budget, lambda: None) for part in split(whole)[0]]
+        quests = quests_for(split(whole)[0], self._budget, lambda: None)
+        for quest in quests:
+            quest.explaining = guess
         team = Team(quests, self._budget, "auto", 1, 0)
         team.run()
         if team.impossible is None:
             return None
-        origins = {part.origin or part for part in team.impossible.problem.constraints}
-        return [constraint for constraint in constraints if constraint in origins]
+        conflict, suspects = (
+            _wholes(parts, constraints)
+            for parts in (team.impossible.problem.constraints, team.impossible.suspects)
+        )
+        self.conflict = conflict
+        if len(suspects) < len(conflict):
+            return self._solve(suspects, guess=False) or conflict
+        return conflict
+
+
+def _wholes(parts: Sequence[Constraint], constraints: Sequence[Constraint]) -> list[Constraint]:
+    origins = {part.origin or part for part in parts}
+    return [constraint for constraint in constraints if constraint in origins]
 
 
 class _Guarded:

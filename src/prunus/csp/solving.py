@@ -10,7 +10,7 @@ import numpy as np
 from prunus.csp.budget import Budget
 from prunus.csp.components import split
 from prunus.csp.expressions import Assignment
-from prunus.csp.portfolio.strand import Found, Quest
+from prunus.csp.portfolio.strand import Found, Quest, quests_for
 from prunus.csp.portfolio.team import METHODS, Team
 from prunus.csp.problem import Constraint, Problem
 from prunus.csp.result import Result, Solution, Status
@@ -43,7 +43,7 @@ class Solve:
 
         def work() -> None:
             parts, _, self._constant = split(self._problem)
-            self._quests = [Quest(part, self._budget, self._improved) for part in parts]
+            self._quests = quests_for(parts, self._budget, self._improved)
             self._team = Team(self._quests, self._budget, method, threads, seed)
             self._team.run()
 

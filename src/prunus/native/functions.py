@@ -28,9 +28,9 @@ class Native:
 
         def translate() -> str:
             announce()
-            from prunus.native.lowering import export
+            from prunus.native.linking import export
 
-            return export(function, parts, name)
+            return export(parts, name)
 
         self._library = Library([*_toolchain(), *map(_describe, parts)], [name], translate)
         self.address = self._library.addresses[name]
@@ -49,7 +49,7 @@ def native(function: Callable[..., Any]) -> Native:
 
 @cache
 def _toolchain() -> list[str]:
-    own = (Path(__file__).with_name(f"{name}.py") for name in ("lowering", "machine"))
+    own = (Path(__file__).with_name(f"{name}.py") for name in ("linking", "lowering", "machine"))
     return [sys.version, *(path.read_text(encoding="utf-8") for path in (*own, numba_version()))]
 
 

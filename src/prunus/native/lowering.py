@@ -4,26 +4,22 @@ from __future__ import annotations
 
 import operator
 import typing
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import cache
+from types import NoneType
 from typing import Any
 
-import numba
 from llvmlite import ir
 from numba import types
-from numba.core import config, imputils
-from numba.core.compiler_lock import global_compiler_lock
+from numba.core import imputils
 from numba.core.typing import templates
-from numba.extending import lower_builtin, models, register_jitable, register_model
+from numba.extending import lower_builtin, models, register_model
 
 from prunus.native import primitives, structs
 from prunus.native.structs import WORD, Int32, Pair
 
 _WORD = ir.IntType(8 * WORD)
 _STORED = {int: _WORD, Int32: ir.IntType(32), float: ir.DoubleType()}
-_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_rewrites": True}
-_taught: set[Any] = set()
 
 
 class _Address(types.Type):  # type: ignore[misc]
@@ -50,12 +46,14 @@ class _AddressModel(models.PrimitiveModel):  # type: ignore[misc]
 
 
 @cache
-def _type_of(kind: Any) -> Any:
+def type_of(kind: Any) -> Any:
     if structs.is_struct(kind):
         return _Record(kind)
     if (item := structs.item_of(kind)) is not None:
         return _Items(item)
-    return {float: types.float64, Pair: types.UniTuple(types.int64, 2)}.get(kind, types.int64)
+    if typing.get_origin(kind) is tuple:
+        return types.Tuple([type_of(part) for part in typing.get_args(kind)])
+    return {float: types.float64, bool: types.boolean, NoneType: types.none}.get(kind, types.int64)
 
 
 def _tag(builder: Any, access: Any, region: str) -> Any:
@@ -97,7 +95,7 @@ class _RecordAttributes(templates.AttributeTemplate):  # type: ignore[misc]
 
     def generic_resolve(self, record: _Record, name: str) -> Any:
         if name in record.target.FIELDS:
-            return _type_of(record.target.FIELDS[name].kind)
+            return type_of(record.target.FIELDS[name].kind)
         return types.int64 if name == "address" else None
 
 
@@ -116,12 +114,12 @@ def _get_field(context: Any, builder: Any, record: _Record, value: Any, name: st
 def _set_field(context: Any, builder: Any, signature: Any, values: Any, name: str) -> None:
     record, given = signature.args
     field = record.target.FIELDS[name]
-    value = context.cast(builder, values[1], given, _type_of(field.kind))
+    value = context.cast(builder, values[1], given, type_of(field.kind))
     address = builder.add(values[0], _WORD(field.offset))
     _store(builder, field.kind, address, value, f"{record.name}.{name}")
 
 
-def _define(function: Any, result: Callable[..., Any], *pattern: Any) -> Callable[[Any], Any]:
+def define(function: Any, result: Callable[..., Any], *pattern: Any) -> Callable[[Any], Any]:
     """Give `function` a signature, `result(*argument_types)`, and decorate its code generator."""
 
     class Template(templates.AbstractTemplate):  # type: ignore[misc]
@@ -139,14 +137,14 @@ def _on_items(signature: Callable[[_Items], Any]) -> Callable[..., Any]:
     return lambda first, *_: signature(first) if isinstance(first, _Items) else None
 
 
-@_define(operator.add, _on_items(lambda p: p(p, types.int64)), _Items, types.int64)
+@define(operator.add, _on_items(lambda p: p(p, types.int64)), _Items, types.int64)
 def _advance(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     stride = _WORD(structs.stride(signature.args[0].target))
     return builder.add(values[0], builder.mul(values[1], stride))
 
 
-@_define(
-    operator.getitem, _on_items(lambda p: _type_of(p.target)(p, types.int64)), _Items, types.int64
+@define(
+    operator.getitem, _on_items(lambda p: type_of(p.target)(p, types.int64)), _Items, types.int64
 )
 def _get_item(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     items, address = signature.args[0], _advance(context, builder, signature, values)
@@ -155,9 +153,9 @@ def _get_item(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return _load(builder, items.target, address, items.name)
 
 
-@_define(
+@define(
     operator.setitem,
-    _on_items(lambda p: types.none(p, types.int64, _type_of(p.target))),
+    _on_items(lambda p: types.none(p, types.int64, type_of(p.target))),
     *(_Items, types.int64, types.Any),
 )
 def _set_item(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -171,7 +169,7 @@ def _on_words(*arguments: Any) -> Any:
 
 
 def _primitive(function: Any, emit: Callable[..., Any]) -> None:
-    _define(function, _on_words, types.VarArg(types.Any))(
+    define(function, _on_words, types.VarArg(types.Any))(
         lambda context, builder, signature, values: emit(builder, *values)
     )
 
@@ -189,35 +187,8 @@ _primitive(primitives.shift_right, lambda b, word, places: b.lshr(word, places))
 _primitive(primitives.invoke, _invoke)
 
 
-def _teach(part: Any) -> None:
-    if structs.is_struct(part):
-        _define(part, lambda _: _type_of(part)(types.int64), types.int64)(
-            lambda context, builder, signature, values: values[0]
-        )
-    else:
-        forced = part.native == "inline"
-        register_jitable(forceinline=forced, no_cfunc_wrapper=True, **_OPTIONS)(part)
-
-
-@contextmanager
-def _unoptimised() -> Iterator[None]:
-    """Numba would optimise each function again in every caller. `machine` does it once for all."""
-    with global_compiler_lock:
-        level, config.OPT = config.OPT, type(config.OPT)(0)
-        try:
-            yield
-        finally:
-            config.OPT = level
-
-
-def export(function: Callable[..., Any], parts: Iterable[Any], name: str) -> str:
-    """The LLVM IR of a function, callable from C as `name`. `parts` is all that it refers to."""
-    for part in parts:
-        if part not in _taught and (structs.is_struct(part) or hasattr(part, "native")):
-            _taught.add(part)
-            _teach(part)
-    hints = typing.get_type_hints(function)
-    arguments = [_type_of(kind) for parameter, kind in hints.items() if parameter != "return"]
-    with _unoptimised():
-        compiled = numba.cfunc(types.int64(*arguments), **_OPTIONS)(function)
-    return str(compiled.inspect_llvm()).replace(compiled.native_name, name)
+def teach_struct(struct: Any) -> None:
+    """Let kernels write `struct(address)`."""
+    define(struct, lambda _: type_of(struct)(types.int64), types.int64)(
+        lambda context, builder, signature, values: values[0]
+    )

@@ -25,6 +25,7 @@ from prunus.csp.engine.core.literals import (
     view_of,
 )
 from prunus.csp.engine.core.propagation import EVERYTHING
+from prunus.csp.engine.outlines import Mark, Outline
 from prunus.native.image import Image, Place
 
 Kernel = Callable[..., Any]
@@ -79,17 +80,19 @@ class Flat:
         self.timed: set[int] = set()
         """Start times that are not settled by such Booleans alone."""
 
-        # What some of the propagators enforce, for the linear relaxation and for presolving.
-        self.linears: list[tuple[list[tuple[int, int]], int, Literal]] = []
-        self.tallies: list[tuple[Sequence[Literal], View]] = []
-        self.lookups: list[tuple[View, list[int], View]] = []
-        self.distinct: list[Sequence[View]] = []
+        self.outlines: list[Outline] = []
+        self.marks: list[Mark] = []
+        """Before each constraint was posted, and after the last."""
+        self.unequal: list[tuple[View, View]] = []
         self.differences: list[tuple[int, int, int]] = []
         """Sides `a`, `b` and `c`, where `a - b == c` always."""
 
     @property
     def variables(self) -> int:
         return len(self.lows) // 2
+
+    def mark(self) -> Mark:
+        return Mark(len(self.edges), len(self.clause_sizes), len(self.outlines))
 
     def new_variable(self, low: int, high: int) -> View:
         self.impossible |= low > high

@@ -10,6 +10,7 @@ from prunus.csp.domain import Integers
 from prunus.csp.engine.core.literals import Literal, View
 from prunus.csp.engine.differences import bound_differences
 from prunus.csp.engine.flatten import Flattener, numbers
+from prunus.csp.engine.flatten.globals_ import post_cliques
 from prunus.csp.engine.flatten.sums import Form
 from prunus.csp.engine.machine import Machine
 from prunus.csp.engine.tables import Tables, load_kernels
@@ -28,11 +29,13 @@ class Lowered:
         flattener = Flattener(problem, budget, enumerating=enumerating)
         flat = self.flat = flattener.flat
         self.guards: list[Literal] = []
+        flat.marks.append(flat.mark())
         for constraint in problem.constraints:
             if guarded:
                 flat.guard = flat.new_boolean()
                 self.guards.append(flat.guard)
             flattener.post(constraint.condition)
+            flat.marks.append(flat.mark())
         self.cost: View | None = None
         self.objective = Form({})
         self._better_high: list[int] = []
@@ -44,6 +47,7 @@ class Lowered:
             self._better_high += [self.cost[0] >> 1] * (self.cost[0] & 1)
         if not guarded:
             bound_differences(flat)
+            post_cliques(flattener)
         budget.check()
         with budget.paused():
             load_kernels(flat)
@@ -52,6 +56,9 @@ class Lowered:
         """The start times that follow from the order of the tasks."""
         self.ordered[[start[0] >> 1 for _, *starts in flat.orders for start in starts]] = True
         self.ordered[list(flat.timed)] = False
+        starts = np.union1d(np.flatnonzero(self.ordered), list(flat.timed)).astype(np.int64)
+        self.starts = starts[(starts > 0) & (starts <= flat.primary)]
+        """The model's variables that are start times."""
 
     def positions(self, values: Integers) -> Integers:
         return values[1 : 1 + self.flat.primary]
@@ -76,6 +83,7 @@ class Lowered:
     def _machine(self, learning: bool, implied: bool, seed: int) -> Machine:
         machine = Machine(self.tables, learning=learning, implied=implied)
         choices, count = machine.choices, self.flat.variables
+        choices["better_high"][self._better_high] = True
         choices["phase"][self._better_high] = -self.tables.lows[1::2][self._better_high]
         # Sums and products follow from the model's variables, and their values are poor guesses.
         derived = (self.tables.lows[0::2] + self.tables.lows[1::2] < -1) & (

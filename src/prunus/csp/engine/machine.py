@@ -98,7 +98,10 @@ class Machine:
         steps = np.minimum(-(tables.lows[0::2] + tables.lows[1::2]), _WIDE_ENTRIES)
         narrow = 16 * variables + 2 * tables.slots
         e.trail_limit = min(4 * int(steps.sum()) + 4 * variables, _WIDE_ENTRIES + narrow)
-        e.premise_limit, e.saved_limit = _PREMISES + narrow, _SAVED + narrow
+        e.premise_limit, e.saved_limit = (
+            _PREMISES + narrow,
+            _SAVED + narrow + 16 * len(tables.wakes),
+        )
         e.clause_limit = 2 * e.clause_count + _CLAUSES + variables
         e.literal_limit = 2 * e.literal_count + _LITERALS + narrow
         e.watch_limit = 8 * e.literal_count + _WATCHES + narrow
@@ -149,6 +152,10 @@ class Machine:
     def set_learning(self, learning: bool) -> None:
         if learning != self.engine.learning:
             self._run(search.SET_LEARNING, learning)
+
+    def dispatch(self, starts: Integers) -> None:
+        self._hold("starts", starts)
+        self.engine.start_count = len(starts)
 
     def assume(self, literals: Sequence[Literal] | Integers) -> None:
         """Start from the root again, and from now on decide these first."""

@@ -10,7 +10,7 @@ from prunus.csp.lazy import lazy
 from prunus.csp.portfolio.strand import Luck, Quest, Strand
 
 _MOST_VARIABLES, _MOST_TERMS = 100_000, 1_000_000
-_PERIODS_WITHOUT_GAIN = 25
+_PERIODS_WITHOUT_GAIN, _SHARPENING_PERIODS = 25, 6
 _TICKS_PER_STEP, _TICKS_TO_BUILD = 3000, 100
 
 
@@ -53,11 +53,23 @@ class Bounding(Strand):
             0 < multipliers.estimate(drift, False) < math.inf
             and multipliers.prove(drift, False) > 0
         ):
+            needless = self._sharpen(multipliers) if quest.explaining else set()
+            quest.suspects = [
+                c for n, c in enumerate(quest.problem.constraints) if n not in needless
+            ]
             quest.exhaust(None)
             self._hope = 0
         elif quest.problem.cost is not None:
             before = quest.bound
+            quest.relaxed = multipliers.positions(quest.lowered.flat.variables)
             if before + 1e-6 < multipliers.estimate(settled, True) < math.inf:
                 quest.raise_bound(multipliers.prove(settled, True))
             return quest.bound > before
         return False
+
+    def _sharpen(self, multipliers: Multipliers) -> set[int]:
+        """The first proof that is found leans a little on everything. Later ones do not."""
+        for _ in range(_SHARPENING_PERIODS):
+            while not multipliers.iterate():
+                self.quest.budget.check()
+        return multipliers.needless()

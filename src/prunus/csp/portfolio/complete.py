@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from prunus.csp.domain import Integers
-from prunus.csp.engine.core.layout import EXHAUSTED, PAUSED, SOLVED
+from prunus.csp.engine.core.layout import EXHAUSTED, PAUSED, REFUTED, SOLVED
 from prunus.csp.engine.core.literals import at_most
 from prunus.csp.engine.machine import Machine
 from prunus.csp.lazy import lazy
@@ -15,6 +15,7 @@ _FAIR_OUTLOOK = 2e8
 """Depth-first search gets as much time as learning if it expects to finish in this many ticks."""
 
 _LEAST_WEIGHT, _MOST_WEIGHT = 0.03, 12.0
+_FEW_CONFLICTS = 100
 
 
 class EngineStrand(Strand):
@@ -78,21 +79,43 @@ class Learner(EngineStrand):
     """Branch and bound around the best solution. While solutions come easily, it asks for ever
     larger improvements, so that a wide objective takes few steps."""
 
-    _stride = 0
+    _stride = _give_up_at = 0
 
     def follow(self, best: Found) -> None:
         self.steer_for(best)
         cost, gap = self.quest.lowered.cost, best.cost - self.quest.bound
         assert cost is not None
         self._stride = min(2 * self._stride or 1, gap // 2)
+        self._give_up_at = self.machine.engine.conflicts + _FEW_CONFLICTS
         self.machine.assume([at_most(cost, best.cost - self._stride)] * (self._stride > 1))
 
     def search(self, ticks: int) -> int:
-        status = self.machine.search(ticks)
-        if status != SOLVED:
+        status, e = self.machine.search(ticks), self.machine.engine
+        if status == REFUTED or (status == PAUSED and e.conflicts > self._give_up_at):
             self._stride = 0
-            if self.machine.engine.assumption_count:
+            if e.assumption_count:
                 self.machine.assume([])
+        return status
+
+
+class Dispatcher(EngineStrand):
+    """A first schedule, by always starting the task that can start first."""
+
+    learning = False
+    _useful = True
+
+    @property
+    def weight(self) -> float:
+        return _MOST_WEIGHT if self._useful else 0.0
+
+    def advance(self, ticks: int) -> int:
+        self._useful = len(self.quest.lowered.starts) > 0
+        return super().advance(ticks) if self._useful else 0
+
+    def search(self, ticks: int) -> int:
+        self.machine.dispatch(self.quest.lowered.starts)
+        status = self.machine.search(ticks)
+        self._useful = status == PAUSED and self.machine.engine.conflicts < _FEW_CONFLICTS
         return status
 
 

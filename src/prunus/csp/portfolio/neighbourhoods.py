@@ -41,11 +41,25 @@ class Neighbourhoods(EngineStrand):
         while status == PAUSED and e.ticks < start + ticks:
             if e.conflicts >= self._round_end:
                 self._round_end = e.conflicts + _CONFLICTS_PER_ROUND
-                self.machine.assume(self._keeping(~self._freed()))
+                self.machine.assume(self._neighbourhood())
                 e.ticks += _STEP // 3
             status = self.machine.search(_STEP)
         self._luck.update(e.ticks - start, status == SOLVED)
         return status
+
+    def _neighbourhood(self) -> Integers:
+        relaxed, size = self.quest.relaxed, self.quest.lowered.flat.primary
+        if (
+            relaxed is not None
+            and not len(self.quest.lowered.starts)
+            and self._random.random() < 0.3
+        ):
+            # Go for the linear relaxation's solution, where that is whole (Berthold's RENS).
+            rounded = np.round(relaxed)
+            doubt = np.abs(relaxed - rounded) + 0.05 * self._random.random(len(relaxed))
+            sure = 1 + np.argsort(doubt[1 : size + 1])[: round(size * self._random.uniform(0.6, 1))]
+            return fixing(sure, rounded[sure].astype(np.int64))
+        return self._keeping(~self._freed())
 
     def _freed(self) -> NDArray[np.bool_]:
         """By the engine's variables: a random choice, a stretch of them, those with values that

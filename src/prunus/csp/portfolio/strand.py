@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
 
 from prunus.csp.budget import Budget
 from prunus.csp.domain import Integers
 from prunus.csp.engine.lowered import Lowered
-from prunus.csp.problem import Problem
+from prunus.csp.problem import Constraint, Problem
+
+_TINY, _FEW, _BATCH = 8, 16, 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +34,11 @@ class Quest:
         self.bound = 0 if problem.cost is None else problem.cost.low
         """No solution costs less."""
         self.impossible = False
+        self.explaining = False
+        self.suspects: Sequence[Constraint] = problem.constraints
+        """If it is impossible and `explaining`: a guess at the constraints that make it so."""
+        self.relaxed: NDArray[np.float64] | None = None
+        """The engine's variables in the linear relaxation's solution."""
         self._lock, self._building = threading.Lock(), threading.Lock()
         self._lowered: Lowered | None = None
 
@@ -65,6 +75,21 @@ class Quest:
 
     def release(self) -> None:
         self._lowered = None
+
+
+def quests_for(parts: list[Problem], budget: Budget, improved: Callable[[], None]) -> list[Quest]:
+    """A search takes a millisecond to set up, so many tiny parts with no cost go in batches."""
+    tiny = [part for part in parts if len(part.indices) <= _TINY and part.cost is None]
+    if len(tiny) > _FEW:
+        batches = (tiny[start : start + _BATCH] for start in range(0, len(tiny), _BATCH))
+        batched = set(tiny)
+        parts = [*map(_joined, batches), *(part for part in parts if part not in batched)]
+    return [Quest(part, budget, improved) for part in parts]
+
+
+def _joined(parts: list[Problem]) -> Problem:
+    indices = np.sort(np.concatenate([part.indices for part in parts]))
+    return Problem(parts[0].variables, indices, [c for part in parts for c in part.constraints])
 
 
 class Strand:

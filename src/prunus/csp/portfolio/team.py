@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from prunus.csp.budget import Budget
 from prunus.csp.portfolio.bounding import Bounding
-from prunus.csp.portfolio.complete import DepthFirst, Learner
+from prunus.csp.portfolio.complete import DepthFirst, Dispatcher, Learner
 from prunus.csp.portfolio.neighbourhoods import Neighbourhoods
 from prunus.csp.portfolio.plain import Backtracking, Local, LocalHelper
 from prunus.csp.portfolio.strand import Quest, Strand
@@ -23,6 +23,7 @@ _FLATTENING = 300
 
 _HEAD_START = 1_000_000
 """Most problems are solved by the first strand in this long, and need no other built."""
+_TURNS_ALONE = 3
 _LARGE = 20_000
 
 
@@ -34,7 +35,8 @@ def _strands(quest: Quest, method: str, threads: int, seed: int) -> list[Strand]
         return [Local(quest, own, method) for own in seeds]
     building = _FLATTENING * sum(len(constraint.scope) for constraint in quest.problem.constraints)
     later = building + _HEAD_START
-    strands: list[Strand] = [Learner(quest, own, building) for own in seeds]
+    strands: list[Strand] = [Dispatcher(quest, seed, building)]
+    strands += [Learner(quest, own, building) for own in seeds]
     strands += [DepthFirst(quest, seed, later, in_order) for in_order in (False, True)]
     strands.append(Bounding(quest, later + _HEAD_START))
     is_large = len(quest.problem.indices) >= _LARGE
@@ -68,7 +70,7 @@ class Team:
 
     def run(self) -> None:
         """Until every part is settled or given up, or one is impossible."""
-        if not self._take_turn():
+        if not all(self._take_turn() for _ in range(_TURNS_ALONE)):
             return
         helpers = [
             threading.Thread(target=self._work, daemon=True) for _ in range(self._plan[1] - 1)

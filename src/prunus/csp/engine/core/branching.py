@@ -20,27 +20,43 @@ _FEW_VALUES = 256
 @inline
 def branch(e: Engine) -> bool:
     """Make a decision. Return false if every variable is fixed."""
-    if e.learning:
-        variable = _most_active(e)
-        if variable != _NONE:
-            decide(e, _towards_phase(e, variable), 0.5)
-            return True
-    first = _first_open(e)
-    if first == e.variables:
+    active = _most_active(e) if e.learning else _NONE
+    earliest = _earliest_start(e)
+    if active != _NONE:
+        decide(e, _towards_phase(e, active), 0.5)
+    elif earliest != _NONE:
+        decide(e, _take(e, earliest, low(e, view_of(earliest))), 0.5)
+    elif _first_open(e) < e.variables:
+        first = e.levels[e.level].cursor
+        _try_an_end(e, first if e.learning else _smallest_domain(e, first))
+    else:
         return False
-    variable = first if e.learning else _smallest_domain(e, first)
+    return True
+
+
+@inline
+def _try_an_end(e: Engine, variable: int) -> None:
     view = view_of(variable)
-    size, upward = size_of(e, view), e.choices[variable].phase <= low(e, view) or e.guided
+    least, most, size = low(e, view), high(e, view), size_of(e, view)
+    upward = not e.choices[variable].better_high
     if size > _FEW_VALUES and (e.enumerating or not e.learning):
-        middle = low(e, view) + (high(e, view) - low(e, view)) // 2
+        middle = least + (most - least) // 2
         decide(e, at_most(view, middle) if upward else at_least(view, middle + 1), 0.5)
     else:
-        decide(
-            e,
-            _take(e, variable, low(e, view) if upward else high(e, view)),
-            max(1 / size, _LEAST_SHARE),
-        )
-    return True
+        decide(e, _take(e, variable, least if upward else most), max(1 / size, _LEAST_SHARE))
+
+
+@inline
+def _earliest_start(e: Engine) -> int:
+    """The task that can start first; of those, the one that must."""
+    best = view_of(_NONE)
+    e.ticks += e.start_count >> 2
+    for place in range(e.start_count):
+        view = view_of(e.starts[place])
+        if not is_fixed(e, view):
+            if best[0] == _NONE or (low(e, view), high(e, view)) < (low(e, best), high(e, best)):
+                best = view
+    return best[0] >> 1
 
 
 @inline

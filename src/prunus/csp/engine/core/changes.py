@@ -170,7 +170,7 @@ def is_worthwhile(e: Engine, bound: Literal) -> bool:
     trail, so once it is crowded, small steps are left to branching."""
     side, value = bound
     gain = value - e.lows[side]
-    if gain <= 0 or e.size < e.trail_limit // 2:
+    if gain <= 0 or (e.size < e.trail_limit // 2 and e.saved_count < e.saved_limit // 2):
         return gain > 0
     return gain > -(e.lows[side] + e.lows[side ^ 1]) >> _CREEP
 

@@ -125,6 +125,7 @@ class Choice(Struct):
     pivot: int  # conflicts lately turned on whether the variable reaches this
     place: Int32  # in the heap, or 0
     deferred: Int32  # whether to leave it until all the others are fixed
+    better_high: int  # whether the objective gains as it rises
 
 
 class Engine(Struct):
@@ -198,6 +199,8 @@ class Engine(Struct):
 
     learning: int
     candidates: int  # without learning, how many variables to compare when branching
+    starts: Pointer[int]  # without learning, variables to fix first, the earliest first
+    start_count: int
     goal: Pair  # what any further solution must satisfy
     assumptions: Pointer[Pair]
     assumption_count: int

@@ -15,6 +15,8 @@ from prunus.csp.constraints.sequences import Lex, Regular
 from prunus.csp.constraints.table import Table
 from prunus.csp.engine.core.literals import View
 from prunus.csp.engine.flatten import extensional, numbers, scheduling, sums
+from prunus.csp.engine.flatten.cliques import cliques
+from prunus.csp.engine.outlines import Distinct
 from prunus.csp.engine.propagators.all_different import post_exclusion
 from prunus.csp.engine.propagators.circuit import post_circuit
 from prunus.csp.engine.propagators.hall_intervals import post_hall_intervals
@@ -90,11 +92,23 @@ def _all_different(f: Flattener, members: list[View]) -> None:
         flat.clause([])
         return
     post_exclusion(flat, members)
+    _strengthen(f, members)
+
+
+def post_cliques(f: Flattener) -> None:
+    """After all constraints, and only if none is guarded."""
+    for clique in cliques(f.flat.unequal, f.step):
+        _strengthen(f, clique)
+
+
+def _strengthen(f: Flattener, members: list[View]) -> None:
+    """Post what follows from the members being all different."""
+    flat = f.flat
+    flat.outlines.append(Distinct(members))
     f.budget.check()
-    if sum(map(flat.width, members)) > _MOST_VALUES_WITH_HOLES:
-        holes = False
-    else:
-        holes = all([flat.give_holes(view) for view in members if flat.width(view) > 1])  # noqa: C419
+    holes = sum(map(flat.width, members)) <= _MOST_VALUES_WITH_HOLES
+    for view in members if holes else ():
+        holes &= flat.width(view) == 1 or flat.give_holes(view)
     if 2 < len(members) <= _MOST_FOR_HALL:
         post_hall_intervals(flat, members)
     if len(members) > 2 and holes and fits_a_word(flat, members):

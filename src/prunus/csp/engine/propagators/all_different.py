@@ -38,5 +38,5 @@ def explain_exclusion(e: Engine, c: AllDifferent, hint: int, head: int, value: i
 def post_exclusion(flat: Flat, members: Sequence[View]) -> None:
     record = flat.image.record(AllDifferent, size=len(members), members=list(members))
     flat.propagator(exclude_fixed, record, IMMEDIATE, [(members, FIXING)], explain_exclusion)
-    if len(members) > 2:
-        flat.distinct.append(members)
+    if len(members) == 2:
+        flat.unequal.append((members[0], members[1]))

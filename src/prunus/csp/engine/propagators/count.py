@@ -18,6 +18,7 @@ from prunus.csp.engine.core.literals import (
 )
 from prunus.csp.engine.core.reasons import high_then, low_then, was_true
 from prunus.csp.engine.flat import ANY_CHANGE, BOUNDS, Flat
+from prunus.csp.engine.outlines import Tally
 from prunus.native.structs import Pair, Pointer, Struct
 
 _AT_LEAST, _NO_MORE, _AT_MOST, _ALL_THE_REST = range(4)
@@ -80,4 +81,4 @@ def post_count(flat: Flat, literals: Sequence[Literal], total: View) -> None:
     record = flat.image.record(Count, size=len(literals), total=total, literals=list(literals))
     views = [view_of(variable_of(head)) for head, _ in literals]
     flat.propagator(count, record, QUICK, [(views, ANY_CHANGE), ((total,), BOUNDS)], explain_count)
-    flat.tallies.append((literals, total))
+    flat.outlines.append(Tally(literals, total))

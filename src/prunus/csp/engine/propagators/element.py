@@ -9,6 +9,7 @@ from prunus.csp.engine.core.domains import high, is_fixed, low, next_value
 from prunus.csp.engine.core.layout import QUICK, SLOW, Engine
 from prunus.csp.engine.core.literals import View, at_least, at_most, differs, equals, negated
 from prunus.csp.engine.flat import ANY_CHANGE, Flat
+from prunus.csp.engine.outlines import Lookup
 from prunus.csp.engine.propagators.equal import make_equal, state_if_apart
 from prunus.native.structs import Pair, Pointer, Struct, inline, routine
 
@@ -73,4 +74,4 @@ def post_element(flat: Flat, index: View, entries: Sequence[View], result: View)
     priority = QUICK if len(entries) <= _SHORT else SLOW
     flat.propagator(element, record, priority, [(watched, ANY_CHANGE)])
     if len(watched) == 2:
-        flat.lookups.append((index, [flat.low(entry) for entry in entries], result))
+        flat.outlines.append(Lookup(index, [flat.low(entry) for entry in entries], result))

@@ -26,6 +26,7 @@ from prunus.csp.engine.core.literals import (
     negation,
 )
 from prunus.csp.engine.flat import ANY_CHANGE, Flat
+from prunus.csp.engine.outlines import Inequality
 from prunus.csp.engine.propagators.linear import waking_on
 from prunus.native.structs import Pair, Struct, inline, routine
 
@@ -108,4 +109,4 @@ def post_equal(flat: Flat, first: View, second: View, condition: Literal = TRUE)
     record = flat.image.record(Equal, first=first, second=second, condition=condition)
     flat.propagator(equal, record, QUICK, [((first, second), ANY_CHANGE), *waking_on(condition)])
     for a, b in ((first, second), (second, first)):
-        flat.linears.append(([(a[0], 1), (b[0] ^ 1, 1)], b[1] - a[1], condition))
+        flat.outlines.append(Inequality([(a[0], 1), (b[0] ^ 1, 1)], b[1] - a[1], condition))

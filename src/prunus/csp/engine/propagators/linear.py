@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from prunus.csp.engine.core.changes import because, conclude, is_worthwhile, post, post_bound
+from prunus.csp.engine.core.changes import because, conclude, is_worthwhile, post, post_bound, store
 from prunus.csp.engine.core.domains import contains, is_false, is_fixed, is_true
-from prunus.csp.engine.core.layout import QUICK, SLOW, Engine
+from prunus.csp.engine.core.layout import IMMEDIATE, QUICK, Engine
 from prunus.csp.engine.core.literals import (
     TRUE,
     Literal,
@@ -18,12 +18,14 @@ from prunus.csp.engine.core.literals import (
     variable_of,
     view_of,
 )
+from prunus.csp.engine.core.propagation import EVERYTHING, enqueue
 from prunus.csp.engine.core.reasons import low_then
 from prunus.csp.engine.flat import FIXING, RISE, Flat
-from prunus.native.structs import Pair, Pointer, Struct
+from prunus.csp.engine.outlines import Inequality
+from prunus.native.structs import Pair, Pointer, Struct, inline
 
 _THE_CONDITION = -1
-_SHORT = 8
+_SHORT = 12
 
 
 class Term(Struct):
@@ -36,6 +38,10 @@ class Linear(Struct):
     bound: int
     condition: Pair
     terms: Pointer[Term]
+    # For a long sum:
+    spans: Pointer[int]  # by how much each term could vary at first, in falling order
+    seen: Pointer[int]  # the lower bounds that `slack` takes into account
+    slack: Pointer[int]
 
 
 def at_most_bound(e: Engine, c: Linear, tag: int) -> bool:
@@ -52,13 +58,45 @@ def at_most_bound(e: Engine, c: Linear, tag: int) -> bool:
         return post(e, negation(c.condition), _THE_CONDITION)
     if widest <= slack or not is_true(e, c.condition):
         return True
-    for place in range(c.size):
-        side, coefficient = c.terms[place].side, c.terms[place].coefficient
-        if -coefficient * (e.lows[side] + e.lows[side ^ 1]) > slack:
-            room = slack if coefficient == 1 else slack // coefficient
-            bound = side ^ 1, -(e.lows[side] + room)
-            if is_worthwhile(e, bound) and not post_bound(e, bound, place):
-                return False
+    for place in range(c.size):  # noqa: SIM110 - kernels have no generators
+        if not _fit(e, c, place, slack):
+            return False
+    return True
+
+
+@inline
+def _fit(e: Engine, c: Linear, place: int, slack: int) -> bool:
+    side, coefficient = c.terms[place].side, c.terms[place].coefficient
+    if -coefficient * (e.lows[side] + e.lows[side ^ 1]) <= slack:
+        return True
+    room = slack if coefficient == 1 else slack // coefficient
+    bound = side ^ 1, -(e.lows[side] + room)
+    return not is_worthwhile(e, bound) or post_bound(e, bound, place)
+
+
+def keep_slack(e: Engine, c: Linear, tag: int) -> bool:
+    """For a long sum. It queues the next propagator, `at_most_slack`, only if that may have work."""
+    first, stop = (0, c.size) if tag == EVERYTHING else (tag, tag + 1)
+    for place in range(first, stop):
+        term = c.terms[place]
+        if e.lows[term.side] > c.seen[place]:
+            store(e, c.slack, c.slack[0] - term.coefficient * (e.lows[term.side] - c.seen[place]))
+            store(e, c.seen + place, e.lows[term.side])
+    if c.slack[0] < c.spans[0]:
+        enqueue(e, e.cause + 1)
+    return True
+
+
+def at_most_slack(e: Engine, c: Linear, tag: int) -> bool:
+    """Like `at_most_bound`, but it looks only at the terms that were ever wider than the slack."""
+    if c.slack[0] < 0:
+        return post(e, negation(c.condition), _THE_CONDITION)
+    place = 0 if is_true(e, c.condition) else c.size
+    while place < c.size and c.spans[place] > c.slack[0]:
+        if not _fit(e, c, place, c.slack[0]):
+            return False
+        place += 1
+    e.ticks += place >> 3
     return True
 
 
@@ -133,13 +171,35 @@ def post_at_most(
         guard = flat.guard if condition == TRUE else condition
         flat.edge((terms[0][0], 0), (terms[1][0] ^ 1, bound // terms[0][1]), guard)
     else:
-        record = flat.image.record(
-            Linear, size=len(terms), bound=bound, condition=condition, terms=terms
-        )
-        watched = [([(side, 0) for side, _ in terms], RISE), *waking_on(condition)]
-        priority = QUICK if len(terms) <= _SHORT else SLOW
-        flat.propagator(at_most_bound, record, priority, watched, explain_at_most)
-        flat.linears.append((terms, bound, condition))
+        flat.outlines.append(Inequality(terms, bound, condition))
+        (_post_short if len(terms) <= _SHORT else _post_long)(flat, terms, bound, condition)
+
+
+def _post_short(flat: Flat, terms: list[Pair], bound: int, condition: Literal) -> None:
+    record = flat.image.record(
+        Linear, size=len(terms), bound=bound, condition=condition, terms=terms
+    )
+    watched = [([(side, 0) for side, _ in terms], RISE), *waking_on(condition)]
+    flat.propagator(at_most_bound, record, QUICK, watched, explain_at_most)
+
+
+def _post_long(flat: Flat, terms: list[Pair], bound: int, condition: Literal) -> None:
+    def span(term: Pair) -> int:
+        return term[1] * (flat.width((term[0], 0)) - 1)
+
+    terms.sort(key=span, reverse=True)
+    record = flat.image.record(
+        Linear,
+        size=len(terms),
+        bound=bound,
+        condition=condition,
+        terms=terms,
+        spans=list(map(span, terms)),
+        seen=[flat.lows[side] for side, _ in terms],
+        slack=[bound - sum(c * flat.lows[side] for side, c in terms)],
+    )
+    flat.propagator(keep_slack, record, IMMEDIATE, [([(side, 0) for side, _ in terms], RISE)])
+    flat.propagator(at_most_slack, record, QUICK, waking_on(condition), explain_at_most)
 
 
 def _suits_edge(flat: Flat, condition: Literal, terms: list[Pair]) -> bool:

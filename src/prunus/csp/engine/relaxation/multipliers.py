@@ -20,6 +20,7 @@ _PRECISION = 2**40
 
 _FIRST_PERIOD, _LONGEST_PERIOD = 40, 400
 _SCALING_ROUNDS = 4
+_NEGLIGIBLE = 0.02
 
 
 class Multipliers:
@@ -92,6 +93,15 @@ class Multipliers:
 
     def _allowed(self, y: Floats) -> Floats:
         return np.where(self._exact, y, np.maximum(y, 0))
+
+    def positions(self, count: int) -> Floats:
+        """The values of the first columns, in the relaxation's solution so far."""
+        return (self._start[0] * self._column_scale)[:count]
+
+    def needless(self) -> set[int]:
+        """The constraints that have rows, none of which plays much of a part in `drift`."""
+        origins, sizes = np.array(self._given.origins), np.abs(self.drift)
+        return set(origins.tolist()) - set(origins[sizes > _NEGLIGIBLE * sizes.max()].tolist())
 
     def estimate(self, y: Floats, with_objective: bool) -> float:
         """About what `prove` would give."""

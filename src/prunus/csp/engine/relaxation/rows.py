@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from itertools import islice, pairwise
 
 from prunus.csp.engine.core.literals import (
     FALSE,
@@ -17,6 +18,7 @@ from prunus.csp.engine.core.literals import (
     view_of,
 )
 from prunus.csp.engine.flat import Flat
+from prunus.csp.engine.outlines import Distinct, Inequality, Lookup, Outline, Tally
 
 Terms = list[tuple[int, int]]
 """Columns and their coefficients. Column 0 is the constant 1."""
@@ -40,59 +42,64 @@ class Rows:
         self.highs = [1, *(-low for low in flat.lows[3::2])]
         self.rows: list[Terms] = []
         self.exact: list[bool] = []
+        self.origins: list[int] = []
+        """For each row, the number of the constraint that was being posted, or -1."""
         self._first_values: dict[int, int] = {}
-        for number, (build, exact) in enumerate(self._sources()):
-            if number % 256 == 0:
-                check_time()
-            try:
-                self._add(build(), exact)
-            except _NotLinear:
-                continue
+        self._check_time = check_time
+        words = iter(flat.clause_words)
+        for origin, (start, stop) in enumerate(pairwise([*flat.marks, flat.mark()])):
+            self._origin = origin if origin + 1 < len(flat.marks) else -1
+            for source, target, weight, *guard in flat.edges[start.edges : stop.edges]:
+                with self._if_linear():
+                    self._at_most([(source, 1), (target ^ 1, 1)], -weight, (guard[0], guard[1]))
+            for size in flat.clause_sizes[start.clauses : stop.clauses]:
+                clause = list(islice(zip(words, words, strict=True), size))
+                with self._if_linear():
+                    self._add([(0, 1), *_times(-1, self._count(clause))])
+            for outline in flat.outlines[start.outlines : stop.outlines]:
+                with self._if_linear():
+                    self._outline(outline)
 
-    def _sources(self) -> Iterator[tuple[Callable[[], Terms], bool]]:
-        """Each function is called before the next is made."""
-        flat, words = self._flat, iter(self._flat.clause_words)
-        # ruff: noqa: B023
-        for source, target, weight, head, value in flat.edges:
-            yield (
-                lambda: self._at_most([(source, 1), (target ^ 1, 1)], -weight, (head, value)),
-                False,
-            )
-        for terms, bound, condition in flat.linears:
-            yield lambda: self._at_most(terms, bound, condition), False
-        for size in flat.clause_sizes:
-            clause = list(islice(zip(words, words, strict=True), size))
-            yield lambda: [(0, 1), *_times(-1, self._count(clause))], False
-        for literals, total in flat.tallies:
-            yield lambda: [*self._count(literals), *_times(-1, self.value(total))], True
-        for index, entries, result in flat.lookups:
-            yield lambda: [*self._pick(index, entries), *_times(-1, self.value(result))], True
-        for members in flat.distinct:
-            least, most = min(map(flat.low, members)), max(map(flat.high, members))
-            for code in range(least, most + 1) if most - least < _MOST_VALUES else ():
-                yield lambda: [(0, -1), *self._count(equals(x, code) for x in members)], False
+    def _if_linear(self) -> suppress:
+        self._check_time()
+        return suppress(_NotLinear)
 
-    def _add(self, terms: Terms, exact: bool) -> None:
+    def _outline(self, outline: Outline) -> None:
+        match outline:
+            case Inequality(terms, bound, condition):
+                self._at_most(terms, bound, condition)
+            case Tally(literals, total):
+                self._add([*self._count(literals), *_times(-1, self.value(total))], exact=True)
+            case Lookup(index, entries, result):
+                self._add(
+                    [*self._pick(index, entries), *_times(-1, self.value(result))], exact=True
+                )
+            case Distinct(members):
+                least, most = min(map(self._flat.low, members)), max(map(self._flat.high, members))
+                for code in range(least, most + 1) if most - least < _MOST_VALUES else ():
+                    self._add([(0, -1), *self._count(equals(x, code) for x in members)])
+
+    def _add(self, terms: Terms, exact: bool = False, general: bool = False) -> None:
         merged: dict[int, int] = {}
         for column, coefficient in terms:
             merged[column] = merged.get(column, 0) + coefficient
         self.rows.append([term for term in merged.items() if term[1]])
         self.exact.append(exact)
+        self.origins.append(-1 if general else self._origin)
 
     def value(self, view: View) -> Terms:
         side, offset = view
         return [(0, offset), (side >> 1, -1 if side & 1 else 1)] if side >> 1 else [(0, offset)]
 
-    def _at_most(self, terms: Iterable[tuple[int, int]], bound: int, condition: Literal) -> Terms:
+    def _at_most(self, terms: Iterable[tuple[int, int]], bound: int, condition: Literal) -> None:
         row, excess = [(0, -bound)], -bound
         for side, coefficient in terms:
             row += _times(coefficient, self.value((side, 0)))
             excess += coefficient * self._flat.high((side, 0))
         if condition == TRUE:
-            return row
-        if not 0 < excess <= _LARGEST_EXCESS:
-            raise _NotLinear
-        return [*row, (0, -excess), *_times(excess, self._truth(condition))]
+            self._add(row)
+        elif 0 < excess <= _LARGEST_EXCESS:
+            self._add([*row, (0, -excess), *_times(excess, self._truth(condition))])
 
     def _pick(self, index: View, entries: list[int]) -> Terms:
         picks = (_times(entry, self._truth(equals(index, at))) for at, entry in enumerate(entries))
@@ -124,9 +131,11 @@ class Rows:
             self._first_values[variable] = first
             self.lows += [0] * len(values)
             self.highs += [1] * len(values)
-            self._add([(0, -1), *((first + place, 1) for place in range(len(values)))], True)
+            one = [(0, -1), *((first + place, 1) for place in range(len(values)))]
             steps = [(first + place, place) for place in range(len(values))]
-            self._add([(0, values.start), *steps, *_times(-1, self.value(view_of(variable)))], True)
+            linked = [(0, values.start), *steps, *_times(-1, self.value(view_of(variable)))]
+            for row in (one, linked):
+                self._add(row, exact=True, general=True)
         return self._first_values[variable]
 
 
