@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from prunus.csp.expressions import Assignment, Expression
 
-_MERGED_AT_ONCE = 8
-"""Longer sums are merged only when read, so that `sum` of n terms takes O(n)."""
+_Opened = tuple["Sum", Iterable[Expression], Iterable[int], int]
+"""A sum, with its operands, their coefficients and its constant."""
 
 
 class Constant(Expression):
+    """`value` is what the user gave, which the text shows and a predicate gets."""
+
     __slots__ = ("value",)
 
     def __init__(self, code: int, value: Any = None, labelled: bool = False) -> None:
         super().__init__((), code, code, labelled)
-        self.value = value if labelled else code
+        self.value = code if value is None and not labelled else value
 
     def evaluate(self, assignment: Assignment) -> Any:
         return self.low
@@ -35,41 +38,64 @@ class Sum(Expression):
         self, operands: tuple[Expression, ...], coefficients: tuple[int, ...], constant: int = 0
     ) -> None:
         low = high = constant
-        short = True
         for operand, factor in zip(operands, coefficients, strict=True):
             low += factor * (operand.low if factor > 0 else operand.high)
             high += factor * (operand.high if factor > 0 else operand.low)
-            if isinstance(operand, Sum):
-                short &= operand._terms is not None and len(operand._terms[0]) < _MERGED_AT_ONCE
         super().__init__(operands, low, high)
-        self.coefficients, self.constant = coefficients, constant
-        self._terms = self._merge() if short else None
+        self.coefficients, self.constant, self._terms = coefficients, constant, None
 
     def terms(self) -> tuple[dict[Expression, int], int]:
-        """Each distinct operand that is no sum, with its coefficient; and the constant."""
+        """Each distinct operand that is no sum, with its coefficient; and the constant.
+
+        Sums within sums are merged only here, so that Python's `sum` of n terms takes O(n).
+        """
         if self._terms is None:
             self._terms = self._merge()
         return self._terms
 
     def _merge(self) -> tuple[dict[Expression, int], int]:
-        terms: dict[Expression, int] = {}
-        constant = self.constant
-        pending = list(zip(self.operands[::-1], self.coefficients[::-1], strict=True))
-        while pending:
-            node, factor = pending.pop()
-            if isinstance(node, Constant):
-                constant += factor * node.low
-            elif not isinstance(node, Sum):
-                terms[node] = terms.get(node, 0) + factor
-            elif node._terms is not None:
-                constant += factor * node._terms[1]
-                for term, coefficient in node._terms[0].items():
-                    terms[term] = terms.get(term, 0) + factor * coefficient
+        if len(self.operands) == 1 and not isinstance(self.operands[0], Sum | Constant):
+            factor = self.coefficients[0]  # The commonest case, `x + 1`, needs no walk.
+            return {self.operands[0]: factor} if factor else {}, self.constant
+        sums, factors = self._reach()
+        factors[self], constant = 1, 0
+        # Each sum comes after all that use it, so a shared one is opened only once.
+        for node, parts, coefficients, own in reversed(sums):
+            factor = factors.pop(node)
+            constant += factor * own
+            for part, coefficient in zip(parts, coefficients, strict=True):
+                factors[part] += factor * coefficient
+        terms = {}
+        for term, factor in factors.items():
+            if isinstance(term, Constant):
+                constant += factor * term.low
+            elif factor:
+                terms[term] = factor
+        return terms, constant
+
+    def _opened(self) -> _Opened:
+        if (merged := self._terms) is None:
+            return self, self.operands, self.coefficients, self.constant
+        return self, merged[0].keys(), merged[0].values(), merged[1]
+
+    def _reach(self) -> tuple[list[_Opened], dict[Expression, int]]:
+        """The sums in this one, inner ones first; and a zero for each node, in written order."""
+        sums: list[_Opened] = []
+        seen: dict[Expression, int] = {}
+        path = [whole := self._opened()]
+        unread = [iter(whole[1])]
+        while path:
+            for part in unread[-1]:
+                if part not in seen:
+                    seen[part] = 0
+                    if isinstance(part, Sum):
+                        path.append(inner := part._opened())
+                        unread.append(iter(inner[1]))
+                        break
             else:
-                constant += factor * node.constant
-                scaled = [factor * coefficient for coefficient in node.coefficients[::-1]]
-                pending += zip(node.operands[::-1], scaled, strict=True)
-        return {term: factor for term, factor in terms.items() if factor}, constant
+                sums.append(path.pop())
+                unread.pop()
+        return sums, seen
 
     def children(self) -> tuple[Expression, ...]:
         return tuple(self.terms()[0])
@@ -77,7 +103,10 @@ class Sum(Expression):
     def magnitude(self) -> int:
         """A bound on every partial sum, in any order."""
         terms, constant = self.terms()
-        return abs(constant) + sum(abs(c) * max(-t.low, t.high, 1) for t, c in terms.items())
+        total = abs(constant)
+        for term, coefficient in terms.items():
+            total += abs(coefficient) * max(-term.low, term.high, 1)
+        return max(total, -self.low, self.high)
 
     def evaluate(self, assignment: Assignment) -> Any:
         terms, total = self.terms()
@@ -186,20 +215,29 @@ class Guarded(Choice):
 class Element(Expression):
     """The entry that an index picks. The index is always in range."""
 
-    __slots__ = ()
+    __slots__ = ("_distinct", "_table")
 
     def __init__(self, index: Expression, entries: tuple[Expression, ...]) -> None:
-        reachable = entries[index.low : index.high + 1]
+        # A large table repeats few distinct nodes, and only those are looked at.
+        reachable = set(entries[index.low : index.high + 1])
+        distinct = tuple(dict.fromkeys(entries))
         low, high = min(x.low for x in reachable), max(x.high for x in reachable)
-        super().__init__((index, *entries), low, high, any(x.labelled for x in entries))
+        super().__init__((index, *distinct), low, high, any(x.labelled for x in distinct))
+        self._distinct, self.operands = self.operands, (index, *entries)
+        self._table: NDArray[np.int64] | None = None
+
+    def children(self) -> tuple[Expression, ...]:
+        return self._distinct
 
     def evaluate(self, assignment: Assignment) -> Any:
-        index, entries = assignment(self.operands[0]), self.operands[1:]
+        index = assignment(self.operands[0])
         if not isinstance(index, np.ndarray):
-            return assignment(entries[int(index)])
-        if all(isinstance(entry, Constant) for entry in entries):
-            return np.array([entry.low for entry in entries], np.int64)[index + 0]
-        index, *values = np.broadcast_arrays(index + 0, *map(assignment, entries))
+            return assignment(self.operands[1 + int(index)])
+        if self._table is None and all(isinstance(x, Constant) for x in self._distinct[1:]):
+            self._table = np.array([entry.low for entry in self.operands[1:]], np.int64)
+        if self._table is not None:
+            return self._table[index + 0]
+        index, *values = np.broadcast_arrays(index + 0, *map(assignment, self.operands[1:]))
         return np.take_along_axis(np.array(values), index[None], axis=0)[0]
 
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import enum
 import functools
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -15,12 +16,15 @@ from prunus.csp import operations
 from prunus.csp.arithmetic import Extreme, Sum
 from prunus.csp.domain import Integers, is_integer
 from prunus.csp.errors import ModelError
-from prunus.csp.expressions import OPERATIONS, Assignment, Expression, Operators
-from prunus.csp.limits import MAX_MAGNITUDE
+from prunus.csp.expressions import OPERATIONS, Assignment, Expression, Operators, holds_expression
+from prunus.csp.limits import MAX_VARIABLES
 from prunus.csp.logic import And, Or
 from prunus.csp.variables import Block, Variables
 
 Cells = NDArray[Any]
+
+_SINGLE = (str, bytes, frozenset, enum.Enum)
+"""Values that can be iterated, but that nobody means as a row."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class Shifted:
 
     def reshaped(self, change: Callable[[Any], Any]) -> Shifted:
         indices, offsets = np.asarray(change(self.indices)), np.asarray(change(self.offsets))
-        return replace(self, indices=indices, offsets=offsets)
+        return Shifted(self.owner, self.block, indices, offsets)
 
     def bounds(self) -> tuple[int, int]:
         codes = self.block.domain.codes
@@ -43,7 +47,7 @@ class Shifted:
         return codes[0] + int(self.offsets.min()), codes[-1] + int(self.offsets.max())
 
     def cell(self, index: int, offset: int) -> Expression:
-        variable = self.owner[index]
+        variable = self.owner.member(self.block, index)
         return Sum((variable,), (1,), offset) if offset else variable
 
 
@@ -89,46 +93,28 @@ class Array(Operators):
         return len(self.shape)
 
     def __len__(self) -> int:
+        if not self.shape:
+            raise TypeError("an array with no axes has no length")
         return self.shape[0]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Cells:
+        return np.array(self.cells, dtype)
 
     def __iter__(self) -> Iterator[Any]:
         if self.ndim == 1:
-            return iter(list(self.cells))
+            return iter(self.cells)
         return (self[row] for row in range(len(self)))
 
     def __getitem__(self, key: Any) -> Any:
         parts = key if isinstance(key, tuple) else (key,)
-        if any(isinstance(part, Operators) for part in parts):
-            return self._look_up(parts)
-        if self._cells is not None and len(parts) == self.ndim and all(map(is_integer, parts)):
-            return self._cells[key]
+        if len(parts) == len(self.shape) and all(type(part) is int for part in parts):
+            if self._cells is not None:
+                return self._cells[key]
+            if (shifted := self.shifted) is not None:
+                return shifted.cell(shifted.indices.item(parts), shifted.offsets.item(parts))
+        if any(holds_expression(part) or getattr(part, "dtype", None) == "O" for part in parts):
+            return OPERATIONS["look_up"](self, parts)
         return self._reshaped(lambda content: content[key])
-
-    def _look_up(self, parts: tuple[Any, ...]) -> Any:
-        """Index by expressions. Constants and slices go first, and leave one flat list."""
-        rest = self[tuple(slice(None) if isinstance(p, Operators) else p for p in parts)]
-        kept = [part for part in parts if not is_integer(part)]
-        if any(not isinstance(part, Operators | slice) for part in kept):
-            raise TypeError("beside an expression, an index may hold only integers and slices")
-        axes = [axis for axis, part in enumerate(kept) if isinstance(part, Operators)]
-        lengths = [rest.shape[axis] for axis in axes]
-        moved = np.moveaxis(rest.cells, axes, range(len(axes)))
-        columns = moved.reshape(math.prod(lengths), *moved.shape[len(axes) :])
-
-        def flat_index(*indices: Any) -> Any:
-            if len(indices) == 1:
-                return indices[0]
-            safe = map(operations.index_into, indices, lengths)
-            strides = [math.prod(lengths[axis + 1 :]) for axis in range(len(lengths))]
-            return Sum(tuple(safe), tuple(strides))
-
-        index = _broadcast(flat_index, [kept[axis] for axis in axes])
-        if isinstance(index, Array):
-            index = index.reshape(*index.shape, *[1] * (columns.ndim - 1))
-        entries = Array(columns)._reduce(tuple, 0)
-        if not isinstance(entries, Array):
-            entries = Array(_boxed(entries))
-        return _broadcast(operations.look_up, [entries, index])
 
     def _reshaped(self, change: Callable[[Any], Any]) -> Any:
         if self.shifted is None:
@@ -210,6 +196,13 @@ def _total(row: list[Any]) -> Expression:
     return Sum(tuple(map(operations.number, row)), (1,) * len(row))
 
 
+def weighted_total(weights: list[Any], values: list[Any]) -> Expression:
+    for factors, terms in ((weights, values), (values, weights)):
+        if all(map(is_integer, factors)):
+            return Sum(tuple(map(operations.number, terms)), tuple(map(int, factors)))
+    return _total(list(map(operations.SCALAR["*"], weights, values)))
+
+
 def extreme(row: list[Any], sign: int) -> Expression:
     if not row:
         raise ModelError("there is no least or greatest of no values")
@@ -219,111 +212,86 @@ def extreme(row: list[Any], sign: int) -> Expression:
 def _matrix_product(left: Array, right: Array) -> Any:
     if not (0 < left.ndim <= 2 and 0 < right.ndim <= 2) or left.shape[-1] != right.shape[0]:
         raise ModelError(f"`@` cannot multiply the shapes {left.shape} and {right.shape}")
+    if left.ndim == right.ndim == 1:
+        return weighted_total(left.tolist(), right.tolist())
     return (left * right).sum(-1) if right.ndim == 1 else (left[..., None] * right).sum(-2)
 
 
 def array(values: Any) -> Array:
     """An array of values or expressions, from nested lists or NumPy. Variables can index it."""
+    return array_of(values, is_nested)
+
+
+def array_of(values: Any, opens: Callable[[Any], bool]) -> Array:
+    """`opens` tells the collections that make an axis from those that are single values."""
     if isinstance(values, Array):
         return values
     if isinstance(values, np.ndarray):
-        return Array(values.astype(object))
-    if not _is_nested(values):
-        return Array(_boxed(values))
-    if isinstance(values, Mapping):
-        raise TypeError("expected a list, not a mapping; pass its .values()")
-    items = list(values)
-    if not any(map(_is_nested, items)):
+        return Array(np.asarray(values).astype(object))
+    if not opens(values):
+        return Array(boxed(values))
+    items = _items(values)
+    if set(map(type, items)) == {int} or not any(map(opens, items)):
         return Array(np.fromiter(items, object, len(items)))
-    rows = [array(item).cells for item in items]
+    rows = [array_of(item, opens).cells for item in items]
     if len({row.shape for row in rows}) > 1:
         raise ModelError("the rows of an array must have the same length")
     return Array(np.stack(rows))
 
 
-def flat_array(*values: Any) -> Array:
+def is_nested(value: Any) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, _SINGLE)
+
+
+def is_nested_beside_tuples(value: Any) -> bool:
+    """Where variables range over tuples, a tuple of constants is one value."""
+    return holds_expression(value) if isinstance(value, tuple) else is_nested(value)
+
+
+def flat_array(*values: Any, opens: Callable[[Any], bool] = is_nested) -> Array:
     """All the elements of some arrays and lists, however nested, in one row."""
     if len(values) == 1 and isinstance(values[0], Array):
         return values[0].ravel()
-    items = list(_leaves(values))
+    items: list[Any] = []
+
+    def gather(collection: Iterable[Any]) -> None:
+        for value in collection:
+            if isinstance(value, Expression):
+                items.append(value)
+            elif isinstance(value, Array | np.ndarray):
+                items.extend(array(value).cells.flat)
+            elif opens(value):
+                gather(_items(value))
+            else:
+                items.append(value)
+
+    gather(values)
     return Array(np.fromiter(items, object, len(items)))
 
 
-def _leaves(values: Iterable[Any]) -> Iterator[Any]:
+def _items(values: Iterable[Any]) -> list[Any]:
     if isinstance(values, Mapping):
         raise TypeError("expected a list, not a mapping; pass its .values()")
-    for value in values:
-        if _is_nested(value):
-            yield from _leaves(value)
-        else:
-            yield value
+    if isinstance(values, range) and values[MAX_VARIABLES:]:
+        raise ModelError(f"{values} is too long for an array; the limit is {MAX_VARIABLES:,}")
+    return list(values)
 
 
-def _is_nested(value: Any) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes | frozenset)
-
-
-def _boxed(value: Any) -> Cells:
+def boxed(value: Any) -> Cells:
+    """An array with no axes, even if the value is a tuple."""
     box = np.empty((), object)
     box[()] = value
     return box
 
 
-def _broadcast(function: Callable[..., Any], operands: list[Any]) -> Any:
-    if not any(isinstance(operand, Array) for operand in operands):
-        return function(*operands)
-    cells = [x.cells if isinstance(x, Array) else _boxed(x) for x in operands]
-    try:
-        cells = list(np.broadcast_arrays(*cells))
-    except ValueError:
-        shapes = " and ".join(str(x.shape) for x in cells)
-        raise ModelError(f"arrays of the shapes {shapes} do not fit together") from None
-    made = np.fromiter(map(function, *(x.flat for x in cells)), object, cells[0].size)
-    return Array(made.reshape(cells[0].shape)) if cells[0].ndim else made[0]
-
-
-def apply(name: str, *operands: Any) -> Any:
-    """An operator on expressions, or element by element on arrays."""
-    if all(isinstance(operand, Expression | int) for operand in operands):
-        return operations.SCALAR[name](*operands)
-    if name in ("+", "-") and (shifted := _shift(name, *operands)) is not None:
-        return Array(shifted)
-    # To a variable whose values are tuples, a tuple is one value.
-    kinds = (list, range, np.ndarray, *(() if any(map(_has_labels, operands)) else (tuple,)))
-    arrays = [array(x) if isinstance(x, kinds) else x for x in operands]
-    return _broadcast(operations.SCALAR[name], arrays)
-
-
-def _has_labels(operand: Any) -> bool:
-    if not isinstance(operand, Array):
-        return isinstance(operand, Expression) and operand.labelled
-    if operand.shifted is not None:
-        return operand.shifted.block.domain.labelled
-    return any(map(_has_labels, operand.cells.flat))
-
-
-def _shift(name: str, left: Any, right: Any) -> Shifted | None:
-    """Add constants to plain variables without making an object for each, if that applies."""
-    if name == "+" and not isinstance(left, Array):
-        left, right = right, left
-    if not isinstance(left, Array) or left.shifted is None or _has_labels(left):
-        return None
-    if isinstance(right, range):
-        right = np.arange(right.start, right.stop, right.step)
-    elif is_integer(right) or (isinstance(right, list) and all(map(is_integer, right))):
-        right = np.array(right)
-    if not isinstance(right, np.ndarray) or right.dtype.kind not in "iub" or not right.size:
-        return None
-    reach = max(map(abs, left.shifted.bounds())) + max(-int(right.min()), int(right.max()))
-    if reach > MAX_MAGNITUDE or right.shape != left.shape[left.ndim - right.ndim :]:
-        return None
-    amounts = right.astype(np.int64) * (1 if name == "+" else -1)
-    return replace(left.shifted, offsets=left.shifted.offsets + amounts)
-
-
-def _is_in(operand: Any, values: Iterable[Any]) -> Any:
-    listed = values if isinstance(values, range) else list(values)
-    return _broadcast(lambda cell: operations.is_in(cell, listed), [operand])
-
-
-OPERATIONS.update(apply=apply, isin=_is_in)
+def has_tuples(cell: Any) -> bool:
+    """Whether an expression, or one in an array, may have a tuple as its value."""
+    if not isinstance(cell, Expression | Array):
+        return False
+    if cell.owner is None or not cell.owner.labels.has_tuples:
+        return False
+    if isinstance(cell, Expression):
+        return cell.labelled
+    if cell.shifted is not None:
+        return cell.shifted.block.domain.labelled
+    return any(map(has_tuples, cell.cells.flat))

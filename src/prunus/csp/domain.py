@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import bisect
 import numbers
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, MappingView, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -17,15 +17,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from prunus.csp.errors import ModelError
+from prunus.csp.expressions import holds_expression
 from prunus.csp.limits import MAX_MAGNITUDE
 
 Integers = NDArray[np.int64]
 
 _FIRST_LABEL = MAX_MAGNITUDE + 1
+_INTEGERS = (int, np.integer, np.bool_)
 
 
 def is_integer(value: object) -> bool:
-    return isinstance(value, int | np.integer | np.bool_)
+    return isinstance(value, _INTEGERS)
 
 
 class Labels:
@@ -34,11 +36,15 @@ class Labels:
     def __init__(self) -> None:
         self._codes: dict[Hashable, int] = {}
         self._values: list[Hashable] = []
+        self.has_tuples = False
 
     def code(self, value: Any) -> int:
         if (is_integer(value) or _is_whole(value)) and abs(int(value)) <= MAX_MAGNITUDE:
             return int(value)
+        if holds_expression(value) or isinstance(value, Iterator | MappingView):
+            raise TypeError(f"expected one plain value, not {value!r}")
         if value not in self._codes:
+            self.has_tuples |= isinstance(value, tuple)
             self._codes[value] = _FIRST_LABEL + len(self._values)
             self._values.append(value)
         return self._codes[value]
@@ -97,7 +103,7 @@ class Domain:
 
     @cached_property
     def _value_array(self) -> NDArray[Any]:
-        if all(isinstance(value, bool | np.bool_) for value in self.values):
+        if all(isinstance(value, bool) for value in self.values):
             return np.array(self.values, bool)
         return np.fromiter(self.values, object, len(self))
 
@@ -109,20 +115,21 @@ def domain_of(name: str, values: Iterable[Any], labels: Labels) -> Domain:
         _require_valid(name, [values[0], values[-1]] if values else [])
         codes = values if values[0] != values[-1] else range(values[0], values[0] + 1)
         return Domain(codes, codes)
-    if not isinstance(values, Iterable):
+    if not isinstance(values, Iterable) or getattr(values, "ndim", 1) == 0:
         raise TypeError(
             f"the domain of {name} must be a range or a collection of values, not {values!r}"
         )
     listed = values.tolist() if isinstance(values, np.ndarray) else list(values)
     if isinstance(values, set | frozenset):
         listed.sort(key=repr)  # The order of a set of strings changes from run to run.
+    listed = [x.item() if isinstance(x, np.integer | np.bool_) else x for x in listed]
     _require_valid(name, listed)
     try:
         by_code = {labels.code(value): value for value in dict.fromkeys(listed)}
     except TypeError as error:
-        raise TypeError(f"the values of {name} must be hashable: {error}") from None
+        raise TypeError(f"the values of {name} must be hashable constants: {error}") from None
     ordered = _compact(sorted(by_code))
-    if all(type(value) is int or isinstance(value, np.integer) for value in by_code.values()):
+    if all(type(value) is int for value in by_code.values()):
         return Domain(ordered, ordered)
     own = tuple(by_code[code] for code in ordered)
     return Domain(ordered, own, labelled=not all(map(is_integer, own)))
@@ -137,7 +144,7 @@ def _require_valid(name: str, values: list[Any]) -> None:
                 f"the domain of {name} holds {value}, beyond the limit of 2**60 "
                 "that keeps 64-bit arithmetic exact"
             )
-        if isinstance(value, float) and value != value:
+        if isinstance(value, float | np.floating) and value != value:
             raise ModelError(f"the domain of {name} holds NaN, which does not equal itself")
 
 

@@ -10,24 +10,26 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from prunus.csp.domain import Integers
 from prunus.csp.errors import ModelError
 
 if TYPE_CHECKING:
     from prunus.csp.arrays import Array
+    from prunus.csp.domain import Integers
     from prunus.csp.variables import Variables
 
 
 def _operator(name: str, *, reflected: bool = False) -> Callable[[Any, Any], Any]:
     def method(self: Any, other: Any) -> Any:
         left, right = (other, self) if reflected else (self, other)
+        if isinstance(self, Expression) and (type(other) is int or isinstance(other, Expression)):
+            return OPERATIONS[name](left, right)
         return OPERATIONS["apply"](name, left, right)
 
     return method
 
 
 OPERATIONS: dict[str, Callable[..., Any]] = {}
-"""Filled by `arrays`, which builds on the node classes that build on this module."""
+"""Filled by `broadcasting`, which builds on the node classes that build on this module."""
 
 
 class Operators:
@@ -44,7 +46,7 @@ class Operators:
     __and__, __rand__ = _operator("&"), _operator("&", reflected=True)
     __or__, __ror__ = _operator("|"), _operator("|", reflected=True)
     __xor__, __rxor__ = _operator("^"), _operator("^", reflected=True)
-    __pow__ = _operator("**")
+    __pow__, __rpow__ = _operator("**"), _operator("**", reflected=True)
     __lt__, __le__, __gt__, __ge__ = map(_operator, ("<", "<=", ">", ">="))
     __eq__: Callable[[Any, Any], Any] = _operator("==")
     __ne__: Callable[[Any, Any], Any] = _operator("!=")
@@ -106,20 +108,23 @@ class Expression(Operators):
         self.operands = operands
         self.low, self.high = low, high
         self.labelled = labelled
-        self.owner: Variables | None = None
         self.needs: Expression | None = None
-        everything: tuple[Expression | Array, ...] = (*operands, *self.arrays)
+        owner: Variables | None = None
+        everything: tuple[Expression | Array, ...] = operands + self.arrays
         for operand in everything:
-            if operand.owner is not None and operand.owner is not self.owner:
-                if self.owner is not None:
-                    raise ModelError(f"{operand!r} belongs to another model")
-                self.owner = operand.owner
+            if operand.owner is not owner and operand.owner is not None:
+                if owner is not None:
+                    first = next(other for other in everything if other.owner is owner)
+                    raise ModelError(f"{operand!r} belongs to another model than {first!r}")
+                owner = operand.owner
             if operand.needs is not None:
                 self.require(operand.needs)
+        self.owner: Variables | None = owner
 
     def require(self, condition: Expression) -> None:
-        """Make this undefined where `condition` fails."""
-        self.needs = condition if self.needs is None else self.needs & condition
+        """Make this undefined where `condition` fails. Only for a node that is not yet shared."""
+        if condition is not self.needs:
+            self.needs = condition if self.needs is None else self.needs & condition
 
     @property
     def is_condition(self) -> bool:
@@ -138,6 +143,13 @@ class Expression(Operators):
             f"`{self!r}` is not a number before the model is solved. "
             f"To look it up in a list, write `array(values)[{self!r}]`"
         )
+
+
+def holds_expression(value: object) -> bool:
+    """Whether it is an expression or an array, or a collection with one inside."""
+    if isinstance(value, tuple | list | set | frozenset):
+        return any(map(holds_expression, value))
+    return isinstance(value, Operators)
 
 
 class Assignment:

@@ -4,8 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
-from prunus.csp.arithmetic import Sum
-from prunus.csp.arrays import apply, array, extreme, flat_array
+from prunus.csp.arrays import (
+    array,
+    array_of,
+    extreme,
+    flat_array,
+    is_nested_beside_tuples,
+    weighted_total,
+)
+from prunus.csp.broadcasting import apply
 from prunus.csp.errors import ModelError
 from prunus.csp.expressions import Expression
 from prunus.csp.logic import And, Or
@@ -38,8 +45,11 @@ def where(test: Any, then: Any, otherwise: Any) -> Any:
 
 
 def element(entries: Any, index: Any) -> Any:
-    """`entries[index]`, where the index is an expression."""
-    return array(entries)[index]
+    """`entries[index]`, where the index is an expression. An entry may be a tuple."""
+    if isinstance(index, tuple):
+        return array(entries)[index]
+    rows = list(entries) if isinstance(entries, tuple) else entries
+    return array_of(rows, is_nested_beside_tuples)[index]
 
 
 def linear(coefficients: Any, values: Any) -> Expression:
@@ -47,4 +57,4 @@ def linear(coefficients: Any, values: Any) -> Expression:
     left, right = flat_array(coefficients), flat_array(values)
     if len(left) != len(right):
         raise ModelError(f"linear got {len(left)} coefficients for {len(right)} values")
-    return Sum(tuple(left * right), (1,) * len(left))
+    return weighted_total(left.tolist(), right.tolist())

@@ -17,7 +17,7 @@ from prunus.csp.errors import ModelError
 from prunus.csp.expressions import Expression
 from prunus.csp.functions import all_of
 from prunus.csp.late_binding import warn_of_late_binding
-from prunus.csp.limits import MAX_THREADS
+from prunus.csp.limits import MAX_MAGNITUDE, MAX_THREADS
 from prunus.csp.logic import Not
 from prunus.csp.operations import condition, number
 from prunus.csp.predicates import predicate
@@ -77,6 +77,8 @@ class Model:
         """A soft constraint: a solution may break it, and then its objective is `weight` worse."""
         if not is_integer(weight) or weight < 0:
             raise ModelError(f"a weight must be an integer that is not negative, not {weight!r}")
+        if weight > MAX_MAGNITUDE:
+            raise ModelError(f"the weight {weight} is beyond the limit of 2**60")
         self._soft.append((self._constraint(rule, variables, name), int(weight)))
 
     def minimize(self, objective: Any) -> None:
@@ -174,28 +176,36 @@ class Model:
 
     def _checked(self, expression: Expression, name: str | None) -> Constraint:
         found = survey(expression)
-        if expression.owner not in (None, self._variables):
-            assert expression.owner is not None
-            stranger = expression.owner[int(found.scope()[0])] if len(found.scope()) else expression
+        scope = found.scope()
+        if expression.owner is not self._variables and expression.owner is not None:
+            stranger = expression.owner[int(scope[0])] if len(scope) else expression
             raise ModelError(f"the variable {stranger!r} belongs to another model")
         require_within_limits(found)
-        return Constraint(expression, name, found.scope(), found.predicates)
+        return Constraint(expression, name, scope, found.predicates)
 
     def _checked_objective(self, objective: Any) -> Expression:
-        if isinstance(objective, Array | list):
+        if isinstance(objective, Iterable) and not isinstance(objective, str):
             raise TypeError("the objective must be one expression; did you mean its sum?")
+        if callable(objective):
+            raise TypeError("the objective must be an expression such as `x + y`, not a function")
+        return self._checked_cost(number(objective), "the objective").condition
+
+    def _checked_cost(self, cost: Expression, what: str) -> Constraint:
         try:
-            return self._checked(number(objective), None).condition
+            if cost.needs is not None:
+                self._checked(cost.needs, None)
+            return self._checked(cost, None)
         except ModelError as error:
-            raise ModelError(f"in the objective: {error}") from None
+            raise ModelError(f"in {what}: {error}") from None
 
     def _problem(self, with_cost: bool = False) -> Problem:
         constraints, cost = list(self._hard), self._cost() if with_cost else None
+        if cost is not None and cost.needs is not None:
+            constraints.append(constraint_of(cost.needs))
         predicates = [call for constraint in constraints for call in constraint.predicates]
         if cost is not None:
-            predicates += self._checked(cost, None).predicates
-            if cost.needs is not None:
-                constraints.append(constraint_of(cost.needs))
+            what = "the objective with the weights of the soft constraints"
+            predicates += self._checked_cost(cost, what).predicates
         warn_of_late_binding(predicates)
         for call in predicates:
             call.forget()
@@ -209,6 +219,8 @@ class Model:
 
 
 def _condition(rule: Any, variables: tuple[Any, ...]) -> Expression:
+    if isinstance(rule, Expression) and not variables:
+        return condition(rule)
     if callable(rule):
         return predicate(rule, *variables)
     if variables:

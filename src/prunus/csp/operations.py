@@ -3,9 +3,14 @@
 from __future__ import annotations
 
 import functools
+import math
 import numbers
 from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
+from itertools import chain
 from typing import Any
+
+import numpy as np
 
 from prunus.csp.arithmetic import (
     Absolute,
@@ -18,13 +23,15 @@ from prunus.csp.arithmetic import (
     Remainder,
     Sum,
 )
-from prunus.csp.domain import is_integer
+from prunus.csp.domain import Labels, is_integer
 from prunus.csp.errors import ModelError
-from prunus.csp.expressions import Expression
-from prunus.csp.logic import RELATIONS, And, Comparison, Implication, Not, Or
-from prunus.csp.variables import Variables
+from prunus.csp.expressions import Assignment, Expression
+from prunus.csp.limits import MAX_MAGNITUDE
+from prunus.csp.logic import RELATIONS, And, Comparison, Condition, Implication, Not, Or
+from prunus.csp.variables import Variable, Variables
 
 _MAX_EXPONENT = 64
+_MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 def number(value: Any) -> Expression:
@@ -51,13 +58,30 @@ def term(value: Any, owner: Variables | None) -> Expression:
     return Constant(owner.labels.code(value), value, labelled=True)
 
 
+def constant_for(value: Any, labels: Labels) -> Constant:
+    """Any hashable value. An integer beyond the limit becomes a label, which no integer equals."""
+    code = labels.code(value)
+    return Constant(code, value, labelled=code > MAX_MAGNITUDE)
+
+
+def terms_of(values: Sequence[Any], owner: Variables | None) -> tuple[Expression, ...]:
+    """The `term` of each value. Equal integers share a node, which keeps a large table small."""
+    shared = {value: Constant(value) for value in {x for x in values if type(x) is int}}
+    return tuple([shared[x] if type(x) is int else term(x, owner) for x in values])
+
+
 def condition(value: Any) -> Expression:
     """An operand of logic. It is false where it is undefined."""
+    if isinstance(value, Condition) and value.needs is None:
+        return value
     found = Constant(int(value)) if is_integer(value) else value
-    if not isinstance(found, Expression) or not found.is_condition:
+    if not isinstance(found, Expression):
+        cure = "; for a function, write predicate(function, x, ...)" if callable(value) else ""
+        raise TypeError(f"expected a condition, not {value!r}{cure}")
+    if not found.is_condition:
         raise TypeError(
-            f"expected a condition, not {value!r}. `&`, `|` and `~` bind more tightly than "
-            "comparisons, which therefore need brackets: `(x < 1) | (y < 1)`"
+            f"expected a condition, not {value!r}. Compare it with something; and as `&`, `|` and "
+            "`~` bind more tightly than comparisons, bracket those: `(x < 1) | (y < 1)`"
         )
     return found if found.needs is None else Comparison("==", found, Constant(1)).total()
 
@@ -74,6 +98,8 @@ def _add(left: Any, right: Any, sign: int = 1) -> Expression:
 
 
 def _multiply(left: Any, right: Any) -> Expression:
+    if type(left) is int:
+        return Sum((number(right),), (left,))
     left, right = number(left), number(right)
     if isinstance(left, Constant):
         return Sum((right,), (left.low,))
@@ -84,7 +110,7 @@ def _multiply(left: Any, right: Any) -> Expression:
 
 def _power(base: Any, exponent: Any) -> Expression:
     if not is_integer(exponent) or not 0 <= exponent <= _MAX_EXPONENT:
-        raise TypeError(f"an exponent must be an integer from 0 to 64, not {exponent!r}")
+        raise TypeError(f"an exponent must be a constant from 0 to 64, not {exponent!r}")
     if exponent < 2:
         return Sum((number(base),), (int(exponent),), 1 - int(exponent))
     half = number(base) if exponent < 4 else _power(base, exponent // 2)
@@ -100,17 +126,35 @@ def _divisor(value: Any) -> Expression:
 
 
 def compare(relation: str, left: Any, right: Any) -> Expression:
-    if is_integral(left) and is_integral(right):
-        return Comparison(relation, number(left), number(right)).total()
-    owner = owner_of((left, right))
-    if relation in ("==", "!="):
-        for value in (left, right):
-            if isinstance(value, list | set | dict):
-                raise TypeError(f"cannot compare one value with the collection {value!r}")
-        return Comparison(relation, term(left, owner), term(right, owner)).total()
+    if not isinstance(left, Expression):
+        if not isinstance(right, Expression):
+            holds = bool(RELATIONS[relation](left, right))
+            return Constant(int(holds), holds)
+        left = _comparand(_MIRRORED[relation], left, right)
+    elif not isinstance(right, Expression):
+        right = _comparand(relation, right, left)
+    if relation in ("==", "!=") or not (left.labelled or right.labelled):
+        return Comparison(relation, left, right).total()
     from prunus.csp.predicates import Ordering
 
-    return Ordering(RELATIONS[relation], (term(left, owner), term(right, owner)), relation).total()
+    return Ordering(RELATIONS[relation], (left, right), relation).total()
+
+
+def _comparand(relation: str, value: Any, other: Expression) -> Expression:
+    """The node for a plain value in `other <relation> value`."""
+    if type(value) is int and -MAX_MAGNITUDE <= value <= MAX_MAGNITUDE:
+        return Constant(value)
+    if isinstance(value, list | set | dict):
+        raise TypeError(f"cannot compare one value with the collection {value!r}; see `isin`")
+    value = value.item() if isinstance(value, np.number | np.bool_) else value
+    if relation in ("==", "!=") or other.labelled:
+        return constant_for(value, Labels() if other.owner is None else other.owner.labels)
+    if not isinstance(value, numbers.Real | Decimal) or value != value:
+        raise TypeError(f"`{other!r}` is an integer, and cannot be ordered against {value!r}")
+    # Any number, however large, orders the integers in reach as some nearby integer does.
+    given: Any = value
+    near = other.low - 1 if given < other.low else other.high + 1 if given > other.high else given
+    return Constant(math.ceil(near) if relation in ("<", ">=") else math.floor(near), value)
 
 
 def is_integral(value: Any) -> bool:
@@ -121,9 +165,11 @@ def _implies(premise: Any, consequence: Any) -> Expression:
     return Implication((Not((condition(premise),)), condition(consequence)))
 
 
-def choose(test: Any, then: Any, otherwise: Any) -> Expression:
-    owner = owner_of((test, then, otherwise))
-    test, then, otherwise = condition(test), term(then, owner), term(otherwise, owner)
+def choose(test: Any, then: Any, otherwise: Any) -> Any:
+    test = condition(test)
+    if (owner := test.owner) is None:
+        return then if Assignment({})(test) else otherwise
+    then, otherwise = term(then, owner), term(otherwise, owner)
     choice = Choice(test, then, otherwise)
     choice.needs = None  # Only the branch that is taken must be defined.
     for taken, branch in ((test, then), (Not((test,)), otherwise)):
@@ -145,12 +191,15 @@ def index_into(given: Any, length: int) -> Expression:
 def look_up(entries: Sequence[Any], index: Any) -> Expression:
     if not entries:
         raise ModelError(f"{index!r} cannot index an empty array")
-    owner = owner_of((index, *entries))
-    return Element(index_into(index, len(entries)), tuple(term(x, owner) for x in entries))
+    place = index_into(index, len(entries))
+    return Element(place, terms_of(entries, owner_of(chain([place], entries))))
 
 
-def is_in(value: Expression, values: Iterable[Any]) -> Expression:
-    if isinstance(values, range) and values and not value.labelled:
+def is_in(value: Any, values: Iterable[Any]) -> Expression:
+    if isinstance(values, range) and isinstance(value, Variable) and value.labelled:
+        values = [c for c in value.block.domain.codes if c <= MAX_MAGNITUDE and c in values]
+    if isinstance(values, range) and values and is_integral(value):
+        value = number(value)
         low, high = sorted((values[0], values[-1]))
         within: Expression = (value >= low) & (value <= high)
         return condition(within if abs(values.step) == 1 else within & _on_grid(value, values))

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-import contextlib
 import inspect
-from collections.abc import Callable, Iterator, Sequence
+import reprlib
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, MappingView, Sequence
 from typing import Any
 
 import numpy as np
 
 from prunus.csp.arithmetic import Constant
-from prunus.csp.arrays import Array, array
+from prunus.csp.arrays import Array, array_of, is_nested_beside_tuples
 from prunus.csp.errors import PredicateError
-from prunus.csp.expressions import Assignment, Expression
+from prunus.csp.expressions import Assignment, Expression, holds_expression
+from prunus.csp.late_binding import surroundings
 from prunus.csp.lazy import lazy
 from prunus.csp.logic import Condition
-from prunus.csp.operations import owner_of, term
 from prunus.csp.variables import Variable
 
 _FEW_CALLS = 64
@@ -26,14 +27,12 @@ class Predicate(Condition):
     """A function of the operands' values, which it gets in the shapes of its arguments."""
 
     def __init__(self, function: Callable[..., Any], arguments: Sequence[Any]) -> None:
-        self.arguments = [array(x) if isinstance(x, list) else x for x in arguments]
-        cells = [cell for x in self.arguments for cell in _cells(x)]
-        owner = owner_of(cells)
-        super().__init__(tuple(term(cell, owner) for cell in cells))
+        self.arguments = list(map(_argument, arguments))
+        super().__init__(tuple([_operand(cell) for x in self.arguments for cell in _cells(x)]))
         self.function = function
         self.name: str | None = None
-        self.surroundings = _surroundings(function)
-        self._nested = any(isinstance(x, Array) for x in self.arguments)
+        self.surroundings = surroundings(function)
+        self._nested = Array in map(type, self.arguments)
 
     @lazy
     def formula(self) -> Expression | None:
@@ -65,7 +64,10 @@ class Predicate(Condition):
             return False
         except Exception as error:
             pairs = zip(self.arguments, values, strict=True)
-            shown = ", ".join(f"{argument!r}={value!r}" for argument, value in pairs)
+            shown = ", ".join(
+                f"{argument!r}={value!r}" if holds_expression(argument) else reprlib.repr(value)
+                for argument, value in pairs
+            )
             raise PredicateError(
                 f"the constraint {self.name or repr(self)!r} raised "
                 f"{type(error).__name__}: {error} for {shown}"
@@ -110,16 +112,27 @@ def decoder(expression: Expression) -> Callable[[int], Any]:
     return bool if isinstance(expression, Condition) else int
 
 
-def _surroundings(function: Any) -> dict[str, tuple[int, Any]]:
-    """The plain values that a function now reads from outside, each with the id of where it is."""
-    if not inspect.isfunction(function):
-        return {}
-    code, known = function.__code__, function.__globals__
-    found = {name: (id(known), known[name]) for name in code.co_names if name in known}
-    for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
-        with contextlib.suppress(ValueError):  # It has no value yet.
-            found[name] = id(cell), cell.cell_contents
-    return {name: seen for name, seen in found.items() if isinstance(seen[1], int | float | str)}
+def _argument(given: Any) -> Any:
+    """An expression, an array, or a constant that the function gets as it is."""
+    if isinstance(given, Expression):
+        return given
+    if isinstance(given, Mapping) and holds_expression([*given, *given.values()]):
+        raise TypeError("a predicate cannot take a mapping of variables; pass its .values()")
+    if isinstance(given, set | frozenset) and holds_expression(given):
+        raise TypeError("a predicate cannot take a set of variables, which has no order")
+    is_row = isinstance(given, list | Iterator | MappingView | deque) or holds_expression(given)
+    if is_row or (isinstance(given, np.ndarray) and given.dtype == object):
+        return array_of(given, _is_row)
+    return given
+
+
+def _is_row(value: Any) -> bool:
+    return is_nested_beside_tuples(value) and not isinstance(value, Mapping | set | range)
+
+
+def _operand(cell: Any) -> Expression:
+    """Only the function sees a constant, so any object will do, and it needs no code."""
+    return cell if isinstance(cell, Expression) else Constant(0, cell, labelled=True)
 
 
 def _cells(argument: Any) -> Any:
@@ -143,12 +156,19 @@ def predicate(function: Callable[..., Any], *arguments: Any) -> Expression:
             f"the predicate {name}{inspect.signature(function)} cannot take {len(arguments)} "
             "arguments. Name its variables after it: require(lambda a, b: a < b, x, y)"
         )
+    if arguments and all(isinstance(argument, str) for argument in arguments):
+        raise TypeError(
+            f"a predicate is followed by variables, not by names such as {arguments[0]!r}; "
+            f"write model[{arguments[0]!r}]"
+        )
     return Predicate(function, arguments).total()
 
 
 def _can_take(function: Callable[..., Any], count: int) -> bool:
-    if inspect.isfunction(function) and function.__code__.co_argcount == count:
-        return True
+    if inspect.isfunction(function) and not function.__code__.co_kwonlyargcount:
+        most = function.__code__.co_argcount
+        if most - len(function.__defaults__ or ()) <= count <= most:
+            return True
     try:
         inspect.signature(function, follow_wrapped=False).bind(*range(count))
     except TypeError:

@@ -15,7 +15,7 @@ from prunus.csp.survey import survey
 from prunus.csp.variables import Variables
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Constraint:
     condition: Expression
     given_name: str | None

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, KeysView, Mapping, ValuesView
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
 
 from prunus.csp.arrays import Array, array
-from prunus.csp.domain import Integers
+from prunus.csp.domain import Integers, is_integer
 from prunus.csp.errors import ModelError, NoSolutionError
 from prunus.csp.expressions import Assignment, Expression
 from prunus.csp.predicates import decoder
 from prunus.csp.survey import require_within_limits, survey
-from prunus.csp.variables import Block, Variables
+from prunus.csp.variables import Block, Variable, Variables
 
 Status = Literal["optimal", "satisfied", "unsatisfiable", "unknown"]
 
@@ -22,7 +22,7 @@ Status = Literal["optimal", "satisfied", "unsatisfiable", "unknown"]
 class Solution(Mapping[Any, Any]):
     """The values of a model's variables. Its keys are their names.
 
-    It can also be indexed by a variable, an expression, or an array or a list of them.
+    It can also be indexed by a variable, an expression, or an array, a list or a dict of them.
     """
 
     __slots__ = ("_blocks", "_codes", "_variables")
@@ -30,6 +30,9 @@ class Solution(Mapping[Any, Any]):
     def __init__(self, variables: Variables, codes: Integers) -> None:
         self._variables, self._codes = variables, codes
         self._blocks = len(variables.blocks)
+        # A lazy iterator may outlive later declarations, of which its solutions know nothing.
+        while self._blocks and variables.blocks[self._blocks - 1].stop > len(codes):
+            self._blocks -= 1
 
     def __len__(self) -> int:
         return self._blocks
@@ -38,8 +41,12 @@ class Solution(Mapping[Any, Any]):
         return (block.name for block in self._variables.blocks[: self._blocks])
 
     def __getitem__(self, key: Any) -> Any:
-        if isinstance(key, list | tuple):
-            return [self[item] for item in key]
+        if type(key) is Variable and key.owner is self._variables and key.index < len(self._codes):
+            return key.block.domain.value(self._codes.item(key.index))
+        if isinstance(key, Mapping):
+            return dict(zip(key, self[key.values()], strict=True))
+        if isinstance(key, list | tuple | Iterator | KeysView | ValuesView):
+            return [item if is_integer(item) else self[item] for item in key]
         if isinstance(key, np.ndarray):
             key = array(key)
         if not isinstance(key, Expression | Array):
@@ -76,7 +83,7 @@ class Solution(Mapping[Any, Any]):
                 return codes + shifted.offsets
             return shifted.block.domain.values_of(codes)
         values = [self._value(cell) for cell in cells.cells.flat]
-        if all(isinstance(value, int) for value in values):
+        if all(type(value) in (int, bool) and abs(value) < 2**63 for value in values):
             return np.array(values, None if values else np.int64).reshape(cells.shape)
         return np.fromiter(values, object, len(values)).reshape(cells.shape)
 
@@ -123,6 +130,10 @@ class Result:
 
     interrupted: bool = False
     """Whether Ctrl-C ended the solve."""
+
+    def __bool__(self) -> bool:
+        """Whether there is a solution."""
+        return self.solution is not None
 
     def __getitem__(self, key: Any) -> Any:
         if self.solution is None:

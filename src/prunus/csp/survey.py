@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,16 +11,19 @@ from prunus.csp.domain import Integers
 from prunus.csp.errors import ModelError
 from prunus.csp.expressions import Expression
 from prunus.csp.limits import MAX_MAGNITUDE, MAX_NESTING
+from prunus.csp.logic import Condition
 from prunus.csp.predicates import Predicate
 from prunus.csp.variables import Variable
 
+_BOUNDED = (Variable, Condition)
 
-@dataclass
+
+@dataclass(slots=True)
 class Survey:
-    indices: list[int] = field(default_factory=list)
-    index_arrays: list[Integers] = field(default_factory=list)
-    predicates: list[Predicate] = field(default_factory=list)
-    nodes: list[Expression] = field(default_factory=list)
+    indices: list[int]
+    index_arrays: list[Integers]
+    predicates: list[Predicate]
+    nodes: list[Expression]
 
     def scope(self) -> Integers:
         """The indices of the variables, each once and in order."""
@@ -34,20 +37,21 @@ class Survey:
 
 
 def survey(root: Expression) -> Survey:
-    found, seen, layer = Survey(), {root}, [root]
-    while layer:
-        node = layer.pop()
+    found, seen, pending = Survey([], [], [], []), {root}, [root]
+    while pending:
+        node = pending.pop()
         found.nodes.append(node)
-        if isinstance(node, Variable):
+        if type(node) is Variable:
             found.indices.append(node.index)
             continue
         if isinstance(node, Predicate):
             found.predicates.append(node)
-        found.index_arrays += [x.shifted.indices for x in node.arrays if x.shifted is not None]
-        for child in _below(node):
+        if node.arrays:
+            found.index_arrays += [x.shifted.indices for x in node.arrays if x.shifted is not None]
+        for child in _below(node) if node.arrays else node.children():
             if child not in seen:
                 seen.add(child)
-                layer.append(child)
+                pending.append(child)
     return found
 
 
@@ -59,9 +63,11 @@ def _below(node: Expression) -> tuple[Expression, ...]:
 
 
 def require_within_limits(found: Survey) -> None:
-    for node in found.nodes:
+    for node in reversed(found.nodes):  # Inner ones first, to name the cause and not its effects.
+        if isinstance(node, _BOUNDED) or node.labelled:
+            continue
         reach = node.magnitude() if isinstance(node, Sum) else max(-node.low, node.high)
-        if reach > MAX_MAGNITUDE and not node.labelled:
+        if reach > MAX_MAGNITUDE:
             raise ModelError(
                 f"`{node!r}` can reach {reach}, beyond the limit of 2**60 "
                 "that keeps 64-bit arithmetic exact"
@@ -76,5 +82,6 @@ def require_within_limits(found: Survey) -> None:
 def _depth(root: Expression) -> int:
     depth, layer = 0, {root}
     while layer and depth <= MAX_NESTING:
-        depth, layer = depth + 1, {child for node in layer for child in _below(node)}
+        inner = (node for node in layer if type(node) is not Variable)
+        depth, layer = depth + 1, {child for node in inner for child in _below(node)}
     return depth

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import ast
+import functools
 import inspect
+import reprlib
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -13,7 +16,7 @@ from prunus.csp import arithmetic, logic
 from prunus.csp.arrays import Array, Shifted
 from prunus.csp.constraints.base import Global
 from prunus.csp.constraints.counting import Cardinality, Count
-from prunus.csp.constraints.scheduling import NoOverlap
+from prunus.csp.constraints.scheduling import Cumulative, NoOverlap
 from prunus.csp.constraints.sequences import Lex
 from prunus.csp.constraints.table import Table
 from prunus.csp.predicates import Ordering, Predicate
@@ -70,6 +73,8 @@ class _Writer:
             case logic.Implication():
                 premise, consequence = node.operands[0].operands[0], node.operands[1]
                 return f"{self.text(premise, ATOM)}.implies({self.text(consequence)})", ATOM
+            case logic.Junction() if len(node.children()) == 1:
+                return self.write(node.children()[0])
             case logic.And():
                 return self.join(node.children(), " & ", SUM) or "True", AND
             case logic.Or():
@@ -96,7 +101,7 @@ class _Writer:
                 return f"{node.title}({self._arguments(node)})"
             case Array():
                 return self._array(node)
-        return "..." if node is ... else repr(node)
+        return "..." if node is ... else reprlib.repr(node)
 
     def _arguments(self, node: Global) -> str:
         match node:
@@ -104,13 +109,21 @@ class _Writer:
                 kind = "allowed" if node.allowed else "forbidden"
                 return f"{self.text(node.arrays[0])}, {len(node.rows)} {kind} rows"
             case Cardinality():
-                wanted = [count.operands[0] for count in node.counts]
-                return f"{self.text(node.arrays[0])}, of {self.join(wanted)}"
+                limits = zip(node.counts, *node.arrays[1:], strict=True)
+                shown = [self._occurrences(*limit) for limit in islice(limits, _SHOWN)]
+                shown += ["..."] * (len(node.counts) > _SHOWN)
+                return f"{self.text(node.arrays[0])}, {{{', '.join(shown)}}}"
+            case Cumulative():
+                return self.join((*node.arrays[:3], node.arrays[3][0]))
             case NoOverlap():
                 return self.join((*node.arrays[0::2], *node.arrays[1::2]))
             case Lex() if node.strict:
                 return f"{self.join(node.arrays)}, strict=True"
         return self.join(node.arrays)
+
+    def _occurrences(self, count: Count, least: Any, most: Any) -> str:
+        times = self.text(least) if least is most else f"range({least.low}, {most.low + 1})"
+        return f"{self.text(count.operands[0])}: {times}"
 
     def _sum(self, node: arithmetic.Sum) -> tuple[str, int]:
         terms, constant = node.terms()
@@ -124,6 +137,8 @@ class _Writer:
             parts += ["+ ..."] * (len(items) > _SHOWN) + [self._term(*items[-1])]
         if constant:
             parts.append(f"{'+' if constant > 0 else '-'} {abs(constant)}")
+        if items[0][1] == -1:  # A leading minus binds more tightly than `//` and `%`.
+            parts[0] = f"- {self.text(items[0][0], ATOM)}"
         first = parts[0].removeprefix("+ ").replace("- ", "-", parts[0].startswith("-"))
         return " ".join([first, *parts[1:]]), SUM if len(parts) > 1 else PRODUCT
 
@@ -153,6 +168,10 @@ def _is_whole_block(shifted: Shifted) -> bool:
 
 
 def _function(function: Any) -> str:
+    if isinstance(function, functools.partial):
+        given = [_function(function.func), *map(reprlib.repr, function.args)]
+        given += [f"{name}={reprlib.repr(value)}" for name, value in function.keywords.items()]
+        return f"partial({', '.join(given)})"
     if inspect.isfunction(function) and function.__name__ == "<lambda>":
         try:
             return f"({ast.unparse(syntax_of(function))})"

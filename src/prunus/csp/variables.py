@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import bisect
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -40,8 +40,10 @@ class Variable(Expression):
     __slots__ = ("block", "index")
 
     def __init__(self, owner: Variables, block: Block, index: int) -> None:
+        # Without `super().__init__`, which would double the time to make a million of these.
         domain = block.domain
-        super().__init__((), domain.codes[0], domain.codes[-1], domain.labelled)
+        self.low, self.high, self.labelled = domain.codes[0], domain.codes[-1], domain.labelled
+        self.operands, self.needs = (), None
         self.owner, self.block, self.index = owner, block, index
 
     @property
@@ -65,15 +67,20 @@ class Variables:
         self.by_name: dict[str, Block] = {}
         self._starts: list[int] = []
         self._objects: dict[int, Variable] = {}
-        self._domains: dict[range, Domain] = {}
+        self._domains: dict[Hashable, Domain] = {}
 
     def __len__(self) -> int:
         return self.blocks[-1].stop if self.blocks else 0
 
     def __getitem__(self, index: int) -> Variable:
         found = self._objects.get(index)
+        return self.member(self.block_of(index), index) if found is None else found
+
+    def member(self, block: Block, index: int) -> Variable:
+        """`self[index]`, for one who knows its block."""
+        found = self._objects.get(index)
         if found is None:
-            found = self._objects.setdefault(index, Variable(self, self.block_of(index), index))
+            found = self._objects.setdefault(index, Variable(self, block, index))
         return found
 
     def __iter__(self) -> Iterator[Variable]:
@@ -91,8 +98,10 @@ class Variables:
         if stop > MAX_VARIABLES:
             raise ModelError(f"{name} takes the model past {MAX_VARIABLES:,} variables, the limit")
         domain = domain_of(name, values, self.labels)
-        if isinstance(domain.values, range):
-            domain = self._domains.setdefault(domain.values, domain)
+        # Variables with one domain can share tables. Values may be equal and yet differ, as 1 and
+        # 1.0 do, so they go by identity.
+        own = None if domain.values is domain.codes else tuple(map(id, domain.values))
+        domain = self._domains.setdefault((domain.codes, own), domain)
         block = self.by_name[name] = Block(name, shape, domain, len(self), stop)
         self.blocks.append(block)
         self._starts.append(block.start)
@@ -122,7 +131,7 @@ class Variables:
 
     def values(self, codes: Integers) -> NDArray[Any]:
         """From codes to the user's values, which are `int64` if all are integers."""
-        if not any(block.domain.labelled for block in self.blocks):
+        if not any(block.domain.labelled and block.stop > block.start for block in self.blocks):
             return codes
         values = np.empty(codes.shape, object)
         for block in self.blocks:

@@ -8,13 +8,13 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from prunus.csp.arrays import Array, flat_array
+from prunus.csp.arrays import Array, flat_array, has_tuples, is_nested, is_nested_beside_tuples
 from prunus.csp.domain import Integers
 from prunus.csp.errors import ModelError
 from prunus.csp.expressions import Assignment, Expression
 from prunus.csp.limits import MAX_MAGNITUDE
 from prunus.csp.logic import Condition
-from prunus.csp.operations import number, term
+from prunus.csp.operations import number, terms_of
 from prunus.csp.variables import Variables
 
 Verdicts = NDArray[np.bool_]
@@ -53,13 +53,25 @@ def _as_columns(codes: Integers, shape: tuple[int, ...]) -> Integers:
     return np.broadcast_to(padded, (len(codes), *shape)).reshape(len(codes), int(np.prod(shape)))
 
 
-def terms(*values: Any, owner: Variables | None = None) -> Array:
-    """A flat array of expressions, whose values need not be integers."""
-    flat = flat_array(*values)
+def terms(*values: Any, owner: Variables | None = None, tuples: bool = False) -> Array:
+    """A flat array of expressions, whose values need not be integers.
+
+    Where it holds no variable, `owner` gives those values their codes. A tuple of constants is
+    one value if `tuples` says so, or if a variable beside it ranges over tuples.
+    """
+    if len(values) == 1 and isinstance(values[0], tuple):
+        values = (list(values[0]),)
+    flat = flat_array(*values, opens=is_nested_beside_tuples)
     if flat.shifted is not None:
         return flat
-    owner = owner if flat.owner is None else flat.owner
-    return flat_array([term(cell, owner) for cell in flat])
+    if flat.owner is not None:
+        owner = flat.owner
+    elif owner is None:
+        owner = Variables()
+    cells = flat.tolist()
+    if not (tuples or has_tuples(flat)):
+        cells = flat_array(cells).tolist()
+    return flat_array(terms_of(cells, owner))
 
 
 def numbers(values: Any, length: int | None = None) -> Array:
@@ -67,8 +79,10 @@ def numbers(values: Any, length: int | None = None) -> Array:
     flat = flat_array(values)
     if flat.shifted is not None and not flat.shifted.block.domain.labelled:
         return flat
-    single = length is not None and not hasattr(values, "__iter__")
-    return flat_array([number(cell) for cell in flat] * (length if single and length else 1))
+    single = not is_nested(values) or getattr(values, "ndim", 1) == 0
+    return flat_array(
+        [number(cell) for cell in flat] * (length if single and length is not None else 1)
+    )
 
 
 def require_same_length(title: str, **arrays: Array) -> None:

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from prunus.csp.arrays import Array
+from prunus.csp.arrays import Array, has_tuples
 from prunus.csp.constraints.base import Global, Verdicts, terms
 from prunus.csp.domain import Integers
 from prunus.csp.errors import ModelError
 from prunus.csp.expressions import Assignment, Expression
 from prunus.csp.logic import And
-from prunus.csp.operations import number, term
+from prunus.csp.operations import constant_for, number, term
+from prunus.csp.variables import Variables
 
 
 class Count(Expression):
@@ -31,8 +32,12 @@ class Count(Expression):
 
 def count(values: Any, wanted: Any) -> Expression:
     """How many of the values equal `wanted`, which may be an expression too."""
-    cells = terms(values, owner=getattr(wanted, "owner", None))
-    return Count(cells, term(wanted, cells.owner))
+    owner = wanted.owner if isinstance(wanted, Expression) else None
+    owner = Variables() if owner is None else owner
+    cells = terms(values, owner=owner, tuples=isinstance(wanted, tuple) or has_tuples(wanted))
+    if isinstance(wanted, list | set | range | Array):
+        raise TypeError(f"count looks for one value, not {wanted!r}; sum an `isin` instead")
+    return Count(cells, term(wanted, owner if cells.owner is None else cells.owner))
 
 
 class Cardinality(Global):
@@ -57,7 +62,8 @@ class Cardinality(Global):
 
 def cardinality(values: Any, counts: Mapping[Any, Any]) -> Expression:
     """Each key of `counts` occurs that often: a number, an expression, or a `range` of numbers."""
-    cells = terms(values)
+    owner = Variables()
+    cells = terms(values, owner=owner)
     if not isinstance(counts, Mapping) or not counts:
         raise TypeError("cardinality needs a mapping from values to how often they occur")
     least, most = [], []
@@ -68,5 +74,6 @@ def cardinality(values: Any, counts: Mapping[Any, Any]) -> Expression:
             raise ModelError(f"the range for {value!r} in cardinality must have a step of 1")
         least.append(number(times.start if isinstance(times, range) else times))
         most.append(number(times.stop - 1) if isinstance(times, range) else least[-1])
-    wanted = [term(value, cells.owner) for value in counts]
+    labels = (owner if cells.owner is None else cells.owner).labels
+    wanted: list[Expression] = [constant_for(value, labels) for value in counts]
     return Cardinality(cells, wanted, terms(least), terms(most)).total()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,8 @@ class Circuit(Global):
         size = len(self.arrays[0])
         successors = [index_into(cell, size) for cell in self.arrays[0]]
         parts = [cell.needs for cell in successors if cell.needs is not None]
+        # `parts` has the needs now. The cells may be the user's own nodes, so copies go without.
+        successors = [copy.copy(cell) if cell.needs is not None else cell for cell in successors]
         for cell in successors:
             cell.needs = None
         place: Any = 0

@@ -10,11 +10,12 @@ import numpy as np
 from prunus.csp.arithmetic import Constant, Sum
 from prunus.csp.arrays import Array
 from prunus.csp.constraints.base import Global, Verdicts, numbers, terms
-from prunus.csp.domain import Integers, Labels
+from prunus.csp.domain import Integers
 from prunus.csp.errors import ModelError
 from prunus.csp.expressions import Expression
 from prunus.csp.logic import And, Comparison, Or
 from prunus.csp.operations import is_in, look_up
+from prunus.csp.variables import Variables
 
 
 class Regular(Global):
@@ -59,8 +60,9 @@ def regular(
 
     `transitions` maps `(state, value)` to the next state, or lists `(state, value, next)`.
     """
-    letters = terms(word)
-    labels = Labels() if letters.owner is None else letters.owner.labels
+    owner = Variables()
+    letters = terms(word, owner=owner)
+    labels = (owner if letters.owner is None else letters.owner).labels
     states = {start: 0}
     edges: dict[tuple[int, int], int] = {}
     for source, value, target in _triples(transitions):
@@ -73,6 +75,8 @@ def regular(
     for (state, code), following in edges.items():
         moves[state, symbols.searchsorted(code)] = following
     final = np.zeros(len(moves), bool)
+    if not isinstance(accepting, Iterable):
+        raise TypeError(f"regular needs a collection of accepting states, not {accepting!r}")
     for name in accepting:
         if name not in states:
             raise ModelError(f"the accepting state {name!r} of regular is in no transition")

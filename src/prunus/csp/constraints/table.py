@@ -15,6 +15,7 @@ from prunus.csp.errors import ModelError
 from prunus.csp.expressions import Expression
 from prunus.csp.limits import MAX_MAGNITUDE
 from prunus.csp.logic import And, Comparison, Not, Or
+from prunus.csp.variables import Variables
 
 
 class Table(Global):
@@ -48,10 +49,11 @@ def _as_keys(rows: Integers) -> Any:
 
 def table(values: Any, rows: Iterable[Any], *, allowed: bool = True) -> Expression:
     """The values form one of the rows or, if not `allowed`, none of them."""
-    columns = terms(values)
+    owner = Variables()
+    columns = terms(values, owner=owner)
     if not len(columns):
         raise ModelError("a table needs at least one variable")
-    labels = Labels() if columns.owner is None else columns.owner.labels
+    labels = (owner if columns.owner is None else columns.owner).labels
     codes = _codes(rows, len(columns), labels)
     return Table(columns, np.unique(codes, axis=0), bool(allowed)).total()
 

@@ -15,9 +15,9 @@ from prunus.csp.arithmetic import Constant
 from prunus.csp.expressions import Assignment, Expression
 from prunus.csp.logic import And, Not, Or
 from prunus.csp.survey import require_within_limits, survey
-from prunus.csp.tracing.sandbox import admit
-from prunus.csp.tracing.symbols import Fork, Path, Symbol, Untraceable
-from prunus.csp.variables import Variable
+from prunus.csp.tracing.path import Fork, Path, Untraceable
+from prunus.csp.tracing.sandbox import Sandbox
+from prunus.csp.tracing.symbols import Symbol, symbol_for
 
 _MAX_RUNS = 600
 _SAMPLES = 4
@@ -31,7 +31,7 @@ def trace(
 ) -> Expression | None:
     """The condition that `function(*shaped(operands))` is true, or `None`."""
     try:
-        formula = _Explorer(admit(function), operands, shaped).explore({})
+        formula = _Explorer(function, operands, shaped).explore({})
         require_within_limits(survey(formula))
     except (Untraceable, Exception):  # Calls on real values will raise what is really wrong.
         return None
@@ -41,7 +41,8 @@ def trace(
 def agree(formula: Expression, original: Expression) -> bool:
     """Whether they have the same value on a few random assignments."""
     chooser = random.Random(0)
-    variables = [node for node in survey(original).nodes if isinstance(node, Variable)]
+    owner = original.owner
+    variables = [] if owner is None else [owner[i] for i in survey(original).scope().tolist()]
     for _ in range(_SAMPLES):
         sample = Assignment({x.index: chooser.choice(x.block.domain.codes) for x in variables})
         if bool(sample(formula)) != bool(sample(original)):
@@ -56,8 +57,14 @@ class _Explorer:
         operands: Sequence[Expression],
         shaped: Callable[[Sequence[Any]], Sequence[Any]],
     ) -> None:
-        self._function, self._path, self._runs = function, Path(), 0
-        self._arguments = shaped([self._path.symbol(operand) for operand in operands])
+        admit, self._path, self._runs = Sandbox().admit, Path(), 0
+        self._function = admit(function)
+        self._arguments = shaped(
+            [
+                admit(node.value) if isinstance(node, Constant) else symbol_for(self._path, node)
+                for node in operands
+            ]
+        )
 
     def explore(self, decisions: dict[Expression, bool]) -> Expression:
         """The function's truth value on the paths that start with these decisions."""
@@ -67,7 +74,7 @@ class _Explorer:
         self._path.start(decisions)
         try:
             result = self._function(*self._arguments)
-            truth = result.truth() if isinstance(result, Symbol) else bool(result)
+            truth = result._truth() if isinstance(result, Symbol) else bool(result)
         except ZeroDivisionError:
             return _FALSE
         except Fork as fork:
