@@ -37,6 +37,11 @@ def run():
         _show("a warm start, median of 5", statistics.median(seconds(*nim) for _ in range(5)), 1.5)
         _show("--help, median of 5", statistics.median(seconds("--help") for _ in range(5)), 0.3)
 
+        puzzle = ("csp", "solve", "SEND+MORE=MONEY")
+        _show("SEND+MORE, the very first run", seconds(*puzzle, says="compiling"), 25)
+        warm_start = statistics.median(seconds(*puzzle) for _ in range(5))
+        _show("SEND+MORE warm, median of 5", warm_start, 1.5)
+
         files = sorted((ROOT / "tests/corpus").glob("[a-z]*.py"))
         games = [f"{path}:KnightsAndPawns" if "inherited" in path.name else path for path in files]
         new = [seconds("game", "analyze", game, "--depth", "1") for game in games]

@@ -40,6 +40,10 @@ _RESTART_UNIT = 100
 _DECAY = 0.95
 _CANDIDATES = 256
 
+_LEVELS_ESTIMATED = 200
+_FIRST_SHARE = 0.3
+"""The first values that are tried tend to have far more than an even share of the work."""
+
 
 class Machine:
     def __init__(self, tables: Tables, *, learning: bool, implied: bool) -> None:
@@ -183,9 +187,13 @@ class Machine:
 
     def progress(self) -> float:
         """An estimate of how much of a depth-first search is behind it (Knuth, 1975)."""
-        done, share = 0.0, 1.0
-        for number in range(1, min(self.engine.level, 200) + 1):
+        done, share, tried = 0.0, 1.0, 0
+        for number in range(1, min(self.engine.level, _LEVELS_ESTIMATED) + 1):
             level = self.engine.levels[number]
-            done += share * (1 - level.share) * level.flipped
-            share *= level.share
+            first = 1 - level.share if level.flipped else level.share
+            first = max(first, _FIRST_SHARE / (tried + 1))
+            if level.flipped:
+                done, share, tried = done + share * first, share * (1 - first), tried + 1
+            else:
+                share, tried = share * first, 0
         return done

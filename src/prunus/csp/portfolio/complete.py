@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import math
+from collections import deque
+
 import numpy as np
 
 from prunus.csp.domain import Integers
@@ -9,12 +12,13 @@ from prunus.csp.engine.core.layout import EXHAUSTED, PAUSED, REFUTED, SOLVED
 from prunus.csp.engine.core.literals import at_most
 from prunus.csp.engine.machine import Machine
 from prunus.csp.lazy import lazy
-from prunus.csp.portfolio.strand import Found, Quest, Strand
+from prunus.csp.limits import MAX_MAGNITUDE
+from prunus.csp.portfolio.strand import Found, Luck, Quest, Strand
 
-_FAIR_OUTLOOK = 2e8
+_FAIR_OUTLOOK = 1.5e9
 """Depth-first search gets as much time as learning if it expects to finish in this many ticks."""
 
-_LEAST_WEIGHT, _MOST_WEIGHT = 0.03, 12.0
+_LEAST_WEIGHT, _MOST_WEIGHT = 0.03, 20.0
 _FEW_CONFLICTS = 100
 
 
@@ -98,6 +102,37 @@ class Learner(EngineStrand):
         return status
 
 
+class Prober(EngineStrand):
+    """Raises the bound from below, by refuting costs just above it in steps that grow."""
+
+    def __init__(self, quest: Quest, seed: int, start: float) -> None:
+        super().__init__(quest, seed, start)
+        self._luck = Luck(least=0.05, half_life=1e6)
+        self._step, self._give_up_at = 1, 0
+
+    @property
+    def weight(self) -> float:
+        return self._luck.weight
+
+    def follow(self, best: Found) -> None:
+        self.steer_for(best)
+
+    def search(self, ticks: int) -> int:
+        e, cost = self.machine.engine, self.quest.lowered.cost
+        assert cost is not None
+        if not self._give_up_at:
+            self.machine.assume([at_most(cost, self.quest.bound + self._step - 1)])
+            self._give_up_at = e.conflicts + _FEW_CONFLICTS
+        before, status = e.ticks, self.machine.search(ticks)
+        easy = e.conflicts <= self._give_up_at
+        self._luck.update(e.ticks - before, status == REFUTED and easy and self._step > 1)
+        if status == REFUTED:
+            self._step, self._give_up_at = min(2 * self._step, MAX_MAGNITUDE), 0
+        elif status == SOLVED or (self._step > 1 and not easy):
+            self._step, self._give_up_at = max(self._step // 4, 1), 0
+        return status
+
+
 class Dispatcher(EngineStrand):
     """A first schedule, by always starting the task that can start first."""
 
@@ -125,19 +160,31 @@ class DepthFirst(EngineStrand):
 
     learning = False
 
-    def __init__(self, quest: Quest, seed: int, start: float, in_order: bool) -> None:
-        """It takes the variables `in_order` of declaration, or else the one with fewest values."""
+    def __init__(self, quest: Quest, seed: int, start: float, rival: DepthFirst | None) -> None:
+        """Of two rivals, the first takes the variables in order and the second the one with the
+        fewest values."""
         super().__init__(quest, seed, start)
-        self._in_order, self._outlook = in_order, _FAIR_OUTLOOK
+        self._in_order, self._rival, self._outlook = rival is None, rival or self, _FAIR_OUTLOOK
+        self._rival._rival = self
+        self._history = deque([(0, 0.0)])
 
     @property
     def weight(self) -> float:
-        return min(max(_FAIR_OUTLOOK / (self._outlook + 1), _LEAST_WEIGHT), _MOST_WEIGHT)
+        share = min(_FAIR_OUTLOOK / (self._outlook + 1), _MOST_WEIGHT)
+        return max(share if self._outlook <= self._rival._outlook else share / 16, _LEAST_WEIGHT)
 
     def search(self, ticks: int) -> int:
         if self._in_order:
             self.machine.engine.candidates = 1
         status = self.machine.search(ticks)
-        done = self.machine.progress()
-        self._outlook = self.machine.engine.ticks * (1 - done) / max(done, 1e-30)
+        now, done = self.machine.engine.ticks, self.machine.progress()
+        while len(self._history) > 1 and self._history[1][0] <= now / 2:
+            self._history.popleft()
+        then, before = self._history[0]
+        if status == PAUSED:
+            # Branches that fail at once flatter the overall pace, and one hard branch belies it.
+            overall, lately = done / now, (done - before) / (now - then)
+            outlook = (1 - done) / math.sqrt(max(overall * lately, 1e-60))
+            self._outlook = min(outlook, 4 * self._outlook + ticks, 1e18)
+        self._history.append((now, done))
         return status

@@ -50,7 +50,7 @@ class LocalHelper(Local):
 
     @property
     def weight(self) -> float:
-        return self._luck.weight + (0.1 if self.quest.best is None else 0)
+        return self._luck.weight + (0.2 if self.quest.best is None else 0)
 
     def advance(self, ticks: int) -> int:
         super().advance(ticks)

@@ -15,6 +15,7 @@ from prunus.csp.engine.lowered import Lowered
 from prunus.csp.problem import Constraint, Problem
 
 _TINY, _FEW, _BATCH = 8, 16, 256
+_BEGINNERS_LUCK = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +115,7 @@ class Luck:
     """The weight of a strand that proves nothing: high for as long as it brings gains."""
 
     def __init__(self, least: float, half_life: float) -> None:
-        self._least, self._half_life, self._luck = least, half_life, 1.0
+        self._least, self._half_life, self._luck = least, half_life, _BEGINNERS_LUCK
 
     @property
     def weight(self) -> float:

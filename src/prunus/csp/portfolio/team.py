@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from prunus.csp.budget import Budget
 from prunus.csp.portfolio.bounding import Bounding
-from prunus.csp.portfolio.complete import DepthFirst, Dispatcher, Learner
+from prunus.csp.portfolio.complete import DepthFirst, Dispatcher, Learner, Prober
 from prunus.csp.portfolio.neighbourhoods import Neighbourhoods
 from prunus.csp.portfolio.plain import Backtracking, Local, LocalHelper
 from prunus.csp.portfolio.strand import Quest, Strand
@@ -37,11 +37,13 @@ def _strands(quest: Quest, method: str, threads: int, seed: int) -> list[Strand]
     later = building + _HEAD_START
     strands: list[Strand] = [Dispatcher(quest, seed, building)]
     strands += [Learner(quest, own, building) for own in seeds]
-    strands += [DepthFirst(quest, seed, later, in_order) for in_order in (False, True)]
+    in_order = DepthFirst(quest, seed, later, None)
+    strands += [in_order, DepthFirst(quest, seed, later, in_order)]
     strands.append(Bounding(quest, later + _HEAD_START))
     is_large = len(quest.problem.indices) >= _LARGE
     strands.append(LocalHelper(quest, seed, 0 if is_large else later + 4 * _HEAD_START))
     if quest.problem.cost is not None:
+        strands.append(Prober(quest, seed, later + 2 * _HEAD_START))
         strands.append(Neighbourhoods(quest, seed, later + 4 * _HEAD_START))
     return strands
 

@@ -10,9 +10,6 @@ from prunus.csp.engine.core.literals import Literal, at_least, at_most, equals, 
 from prunus.native.structs import inline
 
 _NONE = 0
-_LEAST_SHARE = 0.25
-"""The first value that is tried tends to have far more than an even share of the work."""
-
 _FEW_VALUES = 256
 """A domain with more values is halved, so that refuting one value after another stays shallow."""
 
@@ -43,7 +40,7 @@ def _try_an_end(e: Engine, variable: int) -> None:
         middle = least + (most - least) // 2
         decide(e, at_most(view, middle) if upward else at_least(view, middle + 1), 0.5)
     else:
-        decide(e, _take(e, variable, least if upward else most), max(1 / size, _LEAST_SHARE))
+        decide(e, _take(e, variable, least if upward else most), 1 / size)
 
 
 @inline

@@ -97,7 +97,7 @@ class Propagator(Struct):
     explain: int  # 0 if it states its reasons at once
     record: int
     priority: int
-    guard: Pair  # it runs only while this is true
+    guard: Pair  # a bound; it runs only while that is true
     next: int
     queued: int
     sleep: int  # for an optional one, how many more turns to miss

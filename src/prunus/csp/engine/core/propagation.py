@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from prunus.csp.engine.core.changes import post_bound
 from prunus.csp.engine.core.clauses import list_of, visit
-from prunus.csp.engine.core.domains import has_bit, is_true
+from prunus.csp.engine.core.domains import has_bit
 from prunus.csp.engine.core.edges import has_no_cycle, relax_edges
 from prunus.csp.engine.core.forgetting import forget_root
 from prunus.csp.engine.core.layout import (
@@ -151,7 +151,7 @@ def _run(e: Engine, number: int, tag: int) -> bool:
     propagator = e.propagators[number]
     e.cause = number
     e.ticks += 2
-    if not is_true(e, propagator.guard):
+    if e.lows[propagator.guard[0]] < propagator.guard[1]:
         return True
     return invoke(propagator.propagate, e, propagator.record, tag) != 0
 

@@ -17,8 +17,11 @@ from prunus.csp.engine.propagators.timetable import timetable
 if TYPE_CHECKING:
     from prunus.csp.engine.flatten.flattener import Flattener
 
-_MOST_ORDERED = 200
-"""More tasks than this get no Boolean for each pair, nor the propagators that take n * n steps."""
+_MOST_ORDERED = 64
+"""More tasks than this get no Boolean for each pair."""
+
+_MOST_FOR_ENERGY = 200
+"""Nor, beyond this, the propagators that take n * n steps."""
 
 _ONE: View = (0, 1)
 
@@ -87,6 +90,6 @@ def _post_resource(
 ) -> None:
     record, watched = resource_of(f.flat, starts, durations, demands, capacity)
     f.flat.propagator(timetable, record, SLOW, watched)
-    if len(starts) <= _MOST_ORDERED:
+    if len(starts) <= _MOST_FOR_ENERGY:
         f.flat.propagator(overload, record, OPTIONAL, watched)
     f.flat.timed.update(side >> 1 for side, _ in starts)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from prunus.csp.engine.core.changes import because, conclude, is_worthwhile, post, post_bound, store
-from prunus.csp.engine.core.domains import contains, is_false, is_fixed, is_true
+from prunus.csp.engine.core.domains import contains, is_fixed, is_true
 from prunus.csp.engine.core.layout import IMMEDIATE, QUICK, Engine
 from prunus.csp.engine.core.literals import (
     TRUE,
@@ -36,7 +36,7 @@ class Term(Struct):
 class Linear(Struct):
     size: int
     bound: int
-    condition: Pair
+    condition: Pair  # a bound
     terms: Pointer[Term]
     # For a long sum:
     spans: Pointer[int]  # by how much each term could vary at first, in falling order
@@ -46,7 +46,8 @@ class Linear(Struct):
 
 def at_most_bound(e: Engine, c: Linear, tag: int) -> bool:
     """The coefficients are positive. The hint is the number of the term that was narrowed."""
-    if is_false(e, c.condition):
+    side, value = c.condition
+    if value + e.lows[side ^ 1] > 0:
         return True
     slack, widest = c.bound, 0
     e.ticks += c.size >> 2
@@ -56,7 +57,7 @@ def at_most_bound(e: Engine, c: Linear, tag: int) -> bool:
         widest = max(widest, -term.coefficient * (e.lows[term.side] + e.lows[term.side ^ 1]))
     if slack < 0:
         return post(e, negation(c.condition), _THE_CONDITION)
-    if widest <= slack or not is_true(e, c.condition):
+    if widest <= slack or e.lows[side] < value:
         return True
     for place in range(c.size):  # noqa: SIM110 - kernels have no generators
         if not _fit(e, c, place, slack):
@@ -75,7 +76,7 @@ def _fit(e: Engine, c: Linear, place: int, slack: int) -> bool:
 
 
 def keep_slack(e: Engine, c: Linear, tag: int) -> bool:
-    """For a long sum. It queues the next propagator, `at_most_slack`, only if that may have work."""
+    """For a long sum. It queues the next propagator, `at_most_slack`, if that may have work."""
     first, stop = (0, c.size) if tag == EVERYTHING else (tag, tag + 1)
     for place in range(first, stop):
         term = c.terms[place]
