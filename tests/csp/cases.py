@@ -130,6 +130,35 @@ def arithmetic(case):
 
 
 @kind
+def huge(case):
+    """Few values, far from zero and from each other."""
+
+    def operand(bits):
+        centres = [case.random.randint(-(2**bits), 2**bits) for _ in range(2)]
+        centres = case.random.choice([centres, [0, centres[0]], centres[:1]])
+        return case.variable([centre + step for centre in centres for step in (-1, 0, 2)])
+
+    do, *bits = case.random.choice(
+        [
+            (operator.add, 56, 56),
+            (operator.mul, 28, 28),
+            (operator.mul, 54, 2),
+            (operator.floordiv, 57, 40),
+            (operator.mod, 57, 40),
+        ]
+    )
+    (a, f), (b, g) = map(operand, bits)
+    sample = [case.random.choice(x.domain) for x in case.variables]
+    reachable = do(f(sample), g(sample) or 1)
+    condition, holds = case.compare(
+        (do(a, b), lambda v: do(f(v), g(v))), case.variable([reachable, 0])
+    )
+    if case.random.random() < 0.5:
+        return condition, holds
+    return (b == g(sample)) & condition, lambda v: g(v) == g(sample) and holds(v)
+
+
+@kind
 def logic(case):
     (a, f), (b, g), (c, h) = (difference(case) for _ in range(3))
     return case.random.choice(

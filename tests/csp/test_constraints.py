@@ -80,7 +80,7 @@ def test_alone_negated_and_reified(kind, vary):
 def mixture(seed, count):
     case, oracles = Case(seed), {}
     for number in range(count):
-        kind = case.random.choice([name for name in KINDS if name != "labels"])
+        kind = case.random.choice([name for name in KINDS if name not in ("labels", "huge")])
         condition, oracles[f"c{number}"] = KINDS[kind](case)
         case.model.require(condition, name=f"c{number}")
     return case, oracles

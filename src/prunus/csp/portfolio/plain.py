@@ -46,6 +46,11 @@ class LocalHelper(Local):
     def __init__(self, quest: Quest, seed: int, start: float) -> None:
         method = "min-conflicts" if quest.problem.cost is None else "annealing"
         super().__init__(quest, seed, method, start)
+        if quest.budget.limited:  # A pause for compiling is better at the start than at any time.
+            from prunus.csp.local import load
+
+            with quest.budget.paused():
+                load(quest.problem)
         self._luck = Luck(least=0.03, half_life=2e6 + 1000 * len(quest.problem.indices))
 
     @property

@@ -63,8 +63,7 @@ class Team:
     @property
     def effort(self) -> tuple[int, int]:
         """The nodes and conflicts so far."""
-        with self._lock:
-            return self._effort_with([s for strands in self._strands.values() for s in strands])
+        return self._effort_with([s for strands in list(self._strands.values()) for s in strands])
 
     def _effort_with(self, strands: list[Strand]) -> tuple[int, int]:
         nodes, conflicts = self._retired
@@ -140,5 +139,7 @@ class Team:
         return chosen
 
     def _retire(self, quest: Quest) -> None:
-        self._retired = self._effort_with(self._strands.pop(quest))
-        quest.release()
+        strands = self._strands.pop(quest)
+        self._retired = self._effort_with(strands)
+        if not any(strand.busy for strand in strands):
+            quest.release()

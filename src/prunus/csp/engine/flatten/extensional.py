@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from prunus.csp.engine.flatten.flattener import Flattener
 
 _MISSING = -1
+_CELLS_PER_CLAUSE = 4096
 
 
 def _column(f: Flattener, cell: Expression, codes: Integers) -> tuple[View, Integers]:
@@ -70,7 +71,8 @@ def _allow(f: Flattener, views: list[View], rows: Integers) -> None:
 
 def _forbid(f: Flattener, views: list[View], rows: Integers) -> None:
     shape = [f.flat.width(view) for view in views]
-    if len(rows) > len(views) and math.prod(shape) <= min(tabulating.MOST_CELLS, 4096 * len(rows)):
+    fits = math.prod(shape) <= min(tabulating.MOST_CELLS, _CELLS_PER_CLAUSE * len(rows))
+    if fits and len(rows) > len(views) and max(shape) <= tabulating.LONGEST_AXIS:
         verdicts = np.ones(math.prod(shape), bool)
         strides = [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
         verdicts[rows @ strides] = False

@@ -145,7 +145,9 @@ def _product(f: Flattener, node: Expression) -> View:
 def _divmod(f: Flattener, node: Expression, dividend: View, divisor: View) -> tuple[View, View]:
     """dividend = quotient * divisor + remainder, which lies from 0 up to the divisor."""
     flat = f.flat
-    extent, rest = arithmetic.Quotient(*node.operands), arithmetic.Remainder(*node.operands)
+    known = flat.width(divisor) == 1 and flat.low(divisor)
+    operands = node.operands[0], Constant(known) if known else node.operands[1]
+    extent, rest = arithmetic.Quotient(*operands), arithmetic.Remainder(*operands)
     quotient = flat.new_variable(extent.low, extent.high)
     remainder = flat.new_variable(rest.low, rest.high)
     if flat.width(divisor) == 1:

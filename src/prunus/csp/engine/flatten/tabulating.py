@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 MOST_CELLS = 1 << 24
 """Of a table that NumPy fills, where there is no other way or all solutions are wanted."""
 
+LONGEST_AXIS = 1 << 20
+
 _CHEAP_CELLS = 1 << 16
 _CALLED_CELLS = 1 << 14
 """Of a table that takes a call of a Python function for each cell."""
@@ -60,6 +62,8 @@ class _Scope:
         return len(self.spans) <= _MOST_AXES and math.prod(map(len, self.spans)) <= cells
 
     def can_tabulate(self, cells: int) -> bool:
+        if any(len(span) > LONGEST_AXIS for span in self.spans):
+            return False
         if self.fits(min(cells, _CALLED_CELLS)):
             return True
         return self.fits(cells) and all(call.formula is not None for call in self.predicates)
