@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+from collections.abc import Callable
 
 import numpy as np
 
@@ -15,6 +16,9 @@ from prunus.csp.local.definitions import definitions_in
 from prunus.csp.local.kernel import ANNEALING, HILL_CLIMBING, MIN_CONFLICTS, advance
 from prunus.csp.local.records import DISTANCE, SUM, UNBOUNDED, Schedule, Search
 from prunus.csp.local.translation import Translation
+from prunus.csp.local.violations import kernels_for
+from prunus.csp.local.violations.counting import count_kernel
+from prunus.csp.local.violations.predicates import predicate_kernel
 from prunus.csp.problem import Problem
 from prunus.native.functions import native
 
@@ -22,9 +26,14 @@ _METHODS = {"min-conflicts": MIN_CONFLICTS, "hill-climbing": HILL_CLIMBING, "ann
 _PATIENCE_PER_VARIABLE = 50
 
 
-def load() -> None:
-    """Compile or load the kernel that every model needs."""
-    native(advance)
+def load(problem: Problem) -> None:
+    """Compile or load the kernels that this problem is likely to need."""
+    kinds = {type(constraint.condition) for constraint in problem.constraints}
+    kernels: list[Callable[..., int]] = [advance, count_kernel, *kernels_for(kinds)]
+    if any(constraint.predicates for constraint in problem.constraints):
+        kernels.append(predicate_kernel)
+    for kernel in kernels:
+        native(kernel)
 
 
 class LocalSearch:

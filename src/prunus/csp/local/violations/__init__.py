@@ -15,27 +15,33 @@ from prunus.csp.constraints.scheduling import Cumulative, NoOverlap
 from prunus.csp.constraints.sequences import Lex, Regular
 from prunus.csp.constraints.table import Table
 from prunus.csp.local.builder import Builder, Term, Terms
-from prunus.csp.local.violations.all_different import add_all_different
-from prunus.csp.local.violations.counting import add_cardinality
-from prunus.csp.local.violations.cumulative import add_cumulative
-from prunus.csp.local.violations.no_overlap import add_no_overlap
-from prunus.csp.local.violations.permutations import add_circuit, add_inverse
-from prunus.csp.local.violations.sequences import add_lex, add_regular
-from prunus.csp.local.violations.table import add_table
+from prunus.csp.local.violations import (
+    all_different,
+    counting,
+    cumulative,
+    no_overlap,
+    permutations,
+    sequences,
+    table,
+)
 
-_ADDERS: dict[type[Global], Callable[..., list[Term]]] = {
-    AllDifferent: add_all_different,
-    Cardinality: add_cardinality,
-    Circuit: add_circuit,
-    Cumulative: add_cumulative,
-    Inverse: add_inverse,
-    Lex: add_lex,
-    NoOverlap: add_no_overlap,
-    Regular: add_regular,
-    Table: add_table,
+_KINDS: dict[type, tuple[Callable[..., list[Term]], Callable[..., int]]] = {
+    AllDifferent: (all_different.add_all_different, all_different.all_different_kernel),
+    Cardinality: (counting.add_cardinality, counting.cardinality_kernel),
+    Circuit: (permutations.add_circuit, permutations.circuit_kernel),
+    Cumulative: (cumulative.add_cumulative, cumulative.cumulative_kernel),
+    Inverse: (permutations.add_inverse, permutations.inverse_kernel),
+    Lex: (sequences.add_lex, sequences.lex_kernel),
+    NoOverlap: (no_overlap.add_no_overlap, no_overlap.no_overlap_kernel),
+    Regular: (sequences.add_regular, sequences.regular_kernel),
+    Table: (table.add_table, table.table_kernel),
 }
 
 
 def violations_of(builder: Builder, constraint: Global, *arrays: Terms) -> list[Term]:
     """Violations that are all zero just when the constraint holds."""
-    return _ADDERS[type(constraint)](builder, constraint, *arrays)
+    return _KINDS[type(constraint)][0](builder, constraint, *arrays)
+
+
+def kernels_for(kinds: set[type]) -> list[Callable[..., int]]:
+    return [kernel for kind, (_, kernel) in _KINDS.items() if kind in kinds]
