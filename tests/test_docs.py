@@ -28,6 +28,8 @@ def test_examples(script):
         "README.md",
         "docs/search.md",
         "docs/textbook.md",
+        "docs/constraints.md",
+        "docs/solving.md",
         "docs/csp-textbook.md",
         "docs/csp-command.md",
     ],

@@ -12,6 +12,9 @@ import random
 from prunus import csp
 
 KINDS = {}
+LARGE = ("huge", "crowded_machine", "hall_sets", "two_towns")
+"""Kinds that make their own variables, and so cannot be mixed with others."""
+
 RELATIONS = [operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge]
 
 
@@ -288,6 +291,42 @@ def circuit(case):
     tours = [(0, *rest) for rest in itertools.permutations(range(1, size))]
     successors = [[tour[(tour.index(i) + 1) % size] for i in range(size)] for tour in tours]
     return csp.circuit(xs), lambda v: of(v) in successors
+
+
+@kind
+def crowded_machine(case):
+    """For edge finding, which has nothing to add to the orders of pairs unless tasks are many."""
+    lengths = [case.random.randint(1, 3) for _ in range(4)]
+    room = sum(lengths) + 1
+    xs = [case.variable(range(room + 1 - length))[0] for length in lengths]
+
+    def holds(v):
+        used = [moment for span in cells(v[:4], lengths) for moment in span]
+        return len(used) == len(set(used))
+
+    return csp.no_overlap(xs, lengths), holds
+
+
+@kind
+def hall_sets(case):
+    domains = [case.random.sample(range(6), case.random.randint(2, 5)) for _ in range(5)]
+    xs = [case.variable(domain)[0] for domain in domains]
+    return csp.all_different(xs), lambda v: len(set(v[:5])) == 5
+
+
+@kind
+def two_towns(case):
+    """Few roads lead from one half to the other, so losing them leaves no tour."""
+
+    def roads(place):
+        near = [other for other in range(6) if other != place and other // 3 == place // 3]
+        return [*near, (place // 3 * 3 + 3 + case.random.randrange(3)) % 6]
+
+    def holds(v):
+        visited = list(itertools.accumulate(range(6), lambda place, _: v[place], initial=0))
+        return len(set(visited)) == 6 and visited[-1] == 0
+
+    return csp.circuit([case.variable(roads(place))[0] for place in range(6)]), holds
 
 
 @kind

@@ -1,5 +1,7 @@
 """Arrays of variables do what NumPy would do with their values."""
 
+import gc
+
 import numpy as np
 import pytest
 
@@ -86,6 +88,12 @@ def test_shifted_variables_get_no_objects():
     model.require(csp.all_different(q + range(100_000)))
     model.require(csp.all_different((q - np.arange(100_000))[::2]))
     assert not model._variables._objects
+
+
+def test_an_error_in_a_large_array_leaves_the_collector_running():
+    with pytest.raises(TypeError, match="scale it"):
+        Model().vars("q", 20_000, range(2)) * 0.5
+    assert gc.isenabled()
 
 
 def test_a_large_table_has_a_node_for_each_distinct_value():

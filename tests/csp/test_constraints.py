@@ -4,7 +4,7 @@ import os
 from collections import Counter
 
 import pytest
-from csp.cases import KINDS, Case
+from csp.cases import KINDS, LARGE, Case
 from csp.harness import Walk, assignments, decoded, least_cost, lower
 
 from prunus.csp.engine import flat
@@ -41,7 +41,7 @@ def check(case, oracle, seed):
     assert Counter(decoded(lowered, rows)) == expected
     for learning in (lambda: True, lambda: case.random.random() < 0.5):
         assert Counter(decoded(lowered, assignments(lowered, learning))) == expected
-    Walk(lowered, rows, seed).run(dives=4)
+    Walk(lowered, rows, seed).run(dives=12)
 
     assert Counter(map(tuple, model.table().tolist())) == expected
     assert model.count() == len(expected)
@@ -80,7 +80,7 @@ def test_alone_negated_and_reified(kind, vary):
 def mixture(seed, count):
     case, oracles = Case(seed), {}
     for number in range(count):
-        kind = case.random.choice([name for name in KINDS if name not in ("labels", "huge")])
+        kind = case.random.choice([name for name in KINDS if name not in ("labels", *LARGE)])
         condition, oracles[f"c{number}"] = KINDS[kind](case)
         case.model.require(condition, name=f"c{number}")
     return case, oracles

@@ -7,7 +7,7 @@ import warnings
 import numpy as np
 import pytest
 
-from prunus.csp import Model, PredicateError, predicate
+from prunus.csp import Model, PredicateError, all_different, maximum, predicate
 
 SIZES = {"called for a table": 5, "traced if it can be": 40, "called in the search": 200}
 METHODS = ["auto", "backtracking", "min-conflicts", "hill-climbing", "annealing"]
@@ -80,6 +80,14 @@ def test_what_a_predicate_is_given():
     assert repr(seen[0][:-2]) == repr(expected)
     assert seen[0][-2] is options
     assert seen[0][-1] is weights
+
+
+def test_a_predicate_may_call_the_functions_of_expressions():
+    model = Model()
+    q = model.vars("q", 3, range(6))
+    model.require(all_different, q)
+    model.require(lambda values: maximum(values) < 4 and values[0] < values[1], q)
+    assert model.count() == 4 * 3 * 2 // 2
 
 
 def test_like_predicates_share_a_table_only_if_it_is_the_same():

@@ -7,7 +7,7 @@ import threading
 
 import numpy as np
 import pytest
-from csp.cases import KINDS, Case
+from csp.cases import KINDS, LARGE, Case
 from csp.harness import lower
 
 from prunus.csp import (
@@ -253,7 +253,7 @@ def test_many_tasks_on_one_machine():
 
 def optimisation(seed):
     case, oracles = Case(seed), []
-    for kind in case.random.sample([name for name in KINDS if name not in ("labels", "huge")], 2):
+    for kind in case.random.sample([name for name in KINDS if name not in ("labels", *LARGE)], 2):
         condition, holds = KINDS[kind](case)
         case.model.require(condition)
         oracles.append(holds)

@@ -63,6 +63,7 @@ GRID = [[(3 * i + j * j) % 5 - 1 for j in range(6)] for i in range(6)]
 LONG = [[i, -i, 1, 0, 2, i % 3] for i in range(70)]
 ROW, MATRIX = np.array(LIST), np.array(GRID)
 MASK, SMALL = MATRIX > 0, np.array([100, 120, -128, 5, 0, 1], np.int8)
+REALS = ROW / 10
 COSTS = {-1: 4, 0: 2, 1: 0, 2: 5, 3: 1, "a": 3, "b": 1, None: 0}
 ODD, LIMIT, TWO, HALF = {1, 3, "a"}, Limit(2), np.int64(2), np.float64(0.5)
 CAPPED = functools.partial(clamp, high=1)
@@ -90,6 +91,8 @@ SHAPES = [
     *["(#, #) < (#, #)", "[#, 1] == [#, #]", "# in (#, 2)", "# in ODD", "# in range(1, 3)"],
     *["LIST[#]", "FLAGS[#]", "GRID[#][#]", "LONG[#][#]", "(5, 0, 1, 2)[#]", "sum(LIST[:#])"],
     *["ROW[#]", "ROW[@]", "ROW[@]", "MATRIX[@, @]", "MATRIX[#][@]", "MASK[@, @]", "SMALL[@]"],
+    *["REALS[@]", "sum(w * v for w, v in zip(ROW, (#, #)))", "max(MATRIX[@])", "sum(MASK[@])"],
+    *["# in range(3, -3, -2)", "# in range(# % 3)", "sum(reversed(range(3)), #)"],
     *["COSTS[@]", "COSTS.get(#, 7)", "LIMIT.table[@]", "LIMIT.allows(#)", "LIMIT(#, #)"],
     *["clamp(#)", "CAPPED(#)", "sum(range(# % 4))", "functools.reduce(operator.sub, [#, #, #])"],
     *["isinstance(@, bool)", "type(@) == int", "@ is None", "str(#) < '2'", "f'{@}' == '1'"],
@@ -168,8 +171,10 @@ def test_random_functions():
         lambda a, b: (1 << a) & (b >> 1 | 4),
         lambda a, b: abs(a - b) not in (1, 2),
         lambda a, b: len({a, b, 2}) == 3,
+        lambda a, b: a * b in range(10**12, 4, -3),
         lambda a, b: GRID[a][b] + LONG[a][b] + LIST[-a] > FLAGS[b],
         lambda a, b: MATRIX[a, b] + MATRIX[b][a] > ROW[a] // TWO,
+        lambda a, b: sum(w * x for w, x in zip(ROW, (a, b), strict=False)) > REALS[a],
         lambda a, b: MASK[a, b] and b != 0 and ROW[a] % b,
         lambda a, b: math.prod([a, b]) > sum(x * y for x, y in itertools.pairwise([a, b, a])),
         lambda a, b, most=3: CAPPED(a) + clamp(b) < most,
@@ -204,12 +209,25 @@ def test_labels_and_scattered_values_are_traced():
         lambda a, b: Nosy.ONE.likes(a),
         lambda a, b: [GRID[a + 3], b][1],
         lambda a, b: max(a, b, default=0),
-        lambda a, b: a + 10**9 in range(10**9),
+        lambda a, b: a + 0.5 in range(6),
     ],
 )
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_what_symbols_would_get_wrong(function):
     is_traced(function, range(6), range(6))
+
+
+def test_a_set_keeps_its_order():
+    shrunk = set(range(100))
+    for value in shrunk - {7, 8}:
+        shrunk.remove(value)
+    assert list(shrunk) != list(set(shrunk))
+    assert is_traced(lambda a: a == next(iter(shrunk)), range(10))
+
+
+def test_tracing_gives_up_on_an_endless_loop(monkeypatch):
+    monkeypatch.setattr("prunus.csp.tracing.path._MAX_STEPS", 1000)
+    assert not is_traced(lambda a: any(a == v for v in range(9, 10**12)), range(3))
 
 
 def test_a_function_with_a_memory_is_not_traced():

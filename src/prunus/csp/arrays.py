@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from prunus.csp import operations
 from prunus.csp.arithmetic import Extreme, Sum
+from prunus.csp.bulk import in_bulk
 from prunus.csp.domain import Integers, is_integer
 from prunus.csp.errors import ModelError
 from prunus.csp.expressions import OPERATIONS, Assignment, Expression, Operators, holds_expression
@@ -67,7 +68,8 @@ class Array(Operators):
             assert self.shifted is not None
             indices, offsets = self.shifted.indices.ravel(), self.shifted.offsets.ravel()
             made = map(self.shifted.cell, indices.tolist(), offsets.tolist())
-            self._cells = np.fromiter(made, object, self.size).reshape(self.shape)
+            with in_bulk(self.size):
+                self._cells = np.fromiter(made, object, self.size).reshape(self.shape)
         return self._cells
 
     @functools.cached_property

@@ -21,6 +21,7 @@ from prunus.csp.arrays import (
     is_nested,
     is_nested_beside_tuples,
 )
+from prunus.csp.bulk import in_bulk
 from prunus.csp.domain import is_integer
 from prunus.csp.errors import ModelError
 from prunus.csp.expressions import OPERATIONS, Expression
@@ -43,7 +44,8 @@ def _broadcast(function: Callable[..., Any], operands: Sequence[Any]) -> Any:
     if not any(isinstance(operand, Array) for operand in operands):
         return function(*operands)
     cells = _aligned(operands)
-    made = np.fromiter(map(function, *(x.flat for x in cells)), object, cells[0].size)
+    with in_bulk(cells[0].size):
+        made = np.fromiter(map(function, *(x.flat for x in cells)), object, cells[0].size)
     return Array(made.reshape(cells[0].shape)) if cells[0].ndim else made[0]
 
 

@@ -87,7 +87,11 @@ class Budget:
         def halt() -> None:
             self._halted |= not complete
 
+        def beat() -> None:
+            if self._paused_at is None:  # While compiling there is nothing new to tell.
+                heartbeat()
+
         supervisor = self._supervisor = Supervisor(halt)
-        supervisor.run(guarded, lambda: self._seconds - self.spent, heartbeat)
+        supervisor.run(guarded, lambda: self._seconds - self.spent, beat)
         self.interrupted |= supervisor.interrupted
         return complete

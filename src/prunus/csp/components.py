@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from prunus.csp.arithmetic import Sum
+from prunus.csp.bulk import in_bulk
 from prunus.csp.domain import Integers
 from prunus.csp.expressions import Expression
 from prunus.csp.logic import And
@@ -22,7 +23,8 @@ def component_labels(size: int, scopes: Sequence[Integers]) -> Integers:
     if not scopes:
         return label
     members = np.concatenate(scopes)
-    firsts = np.repeat([scope[0] for scope in scopes], [len(scope) for scope in scopes])
+    lengths = np.fromiter(map(len, scopes), np.int64, len(scopes))
+    firsts = np.repeat(members[lengths.cumsum() - lengths], lengths)
     # Hook each root to a lesser one, then flatten the trees (Shiloach and Vishkin).
     while (apart := label[members] != label[firsts]).any():
         members, firsts = members[apart], firsts[apart]
@@ -35,6 +37,11 @@ def component_labels(size: int, scopes: Sequence[Integers]) -> Integers:
 
 def split(problem: Problem) -> tuple[list[Problem], Integers, int]:
     """The parts of a whole problem, small ones first; its variables in none; the cost in none."""
+    with in_bulk(len(problem.indices) + len(problem.constraints)):
+        return _split(problem)
+
+
+def _split(problem: Problem) -> tuple[list[Problem], Integers, int]:
     constraints = [part for constraint in problem.constraints for part in _conjuncts(constraint)]
     terms, constant = Sum((problem.cost,), (1,)).terms() if problem.cost is not None else ({}, 0)
     term_scopes = [survey(term).scope() for term in terms]
@@ -42,7 +49,7 @@ def split(problem: Problem) -> tuple[list[Problem], Integers, int]:
     label = component_labels(len(problem.indices), scopes)
 
     def home(scope: Integers) -> int:
-        return int(label[scope[0]]) if len(scope) else -1
+        return label.item(scope.item(0)) if len(scope) else -1
 
     rules: dict[int, list[Constraint]] = defaultdict(list)
     costs: dict[int, dict[Expression, int]] = defaultdict(dict)

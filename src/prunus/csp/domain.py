@@ -74,6 +74,10 @@ class Domain:
     def __len__(self) -> int:
         return len(self.codes)
 
+    @cached_property
+    def ends(self) -> tuple[int, int]:
+        return self.codes[0], self.codes[-1]
+
     def rank(self, code: int) -> int:
         """How many of the codes are less than this one."""
         if isinstance(self.codes, range):

@@ -80,7 +80,7 @@ class Operators:
 
     __rtruediv__ = __truediv__
 
-    def __bool__(self) -> NoReturn:
+    def __bool__(self) -> bool:
         raise TypeError(
             f"`{self!r}` has no truth value before the model is solved. "
             "For `a and b`, `a or b` and `not a` write `(a) & (b)`, `(a) | (b)` and `~(a)`; "
@@ -137,6 +137,13 @@ class Expression(Operators):
     def evaluate(self, assignment: Assignment) -> Any:
         """The plain definition. Codes may be integers or NumPy arrays, and so is the result."""
         raise NotImplementedError
+
+    def __bool__(self) -> bool:
+        """One with no variables has a value, so a predicate can call `maximum` and its kin."""
+        if self.owner is not None or self.labelled:
+            return super().__bool__()
+        value = Assignment({})
+        return bool((self.needs is None or value(self.needs)) and value(self))
 
     def __index__(self) -> NoReturn:
         raise TypeError(

@@ -33,7 +33,7 @@ class Comparison(Condition):
     __slots__ = ("relation",)
 
     def __init__(self, relation: str, left: Expression, right: Expression) -> None:
-        super().__init__((left, right))
+        Expression.__init__(self, (left, right), 0, 1)  # The commonest node skips a call.
         self.relation = relation
 
     def evaluate(self, assignment: Assignment) -> Any:

@@ -33,6 +33,8 @@ if TYPE_CHECKING:
 class Model:
     """Variables, constraints on them, and perhaps an objective."""
 
+    __iter__ = None  # Or else Python would iterate by asking for `model[0]`.
+
     def __init__(self) -> None:
         self._variables = Variables()
         self._hard: list[Constraint] = []
@@ -43,7 +45,8 @@ class Model:
 
     def var(self, name: str, domain: Iterable[Any]) -> Variable:
         """A variable over a range, or over any hashable values."""
-        return self._variables[self._variables.declare(name, (), domain).start]
+        block = self._variables.declare(name, (), domain)
+        return self._variables.member(block, block.start)
 
     def vars(self, name: str, shape: int | tuple[int, ...], domain: Iterable[Any]) -> Array:
         """An array of variables with one domain."""

@@ -131,6 +131,8 @@ class Result:
     interrupted: bool = False
     """Whether Ctrl-C ended the solve."""
 
+    __iter__ = None  # Or else Python would iterate by asking for `result[0]`.
+
     def __bool__(self) -> bool:
         """Whether there is a solution."""
         return self.solution is not None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -37,22 +38,23 @@ class Survey:
 
 
 def survey(root: Expression) -> Survey:
-    found, seen, pending = Survey([], [], [], []), {root}, [root]
-    while pending:
-        node = pending.pop()
-        found.nodes.append(node)
+    indices: list[int] = []
+    index_arrays: list[Integers] = []
+    predicates: list[Predicate] = []
+    nodes, seen = [root], {root}
+    for node in nodes:  # The list grows as it is read.
         if type(node) is Variable:
-            found.indices.append(node.index)
+            indices.append(node.index)
             continue
-        if isinstance(node, Predicate):
-            found.predicates.append(node)
         if node.arrays:
-            found.index_arrays += [x.shifted.indices for x in node.arrays if x.shifted is not None]
+            index_arrays += [x.shifted.indices for x in node.arrays if x.shifted is not None]
+        elif isinstance(node, Predicate):
+            predicates.append(node)
         for child in _below(node) if node.arrays else node.children():
             if child not in seen:
                 seen.add(child)
-                pending.append(child)
-    return found
+                nodes.append(child)
+    return Survey(indices, index_arrays, predicates, nodes)
 
 
 def _below(node: Expression) -> tuple[Expression, ...]:
@@ -72,7 +74,10 @@ def require_within_limits(found: Survey) -> None:
                 f"`{node!r}` can reach {reach}, beyond the limit of 2**60 "
                 "that keeps 64-bit arithmetic exact"
             )
-    if len(found.nodes) > MAX_NESTING and _depth(found.nodes[0]) > MAX_NESTING:
+    if (
+        len(found.nodes) - len(found.indices) >= MAX_NESTING
+        and _depth(found.nodes[0]) > MAX_NESTING
+    ):
         raise ModelError(
             f"it nests more than {MAX_NESTING} operations, the limit; "
             "give some partial results variables of their own"
@@ -82,6 +87,6 @@ def require_within_limits(found: Survey) -> None:
 def _depth(root: Expression) -> int:
     depth, layer = 0, {root}
     while layer and depth <= MAX_NESTING:
-        inner = (node for node in layer if type(node) is not Variable)
-        depth, layer = depth + 1, {child for node in inner for child in _below(node)}
+        inner = [node for node in layer if type(node) is not Variable]
+        depth, layer = depth + 1, set(chain.from_iterable(map(_below, inner)))
     return depth

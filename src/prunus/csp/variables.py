@@ -42,7 +42,7 @@ class Variable(Expression):
     def __init__(self, owner: Variables, block: Block, index: int) -> None:
         # Without `super().__init__`, which would double the time to make a million of these.
         domain = block.domain
-        self.low, self.high, self.labelled = domain.codes[0], domain.codes[-1], domain.labelled
+        (self.low, self.high), self.labelled = domain.ends, domain.labelled
         self.operands, self.needs = (), None
         self.owner, self.block, self.index = owner, block, index
 
@@ -94,18 +94,24 @@ class Variables:
             raise TypeError(f"a variable's name must be a string that is not empty, not {name!r}")
         if name in self.by_name:
             raise ModelError(f"there is already a variable named {name!r}")
-        stop = len(self) + math.prod(shape)
+        start = len(self)
+        stop = start + math.prod(shape)
         if stop > MAX_VARIABLES:
             raise ModelError(f"{name} takes the model past {MAX_VARIABLES:,} variables, the limit")
-        domain = domain_of(name, values, self.labels)
-        # Variables with one domain can share tables. Values may be equal and yet differ, as 1 and
-        # 1.0 do, so they go by identity.
-        own = None if domain.values is domain.codes else tuple(map(id, domain.values))
-        domain = self._domains.setdefault((domain.codes, own), domain)
-        block = self.by_name[name] = Block(name, shape, domain, len(self), stop)
+        domain = self._domain(name, values)
+        block = self.by_name[name] = Block(name, shape, domain, start, stop)
         self.blocks.append(block)
         self._starts.append(block.start)
         return block
+
+    def _domain(self, name: str, values: Iterable[Any]) -> Domain:
+        """One object for equal domains, so that like predicates on them can share a table."""
+        if isinstance(values, range) and (values, None) in self._domains:
+            return self._domains[values, None]
+        domain = domain_of(name, values, self.labels)
+        # Values may be equal and yet differ, as 1 and 1.0 do, so they go by identity.
+        own = None if domain.values is domain.codes else tuple(map(id, domain.values))
+        return self._domains.setdefault((domain.codes, own), domain)
 
     def runs(self, indices: Integers) -> Iterator[tuple[Domain, slice]]:
         """Cut increasing indices into runs that have one domain."""

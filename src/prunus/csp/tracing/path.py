@@ -8,7 +8,7 @@ from typing import Any
 from prunus.csp.expressions import Expression
 
 _MAX_STEPS = 200_000
-"""In all the runs of one function. `a in range(10**9)` would compare for ever without a fork."""
+"""In all the runs of one function. A loop may go on for ever without a fork."""
 
 
 class Untraceable(BaseException):

@@ -22,6 +22,7 @@ _TELLING = ("IS_OP", "NONE", "MATCH_", "PUSH_EXC_INFO", "IMPORT_", "_GLOBAL", "_
 """Parts of the names of instructions that test identity or type, catch errors, or have effects."""
 
 _READING = ("LOAD_GLOBAL", "LOAD_ATTR")
+_TABLES = (np.int64, np.float64, np.bool_)
 _VIEWS: dict[type, Any] = {
     list: views.List,
     tuple: views.Tuple,
@@ -39,7 +40,7 @@ class Sandbox:
 
     def admit(self, value: Any) -> Any:
         """What traced code sees in place of a value from its surroundings."""
-        if is_plain(value) or type(value) is range:
+        if is_plain(value):
             return value
         if id(value) in SUBSTITUTES:
             return SUBSTITUTES[id(value)]
@@ -50,12 +51,16 @@ class Sandbox:
     def _stand_in(self, value: Any) -> Any:
         if isinstance(value, FunctionType):
             return self._function(value)
+        if value is range:
+            return views.Range
+        if type(value) is range:
+            return views.Range(value.start, value.stop, value.step)
         if isinstance(value, MethodType):
             return functools.partial(self.admit(value.__func__), self.admit(value.__self__))
         if type(value) is functools.partial:
             given = map(self.admit, value.args)
             return functools.partial(self.admit(value.func), *given, **self.admit(value.keywords))
-        if type(value) is np.ndarray and value.ndim and value.dtype in (np.int64, np.bool_):
+        if type(value) is np.ndarray and value.ndim and value.dtype in _TABLES:
             return views.Table(value)
         if type(value) is dict or type(value) in _VIEWS:
             return self._collection(value)
@@ -81,7 +86,7 @@ class Sandbox:
         copy = FunctionType(function.__code__, names, None, None, cells)
         self._admitted[id(function)] = function, copy  # It may call itself.
         for name in globals_read(function.__code__):
-            scope = function.__globals__ if name in function.__globals__ else function.__builtins__  # type: ignore[attr-defined]
+            scope = function.__globals__ if name in function.__globals__ else function.__builtins__
             names[name] = self.admit(scope[name])
         for cell, original in zip(cells, function.__closure__ or (), strict=True):
             cell.cell_contents = self.admit(original.cell_contents)

@@ -67,7 +67,7 @@ def _total(values: Iterable[Any], /, start: Any = 0) -> Any:
 
 _OPERATORS = "add sub mul floordiv truediv mod neg abs lt le gt ge eq ne and_ or_ xor not_"
 _HARMLESS = (
-    *(abs, all, any, dict, enumerate, filter, iter, len, list, map, next, pow, range, reversed),
+    *(abs, all, any, dict, enumerate, filter, iter, len, list, map, next, pow, reversed),
     *(frozenset, set, sorted, tuple, zip, functools.reduce, math.prod),
     *(itertools.accumulate, itertools.combinations, itertools.pairwise, itertools.product),
     *(getattr(operator, name) for name in _OPERATORS.split()),

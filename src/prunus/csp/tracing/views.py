@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from types import FunctionType
 from typing import Any, NoReturn
 
@@ -44,7 +44,14 @@ class Tuple(tuple[Any, ...]):
 
 
 class Set(set[Any]):
-    pass
+    """It iterates in the order of the original, which a plain copy need not."""
+
+    def __init__(self, items: Iterable[Any]) -> None:
+        self._order = list(items)
+        super().__init__(self._order)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._order)
 
 
 class Dict(dict[Any, Any]):
@@ -104,8 +111,32 @@ class Rows(Opaque):
         return List(self)[key] if isinstance(key, Symbol) else self._admit(self._items[key])
 
 
+class Range(Opaque):
+    """A `range`, whose `in` would compare a symbol with each of its items."""
+
+    def __init__(self, *bounds: Any) -> None:
+        self._items = range(*bounds)
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._items)
+
+    def __getitem__(self, key: Any) -> int:
+        return self._items[operator.index(key)]
+
+    def __contains__(self, value: Any) -> bool:
+        items = self._items
+        if not (items and isinstance(value, Symbol) and kind_of(value) == Kind.INT):
+            return value in items
+        low, high = sorted((items[0], items[-1]))
+        within = low <= value <= high
+        return bool(within and (items.step == 1 or (value - low) % items.step == 0))
+
+
 class Table(Opaque):
-    """A NumPy array of `int64` or `bool`, which may be indexed by integers."""
+    """A NumPy array of `int64`, `float64` or `bool`, which may be indexed by integers."""
 
     def __init__(self, values: NDArray[Any], keys: tuple[Any, ...] = ()) -> None:
         """`keys` are the places on the first axes, which wait for those on the rest."""
@@ -113,6 +144,9 @@ class Table(Opaque):
 
     def __len__(self) -> int:
         return int(self._values.shape[len(self._keys)])
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self.__getitem__, range(len(self)))
 
     def __getitem__(self, key: Any) -> Any:
         values, keys = self._values, self._keys
@@ -124,6 +158,8 @@ class Table(Opaque):
             keys += (part._place(length) if isinstance(part, Symbol) else range(length)[part],)
         if len(keys) < values.ndim:
             return Table(values, keys)
+        if values.dtype == np.float64:  # A lookup gives integers, so each place gets a path.
+            keys = tuple(map(operator.index, keys))
         symbols = [key for key in keys if isinstance(key, Symbol)]
         rest = values[tuple(slice(None) if isinstance(key, Symbol) else key for key in keys)]
         if not symbols:

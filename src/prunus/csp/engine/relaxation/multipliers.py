@@ -96,7 +96,7 @@ class Multipliers:
 
     def positions(self, count: int) -> Floats:
         """The values of the first columns, in the relaxation's solution so far."""
-        return (self._start[0] * self._column_scale)[:count]
+        return np.asarray(self._start[0] * self._column_scale)[:count]
 
     def needless(self) -> set[int]:
         """The constraints that have rows, none of which plays much of a part in `drift`."""
