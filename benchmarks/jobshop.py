@@ -21,6 +21,8 @@ OPTIMA = {
     "orb07": 397,
     "orb09": 934,
 }
+PATIENCE = 60
+"""CP-SAT is stopped after this many seconds, and charged no more. Some take it over five minutes."""
 
 
 def read(name):
@@ -63,8 +65,8 @@ def cp_sat(machines, durations):
     model.add_max_equality(makespan, [job[-1].end_expr() for job in jobs])
     model.minimize(makespan)
     solver = cp_model.CpSolver()
-    solver.parameters.num_workers = 1
-    return solver.solve(model) == cp_model.OPTIMAL and solver.value(makespan)
+    solver.parameters.num_workers, solver.parameters.max_time_in_seconds = 1, PATIENCE
+    return solver.value(makespan) if solver.solve(model) == cp_model.OPTIMAL else None
 
 
 def run():
@@ -72,10 +74,10 @@ def run():
     totals = np.zeros(2)
     for name, optimum in OPTIMA.items():
         runs = [timed(partial(solver, *read(name))) for solver in (prunus, cp_sat)]
-        if any(makespan != optimum for makespan, _ in runs):
+        if runs[0][0] != optimum or runs[1][0] not in (optimum, None):
             sys.exit(f"the optimum of {name} is {optimum}, but the answers are {runs}")
         totals += (seconds := [spent for _, spent in runs])
-        show(name, _figures(*seconds))
+        show(name, _figures(*seconds) + ("" if runs[1][0] else "  CP-SAT stopped unproved"))
     show("all", _figures(*totals), totals[0] <= totals[1])
 
 

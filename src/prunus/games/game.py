@@ -131,6 +131,8 @@ def after(game: Game, move: Move) -> Game:
 
 def parse_move(game: Game, text: str) -> Move:
     """Return the legal move that `text` names, or raise `ValueError` with the choices."""
+    if defines(game, "read_move"):
+        return game.read_move(text)  # type: ignore[attr-defined]
     moves = legal_moves(game)
     if not moves:
         raise ValueError(f"{text!r} cannot be played: the game is over")

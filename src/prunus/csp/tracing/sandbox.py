@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dis
 import functools
+from collections import ChainMap
 from types import CellType, CodeType, FunctionType, MethodType
 from typing import Any
 
@@ -85,8 +86,8 @@ class Sandbox:
         cells = tuple(CellType() for _ in function.__closure__ or ())
         copy = FunctionType(function.__code__, names, None, None, cells)
         self._admitted[id(function)] = function, copy  # It may call itself.
+        scope = ChainMap(function.__globals__, function.__builtins__)  # type: ignore[attr-defined]
         for name in globals_read(function.__code__):
-            scope = function.__globals__ if name in function.__globals__ else function.__builtins__
             names[name] = self.admit(scope[name])
         for cell, original in zip(cells, function.__closure__ or (), strict=True):
             cell.cell_contents = self.admit(original.cell_contents)

@@ -1,6 +1,7 @@
 """The bundled games. They use only the hooks that any game can use."""
 
 from prunus.games.game import Game
+from prunus.games.rules.chess import Chess
 from prunus.games.rules.connect4 import Connect4
 from prunus.games.rules.kalah import Kalah
 from prunus.games.rules.nim import Nim
@@ -13,6 +14,7 @@ BUNDLED: dict[str, type[Game]] = {
     "kalah": Kalah,
     "nim": Nim,
     "pig": Pig,
+    "chess": Chess,
 }
 
-__all__ = ["BUNDLED", "Connect4", "Kalah", "Nim", "Pig", "TicTacToe"]
+__all__ = ["BUNDLED", "Chess", "Connect4", "Kalah", "Nim", "Pig", "TicTacToe"]

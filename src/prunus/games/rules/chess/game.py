@@ -1,0 +1,142 @@
+"""The hooks that the search calls."""
+
+from collections.abc import Iterator
+
+from prunus.games.rules.bitboards import several
+from prunus.games.rules.chess import evaluation, fen, generation, notation
+from prunus.games.rules.chess.board import FIFTY_MOVES, Board
+from prunus.games.rules.chess.exchange import VALUES, exchange
+from prunus.games.rules.chess.geometry import (
+    BISHOP,
+    BLACK,
+    KING,
+    KNIGHT,
+    LIGHT,
+    PAWN,
+    WHITE,
+    pawn_attacks,
+)
+from prunus.games.rules.chess.move import NULL, decode
+from prunus.games.rules.chess.weights import WEIGHTS
+
+_CLOCK_MATTERS_FROM = 50
+"""Keys tell clocks apart only from here, or the table would hardly find a position again."""
+
+
+class Chess(Board):
+    """Chess. White is player 0, a win pays 1, and estimates are in hundredths of a pawn.
+
+    A position is a FEN, or the moves played. Threefold repetition, fifty moves without progress and
+    insufficient material draw at once, with no claim. `moves` and `read_move` go on past those.
+    """
+
+    repetition = 0
+    weights = tuple(WEIGHTS)
+    swing = 80
+    perft_past_outcome = True
+
+    def __init__(self, position: str = fen.START) -> None:
+        fen.read(self, fen.START)
+        self.setup(position)
+
+    def moves(self) -> Iterator[int]:
+        yield from generation.noisy_moves(self)
+        yield from generation.quiet_moves(self)
+
+    def outcome(self) -> int | None:
+        if not generation.can_move(self):
+            return 0 if not self.checkers else 1 if self.player == BLACK else -1
+        if self.recurrences >= 2 or self.clock >= FIFTY_MOVES or self._cannot_mate():
+            return 0
+        return None
+
+    def _cannot_mate(self) -> bool:
+        """Whether the kings have only one knight between them, or only bishops of one colour."""
+        knights, bishops = self.pieces[KNIGHT], self.pieces[BISHOP]
+        if self.pieces[PAWN] or self.straight:
+            return False
+        if knights:
+            return not several(knights | bishops)
+        return not (bishops & LIGHT and bishops & ~LIGHT)
+
+    def key(self) -> tuple[int, ...]:
+        pawns, knights, bishops, rooks, queens, kings = self.pieces
+        return (
+            self.sides[WHITE],
+            # Three bits tell the kinds apart.
+            pawns | bishops | queens,
+            knights | bishops | kings,
+            rooks | queens | kings,
+            self.castling | self.en_passant,
+            self.seen_twice ^ max(self.clock, _CLOCK_MATTERS_FROM),
+        )
+
+    def noisy_moves(self) -> Iterator[int]:
+        return generation.noisy_moves(self)
+
+    def quiet_moves(self) -> Iterator[int]:
+        return generation.quiet_moves(self)
+
+    def null_moves(self) -> Iterator[int]:
+        """With only pawns to move, a pass is too often better than any move."""
+        if self.sides[self.player] & ~(self.pieces[PAWN] | self.pieces[KING]):
+            yield NULL
+
+    def in_check(self) -> bool:
+        return self.checkers != 0
+
+    def move_priority(self, move: int) -> int:
+        """Sound captures by their victims, then quiet moves, then moves by the material they lose."""
+        piece, origin, target, promoted = decode(move)
+        gain = VALUES[self.kinds[target]] + VALUES[promoted] - VALUES[PAWN]
+        if piece == PAWN and self.en_passant == 1 << target:
+            gain = VALUES[PAWN]
+        if gain == 0:
+            us = self.player & 1
+            guards = pawn_attacks(us, target) & self.pieces[PAWN] & self.sides[us ^ 1]
+            return VALUES[PAWN] - VALUES[piece] if guards else 0
+        standing = piece if promoted == PAWN else promoted
+        if piece != KING and gain < VALUES[standing]:
+            net = exchange(self, standing, origin, target, gain)
+            if net < 0:
+                return net
+        return gain - piece
+
+    def sparse_features(self) -> Iterator[tuple[int, float]]:
+        return evaluation.features(self)
+
+    def features(self) -> list[float]:
+        amounts = [0.0] * len(WEIGHTS)
+        for index, amount in self.sparse_features():
+            amounts[index] += amount
+        return amounts
+
+    def notation(self, move: int) -> str:
+        return notation.uci(move)
+
+    def san(self, move: int) -> str:
+        """Return a legal move in standard algebraic notation."""
+        return notation.san(self, move)
+
+    def read_move(self, text: str) -> int:
+        return notation.read(self, text)
+
+    def fen(self) -> str:
+        return fen.write(self)
+
+    def setup(self, text: str) -> None:
+        """Read a FEN, moves, or as in UCI a FEN, the word `moves`, and moves."""
+        start, _, moves = text.partition("moves") if "/" in text else ("", "", text)
+        if start:
+            fen.read(self.copy(), start)  # A refusal leaves the position as it was.
+            fen.read(self, start)
+        for number, word in enumerate(moves.split(), 1):
+            try:
+                self.play(self.read_move(word))
+            except ValueError as error:
+                raise ValueError(f"move {number}: {error}") from None
+
+    def picture(self) -> str:
+        ranks = [f"{8 - at}  {' '.join(row)}" for at, row in enumerate(fen.rows(self))]
+        mover = "White" if self.player == WHITE else "Black"
+        return "\n".join([*ranks, "", "   a b c d e f g h", f"{mover} to move"])
