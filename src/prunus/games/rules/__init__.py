@@ -5,6 +5,7 @@ from prunus.games.rules.chess import Chess
 from prunus.games.rules.connect4 import Connect4
 from prunus.games.rules.kalah import Kalah
 from prunus.games.rules.nim import Nim
+from prunus.games.rules.othello import Othello
 from prunus.games.rules.pig import Pig
 from prunus.games.rules.tictactoe import TicTacToe
 
@@ -15,6 +16,7 @@ BUNDLED: dict[str, type[Game]] = {
     "nim": Nim,
     "pig": Pig,
     "chess": Chess,
+    "othello": Othello,
 }
 
-__all__ = ["BUNDLED", "Chess", "Connect4", "Kalah", "Nim", "Pig", "TicTacToe"]
+__all__ = ["BUNDLED", "Chess", "Connect4", "Kalah", "Nim", "Othello", "Pig", "TicTacToe"]
