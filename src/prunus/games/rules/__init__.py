@@ -1,6 +1,7 @@
 """The bundled games. They use only the hooks that any game can use."""
 
 from prunus.games.game import Game
+from prunus.games.rules.checkers import Checkers
 from prunus.games.rules.chess import Chess
 from prunus.games.rules.connect4 import Connect4
 from prunus.games.rules.kalah import Kalah
@@ -17,6 +18,17 @@ BUNDLED: dict[str, type[Game]] = {
     "pig": Pig,
     "chess": Chess,
     "othello": Othello,
+    "checkers": Checkers,
 }
 
-__all__ = ["BUNDLED", "Chess", "Connect4", "Kalah", "Nim", "Othello", "Pig", "TicTacToe"]
+__all__ = [
+    "BUNDLED",
+    "Checkers",
+    "Chess",
+    "Connect4",
+    "Kalah",
+    "Nim",
+    "Othello",
+    "Pig",
+    "TicTacToe",
+]

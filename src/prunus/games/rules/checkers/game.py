@@ -1,0 +1,92 @@
+"""The hooks that the search calls."""
+
+import re
+from collections.abc import Iterator
+
+from prunus.games.rules.checkers import evaluation, fen, generation, notation
+from prunus.games.rules.checkers.board import FORTY_MOVES, Board
+from prunus.games.rules.checkers.geometry import BLACK, NUMBERS, WHITE, square_of
+
+_CLOCK_MATTERS_FROM = 40
+"""Keys tell clocks apart only from here, or the table would hardly find a position again."""
+
+
+class Checkers(Board):
+    """English checkers. Black is player 0, a win pays 1, and estimates are in hundredths of a man.
+
+    A position is a PDN FEN, or the moves played. Threefold repetition, and forty moves each of
+    kings alone with no capture, draw at once. `moves` and `read_move` go on past those.
+    """
+
+    repetition = 0
+    weights = tuple(evaluation.WEIGHTS.values())
+    swing = 30
+    perft_past_outcome = True
+
+    def __init__(self, position: str = fen.START) -> None:
+        fen.read(self, fen.START)
+        self.setup(position)
+
+    def moves(self) -> Iterator[int]:
+        yield from generation.jumps(self)
+        yield from generation.steps(self)
+
+    def outcome(self) -> int | None:
+        if not generation.can_move(self):
+            return 1 if self.player == WHITE else -1
+        if self.recurrences >= 2 or self.clock >= FORTY_MOVES:
+            return 0
+        return None
+
+    def key(self) -> tuple[int, ...]:
+        history = self.seen_twice ^ max(self.clock, _CLOCK_MATTERS_FROM)
+        return self.sides[BLACK], self.sides[WHITE], self.kings, history
+
+    def noisy_moves(self) -> Iterator[int]:
+        return generation.jumps(self)
+
+    def in_check(self) -> bool:
+        """A capture is forced, so the estimate of such a position means little."""
+        return self.jumpers != 0
+
+    def features(self) -> list[float]:
+        return evaluation.features(self)
+
+    def notation(self, move: int) -> str:
+        return notation.write(self, move)
+
+    def read_move(self, text: str) -> int:
+        return notation.read(self, text)
+
+    def fen(self) -> str:
+        return fen.write(self)
+
+    def setup(self, text: str) -> None:
+        """Read a FEN, moves, or a FEN, the word `moves`, and moves."""
+        has_fen = re.match(r"\s*[A-Za-z?]*\s*:", text)
+        start, _, moves = text.partition("moves") if has_fen else ("", "", text)
+        if start:
+            fen.read(self, start)
+        for number, word in enumerate(moves.replace(",", " ").split(), 1):
+            try:
+                self.play(self.read_move(word))
+            except ValueError as error:
+                raise ValueError(f"move {number}: {error}") from None
+
+    def picture(self) -> str:
+        """The pieces beside the squares' numbers, with Black at the top as in books."""
+        pieces = _diagram([self._letter(square_of(number)) for number in NUMBERS])
+        numbers = _diagram([str(number) for number in NUMBERS])
+        rows = [f"{left}    {right}".rstrip() for left, right in zip(pieces, numbers, strict=True)]
+        return "\n".join([*rows, "", f"{fen.COLOURS[self.player]} to move"])
+
+    def _letter(self, square: int) -> str:
+        if self.empty >> square & 1:
+            return "."
+        letter = "b" if self.sides[BLACK] >> square & 1 else "w"
+        return letter.upper() if self.kings >> square & 1 else letter
+
+
+def _diagram(cells: list[str]) -> list[str]:
+    rows = ["  ".join(f"{cell:>2}" for cell in cells[at : at + 4]) for at in range(0, 32, 4)]
+    return [f"{row}  " if at % 2 else f"  {row}" for at, row in enumerate(rows)]
