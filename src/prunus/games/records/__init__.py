@@ -1,0 +1,6 @@
+"""Read files of positions and games: FEN, EPD, PGN, PDN, OBF, tables, or any game's own lines."""
+
+from prunus.games.records.reading import read_records
+from prunus.games.records.record import BadRecord, Expected, Record
+
+__all__ = ["BadRecord", "Expected", "Record", "read_records"]

@@ -1,0 +1,134 @@
+"""From the tokens of PGN or PDN to games. Only main lines are kept."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from prunus.games.game import Game, Move, legal_moves
+from prunus.games.records.moves import NULL_MOVES, play_word
+from prunus.games.records.record import BadRecord, Record
+from prunus.games.records.tokens import Token
+from prunus.games.rules import Checkers, Chess
+
+_RESULTS = {"*", "1-0", "0-1", "1/2-1/2", "1/2", "\u00bd-\u00bd", "2-0", "0-2", "1-1"}
+_DASHES = str.maketrans("\u2010\u2011\u2013\u2014\u2212", "-----")
+_REMARK = re.compile(r"[^\w}]*|e\.?p\.?[+#!?]*|N|TN")
+"""Not a move: an assessment such as +/-, en passant, or a novelty."""
+
+_VARIANTS: dict[type[Game], tuple[str, str]] = {
+    Chess: ("Variant", "|standard|normal|chess|classical|from ?position"),
+    Checkers: ("GameType", "|21(,.*)?|english.*|american"),
+}
+"""The tag that names a variant, and its values for these rules. Others may replay by luck."""
+
+
+@dataclass
+class Score:
+    """One game as it is written."""
+
+    line: int
+    tags: dict[str, Token] = field(default_factory=dict)
+    words: list[Token] = field(default_factory=list)
+    variations: list[int] = field(default_factory=list)  # the lines where those still open began
+    past_tags: bool = False
+    fault: BadRecord | None = None
+
+    def tag(self, name: str) -> Token:
+        return self.tags.get(name.lower(), Token("tag", self.line, name))
+
+    def is_over_before(self, token: Token) -> bool:
+        """Whether the token belongs to the next game, although this one had no result."""
+        if token.kind in ("tag", "bad_tag"):
+            name = token.text.lower()
+            return self.past_tags or (name in self.tags and name in ("event", "fen"))
+        restarts = token.kind == "number" and token.text == "1."
+        return restarts and len(self.words) > 2 and not self.variations
+
+    def add(self, token: Token) -> None:
+        self.past_tags |= token.kind not in ("tag", "bad_tag")
+        match token.kind:
+            case "tag":
+                self.tags[token.text.lower()] = token
+            case "bad_tag" | "fault":
+                self._refuse(token.line, token.text)
+            case "open":
+                self.variations.append(token.line)
+            case "close" if self.variations:
+                self.variations.pop()
+            case "close":
+                self._refuse(token.line, "a ) closes no variation")
+            case "word" if not self.variations:
+                self.words.append(token)
+
+    def finished(self) -> Score:
+        if self.variations:
+            self._refuse(self.variations[0], "a variation opens with ( and is never closed")
+        return self
+
+    def _refuse(self, line: int, message: str) -> None:
+        self.fault = self.fault or BadRecord(line, message)
+
+
+def split(tokens: Iterable[Token]) -> Iterator[Score]:
+    score = None
+    for token in tokens:
+        if score and score.is_over_before(token):
+            yield score.finished()
+            score = None
+        if token.kind == "word":
+            token = token._replace(text=token.text.translate(_DASHES))
+            if token.text in _RESULTS:
+                if score and not score.variations:
+                    yield score
+                    score = None
+                continue
+            if _REMARK.fullmatch(token.text) and token.text not in NULL_MOVES:
+                continue
+        score = score or Score(token.line)
+        score.add(token)
+    if score:
+        yield score.finished()
+
+
+def replay(score: Score, game: Game) -> Record | BadRecord:
+    if fault := score.fault or _other_variant(score, game):
+        return fault
+    fen = score.tag("FEN")
+    text, line, where = fen.value.strip(), fen.line, ""
+    moves: list[Move] = []
+    try:
+        if text:
+            game.setup(text)
+        end = game.copy()
+        for word in score.words:
+            line, where = word.line, f"ply {len(moves) + 1}: "
+            if not _is_no_move(word, score, end):
+                moves += play_word(end, word.text.rstrip(",.*!?") or word.text)
+    except Exception as error:
+        return BadRecord(line, f"{where}{error}", error)
+    tags = {tag.text: tag.value for tag in score.tags.values()}
+    return Record(
+        line=score.line, start=game, text=text, moves=tuple(moves), tags=tags, is_game=bool(moves)
+    )
+
+
+def _other_variant(score: Score, game: Game) -> BadRecord | None:
+    if type(game) in _VARIANTS:
+        name, ours = _VARIANTS[type(game)]
+        tag = score.tag(name)
+        if not re.fullmatch(ours, tag.value.strip().lower()):
+            return BadRecord(tag.line, f"{name} {tag.value!r} has other rules than this game")
+    return None
+
+
+def _is_no_move(word: Token, score: Score, game: Game) -> bool:
+    """Whether a word is a result such as Othello's 33-31, or a move number without its dot."""
+    if word is score.words[-1] and word.text == score.tag("Result").value:
+        return True
+    if not word.text.isdecimal() or word.text in NULL_MOVES:
+        return False
+    # Where moves are written as numbers, such as 3 or 1115, a bad one must not pass for a count.
+    in_numbers = any(game.notation(move).isdecimal() for move in legal_moves(game))
+    return not in_numbers and int(word.text[:9]) <= len(score.words) + 200
