@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Option, Typer
 
+from prunus.cli.game.match import match
 from prunus.cli.game.options import (
     Depth,
     GameName,
@@ -153,3 +154,6 @@ def check(
             answers.check_rules(starts, output, games, seconds, seed)
         else:
             answers.verify_strategy(starts, output, strategy)
+
+
+commands.command()(match)

@@ -1,0 +1,67 @@
+"""The players that run in this process: the search, and random moves."""
+
+from __future__ import annotations
+
+import random
+from dataclasses import dataclass, field
+
+from prunus.games import Game, Options, Searcher, legal_moves
+from prunus.games.match.player import Entrant, Player, Reply, Turn
+
+
+@dataclass(frozen=True, kw_only=True)
+class RandomEntrant(Entrant):
+    kind: str = "random"
+
+    def player(self) -> Player:
+        return _RandomPlayer()
+
+
+class _RandomPlayer(Player):
+    def begin(self, start: Game, seed: int) -> None:
+        self._random = random.Random(seed)
+
+    def choose(self, turn: Turn) -> Reply:
+        return Reply(self._random.choice(legal_moves(turn.game)), 0.0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchEntrant(Entrant):
+    kind: str = "search"
+    threads: int = 1
+    memory: float = 256
+    weights: tuple[float, ...] | None = None
+    switches: dict[str, bool] = field(default_factory=dict)
+
+    def player(self) -> Player:
+        return _SearchPlayer(self)
+
+    def cores(self) -> int:
+        return self.threads
+
+    def searcher(self) -> Searcher:
+        options = Options(**self.switches)
+        return Searcher(
+            threads=self.threads, memory=self.memory, weights=self.weights, options=options
+        )
+
+    def compiles(self, game: Game) -> bool:
+        return self.searcher().best_move(game, nodes=1).compiled
+
+
+class _SearchPlayer(Player):
+    def __init__(self, entrant: SearchEntrant) -> None:
+        self._searcher, self._limits = entrant.searcher(), entrant.limits
+
+    def begin(self, start: Game, seed: int) -> None:
+        self._searcher.clear()
+        self._seed = seed
+
+    def choose(self, turn: Turn) -> Reply:
+        limits = self._limits | ({"clock": turn.clock} if turn.clock else {})
+        result = self._searcher.best_move(turn.game, seed=self._seed, **limits)
+        # The search's own time leaves out compiling, and waiting for other games' Python.
+        return Reply(result.move, result.seconds)
+
+    def abort(self) -> None:
+        self._searcher.stop()

@@ -1,0 +1,147 @@
+"""Reading a player from text such as `search:depth=4,null_move=off`."""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+import shlex
+from collections.abc import Callable, Iterable
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from prunus.games.match.builtin import RandomEntrant, SearchEntrant
+from prunus.games.match.gtp import GtpEntrant
+from prunus.games.match.player import Entrant
+from prunus.games.match.uci import UciEntrant
+from prunus.games.options import Options
+
+_LIMITS = ("seconds", "depth", "nodes")
+_PATIENCE = ("timeout", "startup")
+_WHOLE = ("depth", "nodes", "threads")
+_SWITCH = {"on": True, "true": True, "1": True, "off": False, "false": False, "0": False}
+_PART = re.compile(r"""(?:"[^"]*"|'[^']*'|\[[^\]]*\]|\\.|[^,])+""", re.DOTALL)
+"""A comma separates, unless it is quoted or in a list."""
+
+Limits = dict[str, Any]
+
+
+def read_entrant(text: str, limits: Limits) -> Entrant:
+    """`limits` are for a player that sets none of its own."""
+    kind, _, rest = text.partition(":")
+    if (read := _READERS.get(kind.strip().lower())) is None:
+        raise ValueError(
+            f"there is no player {text!r}. "
+            "Give search[:KEY=VALUE,...], random, uci:COMMAND or gtp:COMMAND."
+        )
+    try:
+        return read(text, [part.strip() for part in _PART.findall(rest)], limits)
+    except ValueError as error:
+        raise ValueError(f"player {text!r}: {error}") from None
+
+
+def _random(text: str, parts: list[str], limits: Limits) -> Entrant:
+    return RandomEntrant(name=_settings(parts, ["name"]).get("name", text))
+
+
+def _search(text: str, parts: list[str], limits: Limits) -> Entrant:
+    switches = [field.name for field in fields(Options)]
+    given = _settings(parts, [*_LIMITS, "threads", "memory", "weights", "name", *switches])
+    return SearchEntrant(
+        name=given.get("name", text),
+        limits=_numbers(given, _LIMITS) or limits,
+        weights=_weights(given["weights"]) if "weights" in given else None,
+        switches={key: _switch(key, given[key]) for key in switches if key in given},
+        **_numbers(given, ["threads", "memory"]),
+    )
+
+
+def _uci(text: str, parts: list[str], limits: Limits) -> Entrant:
+    given = _settings(parts[1:], None)
+    ours = {*_LIMITS, *_PATIENCE, "name"}
+    return UciEntrant(
+        name=given.get("name", text),
+        command=_command(parts),
+        limits=_numbers(given, _LIMITS) or limits,
+        options={key: value for key, value in given.items() if key not in ours},
+        **_numbers(given, _PATIENCE),
+    )
+
+
+def _gtp(text: str, parts: list[str], limits: Limits) -> Entrant:
+    given = _settings(parts[1:], [*_PATIENCE, "name"])
+    name = given.get("name", text)
+    return GtpEntrant(name=name, command=_command(parts), **_numbers(given, _PATIENCE))
+
+
+_READERS: dict[str, Callable[[str, list[str], Limits], Entrant]] = {
+    "search": _search,
+    "random": _random,
+    "uci": _uci,
+    "gtp": _gtp,
+}
+
+
+def _command(parts: list[str]) -> tuple[str, ...]:
+    if not (words := shlex.split(parts[0] if parts else "")):
+        raise ValueError("the command that starts the program is missing")
+    return tuple(words)
+
+
+def _settings(parts: list[str], known: list[str] | None) -> dict[str, str]:
+    settings = {}
+    for part in filter(None, parts):
+        key, equals, value = (piece.strip() for piece in part.partition("="))
+        if not key or not equals or "\n" in part or "\r" in part:
+            raise ValueError(f"a setting is KEY=VALUE, not {part!r}")
+        if known is not None and key not in known:
+            raise ValueError(f"there is no setting {key!r}; there are {', '.join(known)}")
+        if key in settings:
+            raise ValueError(f"{key} is set twice")
+        is_quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "'\""
+        settings[key] = value[1:-1] if is_quoted else value
+    return settings
+
+
+def read_limits(seconds: float | None, depth: int | None, nodes: int | None) -> Limits:
+    given = zip(_LIMITS, (seconds, depth, nodes), strict=True)
+    return _numbers({key: str(value) for key, value in given if value is not None}, _LIMITS)
+
+
+def _numbers(settings: dict[str, str], keys: Iterable[str]) -> dict[str, Any]:
+    return {key: _number(key, settings[key]) for key in keys if key in settings}
+
+
+def _number(key: str, text: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not 0 < value < math.inf or (key in _WHOLE and value % 1):
+        kind = "whole number" if key in _WHOLE else "number"
+        raise ValueError(f"{key} must be a positive {kind}, not {text!r}")
+    return int(value) if key in _WHOLE else value
+
+
+def _switch(key: str, text: str) -> bool:
+    if text.lower() not in _SWITCH:
+        raise ValueError(f"{key} must be on or off, not {text!r}")
+    return _SWITCH[text.lower()]
+
+
+def _weights(text: str) -> tuple[float, ...]:
+    """A JSON list of numbers, or the name of a file that holds one."""
+    try:
+        numbers = json.loads(
+            text if text.startswith("[") else Path(text).expanduser().read_bytes(), parse_int=float
+        )
+    except OSError as error:
+        raise ValueError(f"{text}: {error.strerror}") from None
+    except (ValueError, RecursionError):
+        numbers = None
+    if not isinstance(numbers, list) or not all(
+        isinstance(number, float) and math.isfinite(number) for number in numbers
+    ):
+        raise ValueError("weights must be a list such as [1, 0.5], or a file that holds one")
+    return tuple(numbers)

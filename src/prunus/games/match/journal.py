@@ -1,0 +1,154 @@
+"""The file of a match: a line of settings, then a line for each finished game.
+
+`docs/matches.md` gives the format.
+"""
+
+from __future__ import annotations
+
+import json
+import math
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from prunus.games.match.results import PlayedGame
+
+FORMAT = "prunus-match"
+VERSION = 1
+
+_OPENING = json.dumps({"format": FORMAT}).removesuffix("}").encode()
+_TYPES = {"number": int, "start": str, "moves": list, "opening": int, "reason": str, "detail": str}
+
+
+@contextmanager
+def open_journal(path: Path, settings: dict[str, Any]) -> Iterator[Journal]:
+    if path.exists() and not path.is_file():
+        raise ValueError(f"{path} is not a regular file")
+    with path.open("a+b") as stream:
+        _lock(stream, path)
+        yield Journal(stream, path, json.loads(json.dumps(settings)))
+
+
+def _lock(stream: BinaryIO, path: Path) -> None:
+    if sys.platform != "win32":
+        import fcntl
+
+        try:
+            fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise ValueError(f"another match is writing to {path}") from None
+
+
+class Journal:
+    def __init__(self, stream: BinaryIO, path: Path, settings: dict[str, Any]) -> None:
+        self._stream, self._path, self._settings = stream, path, settings
+        stream.seek(0)
+        data = stream.read()
+        lines = _whole_lines(data)
+        if lines:
+            self._check_header(lines[0])
+        elif not _OPENING.startswith(data[: len(_OPENING)]):
+            raise self._foreign()
+        self.games = self._read_games(lines)
+        """Those that the file held, in the order they ended."""
+        # Only now that the file is known to be this match's may it be changed.
+        stream.truncate(sum(map(len, lines)))
+        self._has_header = bool(lines)
+        if lines and not lines[-1].endswith(b"\n"):
+            self._write("\n")
+
+    def append(self, game: PlayedGame) -> None:
+        # The header waits for a game, so that settings that fail at once can still be corrected.
+        if not self._has_header:
+            header = {"format": FORMAT, "version": VERSION, "settings": self._settings}
+            self._write(json.dumps(header) + "\n")
+            self._has_header = True
+        self._write(json.dumps(asdict(game) | {"payoff": _as_json(game.payoff)}) + "\n")
+
+    def _write(self, text: str) -> None:
+        self._stream.write(text.encode("ascii"))
+        self._stream.flush()
+        os.fsync(self._stream.fileno())
+
+    def _foreign(self) -> ValueError:
+        return ValueError(f'{self._path} is not the file of a match: it lacks "{FORMAT}"')
+
+    def _check_header(self, line: bytes) -> None:
+        header = _parse(line)
+        if header.get("format") != FORMAT or not isinstance(header.get("settings"), dict):
+            raise self._foreign()
+        if (version := header.get("version")) != VERSION:
+            raise ValueError(
+                f"{self._path} has version {version!r}, and this Prunus reads version {VERSION}"
+            )
+        for key, ours in self._settings.items():
+            if (theirs := header["settings"].get(key)) != ours:
+                raise ValueError(
+                    f"{self._path} is of a match with other settings: its {key} is "
+                    f"{json.dumps(theirs):.200}, not {json.dumps(ours):.200}. Name another file."
+                )
+
+    def _read_games(self, lines: list[bytes]) -> list[PlayedGame]:
+        games: dict[int, PlayedGame] = {}
+        for number, line in enumerate(lines[1:], 2):
+            if not line.strip():
+                continue
+            try:
+                game = _game_of(_parse(line))
+            except (KeyError, TypeError, ValueError, OverflowError):
+                raise ValueError(
+                    f"{self._path}, line {number} is damaged. Delete it to play that game again."
+                ) from None
+            games.setdefault(game.number, game)
+        return list(games.values())
+
+
+def _whole_lines(data: bytes) -> list[bytes]:
+    """All but a last line that a kill has torn."""
+    lines = data.splitlines(keepends=True)
+    if lines and not lines[-1].endswith(b"\n") and not _parse(lines[-1]):
+        lines.pop()
+    return lines
+
+
+def _parse(line: bytes) -> dict[str, Any]:
+    try:
+        value = json.loads(line)
+    except (ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def _game_of(row: dict[str, Any]) -> PlayedGame:
+    if not (
+        all(isinstance(row[key], kind) for key, kind in _TYPES.items())
+        and all(isinstance(move, str) for move in row["moves"])
+        and row["score"] in (0, 0.5, 1)
+        and row["number"] > 0
+    ):
+        raise ValueError
+    first, second = map(float, row["seconds"])
+    return PlayedGame(
+        **{key: row[key] for key in _TYPES if key != "moves"},
+        moves=tuple(row["moves"]),
+        score=float(row["score"]),
+        payoff=_from_json(row["payoff"]),
+        seconds=(first, second),
+    )
+
+
+def _as_json(payoff: Any) -> Any:
+    """JSON has no infinity, so that is written as a string."""
+    if isinstance(payoff, tuple):
+        return list(map(_as_json, payoff))
+    return payoff if payoff is None or math.isfinite(payoff) else json.dumps(payoff)
+
+
+def _from_json(payoff: Any) -> Any:
+    if isinstance(payoff, list):
+        return tuple(map(_from_json, payoff))
+    return payoff if payoff is None or isinstance(payoff, int) else float(payoff)

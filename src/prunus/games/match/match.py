@@ -1,0 +1,211 @@
+"""A whole match, from its settings to its standing."""
+
+from __future__ import annotations
+
+import hashlib
+import itertools
+import operator
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from prunus.games.contract import require_game
+from prunus.games.game import Game
+from prunus.games.match.boards import Boards
+from prunus.games.match.builtin import SearchEntrant
+from prunus.games.match.clocks import Clock, read_clock, write_clock
+from prunus.games.match.entrants import read_entrant, read_limits
+from prunus.games.match.export import export_games, require_exportable
+from prunus.games.match.journal import Journal, open_journal
+from prunus.games.match.openings import Opening, file_openings, position_text, random_openings
+from prunus.games.match.player import Entrant
+from prunus.games.match.referee import Fixture
+from prunus.games.match.results import PlayedGame, Standing
+from prunus.games.match.tally import Tally
+from prunus.games.position import describe
+from prunus.games.search.searcher import whole_number
+
+_DEFAULT_LIMITS = {"seconds": 0.1}
+_MOST = 10**9
+_MOST_BOARDS = 1024
+
+File = str | os.PathLike[str]
+
+
+def play_match(
+    game: Game,
+    first: str,
+    second: str,
+    *,
+    games: int = 100,
+    seconds: float | None = None,
+    depth: int | None = None,
+    nodes: int | None = None,
+    clock: str | None = None,
+    openings: File | None = None,
+    shuffle: bool = False,
+    opening_plies: int = 4,
+    max_plies: int = 1000,
+    seed: int = 0,
+    sprt: tuple[float, float] | None = None,
+    concurrency: int | None = None,
+    records: File | None = None,
+    export: File | None = None,
+    progress: Callable[[Standing], None] | None = None,
+) -> Standing:
+    """Play pairs of games from the same openings, with the sides swapped.
+
+    A player is text: `search:depth=4`, `random`, `uci:stockfish,UCI_Elo=2000` or `gtp:COMMAND`.
+    `seconds`, `depth` and `nodes` limit each move of a player that sets no limit of its own.
+    `records` names a file that gets each finished game, and from which the match resumes.
+    `progress` gets the standing after each game. Ctrl-C returns it too.
+    """
+    _require_playable(game)
+    limits = read_limits(seconds, depth, nodes) or ({} if clock else _DEFAULT_LIMITS)
+    match = _Match(
+        game=game.copy(),
+        entrants=(read_entrant(first, limits), read_entrant(second, limits)),
+        games=whole_number("games", games, 1, _MOST),
+        clock=None if clock is None else read_clock(clock),
+        file=None if openings is None else Path(openings),
+        shuffle=bool(shuffle),
+        opening_plies=whole_number("opening plies", opening_plies, 0, _MOST),
+        max_plies=whole_number("max plies", max_plies, 1, _MOST),
+        seed=operator.index(seed),
+    )
+    if concurrency is not None:
+        concurrency = whole_number("concurrency", concurrency, 1, _MOST_BOARDS)
+    if export is not None:
+        require_exportable(game, Path(export))
+    _require_distinct(openings, records, export)
+    tally = Tally((match.entrants[0].name, match.entrants[1].name), sprt)
+    with open_journal(Path(records), match.settings()) if records else nullcontext() as journal:
+        standing = match.play(tally, journal, concurrency, progress or (lambda _: None))
+    if export is not None:
+        export_games(game, standing, match.clock_text, Path(export))
+    return standing
+
+
+def _require_playable(game: Game) -> None:
+    require_game(game)
+    if game.players != 2:
+        raise ValueError(
+            f"a match needs a game for two players, and {type(game).__name__} is for {game.players}"
+        )
+    if game.outcome() is not None:
+        raise ValueError("the game is over before the match begins")
+
+
+def _require_distinct(*files: File | None) -> None:
+    paths = [Path(file).resolve() for file in files if file is not None]
+    if len(set(paths)) < len(paths):
+        raise ValueError("the openings, the records and the export must be different files")
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Match:
+    game: Game
+    entrants: tuple[Entrant, Entrant]
+    games: int
+    clock: Clock | None
+    file: Path | None
+    shuffle: bool
+    opening_plies: int
+    max_plies: int
+    seed: int
+
+    @property
+    def clock_text(self) -> str | None:
+        return write_clock(self.clock) if self.clock else None
+
+    def settings(self) -> dict[str, Any]:
+        """What decides the games. Their number does not, so a match can be made longer."""
+        # Functions and classes are described by their addresses, which change from run to run.
+        attributes = re.sub(r"<\d+>", "", describe(self.game))
+        from_file = self.file and {"file": _digest(self.file.read_bytes()), "shuffle": self.shuffle}
+        return {
+            "game": type(self.game).__name__,
+            "position": position_text(self.game) or _digest(attributes.encode()),
+            "first": self.entrants[0].settings(),
+            "second": self.entrants[1].settings(),
+            "clock": self.clock_text,
+            "openings": from_file or {"plies": self.opening_plies},
+            "max_plies": self.max_plies,
+            "seed": self.seed,
+        }
+
+    def play(
+        self,
+        tally: Tally,
+        journal: Journal | None,
+        concurrency: int | None,
+        progress: Callable[[Standing], None],
+    ) -> Standing:
+        earlier = journal.games if journal else []
+        for game in earlier:
+            tally.add(game)
+        left = self.games - sum(game.number <= self.games for game in earlier)
+
+        def save(game: PlayedGame) -> None:
+            if journal:
+                journal.append(game)
+            tally.add(game)
+
+        def should_stop() -> bool:
+            progress(standing := tally.standing())
+            return standing.accepted is not None
+
+        try:
+            if left and not tally.accepted:
+                fixtures = self._fixtures(self._openings(), {game.number for game in earlier})
+                fitting = _fitting_boards(self.entrants, self._compile())
+                boards = Boards(self.entrants, fixtures, save)
+                boards.run(min(concurrency or fitting, left), should_stop)
+        except KeyboardInterrupt:
+            return tally.standing(interrupted=True)
+        return tally.standing()
+
+    def _openings(self) -> Iterator[Opening]:
+        if self.file is None:
+            self._require_fit([self.game])
+            return random_openings(self.game, self.opening_plies, self.seed)
+        seed = self.seed if self.shuffle else None
+        openings = file_openings(self.game, self.file, (self.games + 1) // 2, seed)
+        self._require_fit([opening.start for opening in openings])
+        return itertools.cycle(openings)
+
+    def _require_fit(self, starts: list[Game]) -> None:
+        for entrant, start in itertools.product(self.entrants, starts):
+            entrant.require_fit(start)
+
+    def _fixtures(self, openings: Iterator[Opening], done: set[int]) -> Iterator[Fixture]:
+        twice = (opening for opening in openings for _ in range(2))
+        for number, opening in zip(range(1, self.games + 1), twice, strict=False):
+            if number not in done:
+                yield Fixture(
+                    number=number,
+                    opening=opening,
+                    clock=self.clock,
+                    max_plies=self.max_plies,
+                    seed=self.seed,
+                )
+
+    def _compile(self) -> bool:
+        """Compile before any clock runs. Return whether every search runs as machine code."""
+        searches = [entrant for entrant in self.entrants if isinstance(entrant, SearchEntrant)]
+        return sum(search.compiles(self.game) for search in searches) == len(searches)
+
+
+def _fitting_boards(entrants: Sequence[Entrant], compiled: bool) -> int:
+    if not compiled:
+        return 1  # Interpreted searches hold the GIL, and would only take each other's time.
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max((cores or 1) // max(entrant.cores() for entrant in entrants), 1)
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
