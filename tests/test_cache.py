@@ -45,8 +45,7 @@ def test_two_first_runs_then_warm_edited_and_damaged(run, tmp_path):
     assert any("compiling" in err for _, err in firsts)
     assert run().communicate() == ("8 False\n", "")
     assert run(breadth=3).communicate() == ("27 False\n", "")
-    # All but the two large kernels, which would only make the test slow.
-    for path in sorted((tmp_path / "cache").iterdir(), key=lambda path: path.stat().st_size)[:-2]:
+    for path in (tmp_path / "cache").iterdir():
         path.write_bytes(path.read_bytes()[:-100] + bytes(100))
     assert run().communicate()[0] == "8 True\n"
     assert run().communicate()[0] == "8 False\n"

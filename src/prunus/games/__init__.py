@@ -1,6 +1,7 @@
 """Play and solve games whose rules are ordinary Python."""
 
 from prunus.games.checking import Mistake, Report, check
+from prunus.games.clock import Clock
 from prunus.games.errors import DepthWarning, InterpretedWarning, LimitError, RulesError
 from prunus.games.game import CHANCE, Game, legal_moves, parse_move
 from prunus.games.options import Options
@@ -11,6 +12,7 @@ from prunus.games.strategy import Strategy, StrategyError
 
 __all__ = [
     "CHANCE",
+    "Clock",
     "DepthWarning",
     "Game",
     "InterpretedWarning",

@@ -3,10 +3,11 @@
 A kernel knows nothing of a game. It calls hooks, each `hook(worker, frame, a, b) -> failed`:
 
     advance(worker, frame, move, keyed)   play a move of the frame before, then inspect
-    inspect(worker, frame, 0, keyed)      fill in player, finished, payoff, bounds and, if
-                                          `keyed`, key
-    lists[source](worker, frame, 0, 0)    write Move records at frame.moves, and set frame.count
-    prioritise(worker, frame, 0, 0)       set the weight of each of those moves
+    inspect(worker, frame, 0, keyed)      fill in player, finished, payoff, bounds, in_check and,
+                                          if `keyed`, key
+    lists[source](worker, frame, 0, 0)    write Move records at frame.moves, and set frame.count;
+                                          QUIET adds to the list that NOISY began
+    prioritise(worker, frame, 0, start)   set the weight of those moves from `start` on
     estimate(worker, frame, 0, 0)         fill in payoff
     shelve(worker, frame, number, fetch)  keep the position under a number, or fetch it; only
                                           rules whose positions are not bytes need this
@@ -27,8 +28,8 @@ from prunus.games.limits import MAX_DEPTH, MAX_PLAYERS
 HOOK = ctypes.CFUNCTYPE(word, word, word, word, word)
 
 # Where a frame's moves come from, and the method that gives them.
-LEGAL, SUFFICIENT, NOISY, EVENTS = range(4)
-SOURCES = ("moves", "sufficient_moves", "noisy_moves", "chances")
+LEGAL, SUFFICIENT, EVENTS, QUIET, NOISY, NULL = range(6)
+SOURCES = ("moves", "sufficient_moves", "chances", "quiet_moves", "noisy_moves", "null_moves")
 
 # What is known of the true game value, given a score. The bits of Frame.sure.
 AT_LEAST, AT_MOST = 1, 2
@@ -39,6 +40,7 @@ FULL_DEPTH = 30_000
 
 NO_MOVE = -1
 HISTORY_SIZE = 4096
+REPLIES_SIZE = 1 << 16
 LINE_SIZE = MAX_DEPTH + 1
 WORD = ctypes.sizeof(word)
 ENTRY_SIZE = 4 * WORD
@@ -91,6 +93,7 @@ class Frame(ctypes.Structure):
         ("key2", word),
         ("least", real),
         ("most", real),
+        ("in_check", word),
         ("count", word),
         ("width", word),  # how many payoffs there are, or 0 for a plain number
         ("payoff", real * MAX_PLAYERS),
@@ -108,7 +111,16 @@ class Frame(ctypes.Structure):
         ("effort", word),
         ("killer", word),
         ("killer2", word),
-        ("value", real * MAX_PLAYERS),  # for max^n
+        # For the selective search.
+        ("standing", real),  # the estimate for `side`
+        ("excluded", word),  # the move that a test for singularity leaves out
+        ("code", word),  # of the move being searched
+        ("noisy", word),  # how many of the moves are
+        ("stage", word),
+        ("turn", word),  # the next place in the queue of moves
+        ("queued", word),
+        # For max^n.
+        ("value", real * MAX_PLAYERS),
     )
 
 
@@ -127,6 +139,8 @@ class Worker(ctypes.Structure):
         ("failed_hook", word),
         ("root_score", word),  # of the best move so far, in a pass that may not finish
         ("root_sure", word),
+        ("root_depth", word),
+        ("barred", word),  # the address of a flag for each of the root's moves, if any is left out
         # The rules. A hook that a game lacks is 0.
         ("advance", word),
         ("inspect", word),
@@ -146,6 +160,8 @@ class Worker(ctypes.Structure):
         ("width", word),
         ("hero", word),  # the player whose payoff is maximised
         ("scale", word),
+        ("best_win", word),  # the score of the greatest payoff at ply 0, if that bounds all scores
+        ("swing", real),
         ("repeats", word),
         ("repetition", real * MAX_PLAYERS),
         # The techniques in use.
@@ -158,6 +174,14 @@ class Worker(ctypes.Structure):
         ("use_star2", word),
         ("use_quiescence", word),
         ("use_extensions", word),
+        ("use_staging", word),
+        ("use_counter_moves", word),
+        ("use_null_move", word),
+        ("use_reductions", word),
+        ("use_futility", word),
+        ("use_check_extensions", word),
+        ("use_singular_extensions", word),
+        ("knows_quiet", word),  # whether the moves after a frame's noisy ones are all quiet
         ("trust_table", word),  # whether stored scores may stand in for a search
         ("seed", word),
         # Memory.
@@ -165,6 +189,7 @@ class Worker(ctypes.Structure):
         ("moves_end", word),
         ("lines", word),
         ("history", word),
+        ("replies", word),
         ("table", word),
         ("table_mask", word),
         ("age", word),

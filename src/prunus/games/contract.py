@@ -5,6 +5,7 @@ from __future__ import annotations
 import numbers
 import operator
 from collections.abc import Mapping, Sequence
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -44,6 +45,11 @@ def require_game(game: Game) -> None:
             identity(game)
     if game.repetition is not None:
         payoff_of(game, game.repetition, "repetition")
+    for hook, needed in (("quiet_moves", "noisy_moves"), ("sparse_features", "features")):
+        if defines(game, hook) and not defines(game, needed):
+            raise RulesError(f"{name} has {hook}(), so it also needs {needed}()")
+    if not (game.swing is None or (isinstance(game.swing, numbers.Real) and 0 < game.swing < inf)):
+        raise RulesError(f"{name}.swing must be a positive number or None, not {game.swing!r}")
 
 
 def player_of(game: Game) -> int:
@@ -109,6 +115,8 @@ def estimate_of(game: Any, weights: Sequence[float] | None) -> Payoff | None:
     """Return the estimate of a position, or `None` if the game offers none."""
     if weights is None:
         return payoff_of(game, game.evaluate(), "evaluate()") if defines(game, "evaluate") else None
+    if defines(game, "sparse_features"):
+        return _sparse_sum(game, weights)
     features = list(game.features())
     if len(features) != len(weights):
         raise RulesError(f"features() gave {len(features)} numbers here, {len(weights)} before")
@@ -116,3 +124,17 @@ def estimate_of(game: Any, weights: Sequence[float] | None) -> Payoff | None:
     for weight, feature in zip(weights, features, strict=True):
         total += weight * number_of(feature, "features()")
     return number_of(total, "the weighted sum of features()")
+
+
+def _sparse_sum(game: Any, weights: Sequence[float]) -> float:
+    due = resting = 0.0  # Two sums take turns, as in compiled rules, so that both round alike.
+    for pair in game.sparse_features():
+        if not (isinstance(pair, _SEQUENCES) and len(pair) == 2):
+            raise RulesError(f"sparse_features() must give (index, amount) pairs, not {pair!r}")
+        index, amount = pair
+        if not (isinstance(index, int | np.integer) and 0 <= index < len(weights)):
+            raise RulesError(
+                f"sparse_features() gave the index {index!r}, but there are {len(weights)} features"
+            )
+        due, resting = resting, due + weights[index] * number_of(amount, "sparse_features()")
+    return number_of(due + resting, "the weighted sum of sparse_features()")

@@ -28,11 +28,19 @@ class Game:
         An estimate of an unfinished position. The default is 0.
     `features()`
         Numbers whose sum, weighted by `weights`, stands in for `evaluate()`.
+    `sparse_features()`
+        `(index, amount)` pairs that add up to `features()`. Quicker where most features are 0.
     `bounds()`
         The least and the greatest payoff still possible. A game with `sufficient_moves` and no
         chance may give bounds that hold only with best play.
     `noisy_moves()`
         The moves, such as captures, that quiescence follows beyond the nominal depth.
+    `quiet_moves()`
+        All the other moves. They are listed only if no noisy one causes a cutoff.
+    `null_moves()`
+        A move that passes the turn, or nothing where passing might be better than any real move.
+    `in_check()`
+        Whether the mover must answer a threat or capture, so that the estimate means nothing yet.
     `sufficient_moves()`
         Some of the legal moves, always with a best one among them. The rest are not searched.
     `move_priority(move)`
@@ -40,6 +48,8 @@ class Game:
     `key()`
         An int, or a tuple of ints, that stands for the position. Positions with the same key
         and the same player to move must have the same value.
+    `read_move(text)`
+        The move that a text names, where there is more than one way to write it.
     """
 
     player: int
@@ -55,6 +65,12 @@ class Game:
 
     weights: Sequence[float] | None = None
     """The default weights of `features()`."""
+
+    swing: float | None = None
+    """About how far a quiet move changes the estimate. With it, `best_move` prunes selectively."""
+
+    perft_past_outcome: bool = False
+    """Whether `perft` goes by `moves()` alone, as published counts ignore rules for draws."""
 
     safety_checks: bool = True
     """Whether compiled rules check indices and overflow. Without, a mistake can crash Python."""

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 class Options:
     """Which techniques a search uses. None of them changes a solved value.
 
-    `table`, `sufficient_moves`, `quiescence` and `extensions` can change a value at fixed depth.
+    `table`, `sufficient_moves`, `quiescence`, the extensions and all that is `selective` can change
+    a value at fixed depth.
     """
 
     compile: bool = True
@@ -45,3 +46,33 @@ class Options:
 
     extensions: bool = True
     """Charge no depth for a position with only one move."""
+
+    staging: bool = True
+    """List the game's `quiet_moves` only after its noisy ones have been searched."""
+
+    counter_moves: bool = True
+    """Order moves by how they fared after the same earlier moves."""
+
+    check_extensions: bool = True
+    """Charge no depth for a move after which the game is `in_check`."""
+
+    aspiration: bool = True
+    """Search each depth first in a narrow window around the last value."""
+
+    pacing: bool = True
+    """With a `Clock`, think longer when in doubt. Off, each move gets an even share."""
+
+    selective: bool = True
+    """Off, none of the four below is used, and nothing within the depth is overlooked."""
+
+    null_move: bool = True
+    """Cut off where even one of the game's `null_moves` is good enough."""
+
+    reductions: bool = True
+    """Search late moves less deeply, unless they turn out well."""
+
+    futility: bool = True
+    """Near the horizon, skip what the estimate says cannot matter."""
+
+    singular_extensions: bool = True
+    """Charge no depth for a move that is clearly better than all the others."""

@@ -38,5 +38,11 @@ class Result:
     compiled: bool
     """Whether the rules ran as machine code."""
 
+    ends_in: int | None = None
+    """The plies to the end, where `best_move` has seen a win or a loss and not just estimated."""
+
+    alternatives: tuple[Result, ...] = ()
+    """The next best moves in order, if more than one line was asked for."""
+
     interrupted: bool = False
     """Whether Ctrl-C or `Searcher.stop` ended the search."""

@@ -7,8 +7,8 @@ import importlib
 import importlib.util
 import sys
 import threading
-from collections.abc import Mapping, Sequence
-from functools import cache, partial
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from prunus.native.machine import Library
@@ -30,7 +30,7 @@ class Kernel:
 
 
 class Kernels:
-    """Kernels that compile together, so that users wait only once."""
+    """Kernels by name. Each is compiled when it is first needed."""
 
     def __init__(self, modules: Mapping[str, str], sources: Sequence[Path]) -> None:
         """`modules` says where each function is. `sources` are all the files it depends on."""
@@ -39,25 +39,20 @@ class Kernels:
         self._lock = threading.Lock()
 
     def __getitem__(self, name: str) -> Kernel:
-        self.load()
-        return self._loaded[name]
-
-    def load(self) -> None:
         with self._lock:
-            if self._loaded:
-                return
-            own = [
-                Path(__file__).with_name(f"{name}.py") for name in ("bits", "intrinsics", "machine")
-            ]
-            texts = [
-                path.read_text(encoding="utf-8") for path in (*self._sources, *own, numba_version())
-            ]
-            self._loaded = {
-                name: Kernel(
-                    Library([name, *texts], [name], partial(_translate, module, name)), name
-                )
-                for name, module in self._modules.items()
-            }
+            if name not in self._loaded:
+                translate = partial(_translate, self._modules[name], name)
+                self._loaded[name] = Kernel(Library([name, *self._texts], [name], translate), name)
+            return self._loaded[name]
+
+    def load(self, names: Iterable[str]) -> list[Kernel]:
+        """Have these ready, before a clock starts."""
+        return [self[name] for name in names]
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        own = [Path(__file__).with_name(f"{name}.py") for name in ("bits", "intrinsics", "machine")]
+        return [path.read_text("utf-8") for path in (*self._sources, *own, numba_version())]
 
 
 def _translate(module: str, name: str) -> str:

@@ -161,14 +161,15 @@ class Hooks:
                 moves = iteration.collect(t, moves, tuple)
             iteration.iterate(t, moves, partial(record, full))
 
-        t.variables["count"] = Int(0, MAX_MOVES + 1, reg="0")
+        listed = self._field("frame", Frame.count) if source == abi.QUIET else "0"
+        t.variables["count"] = Int(0, MAX_MOVES + 1, reg=listed)
         t.region(lambda full: self._call(abi.SOURCES[source], then=partial(record_all, full)))
         f.store("i64", t.counter("count").reg, "%frame", Frame.count.offset)
 
     def _prioritise(self) -> None:
         t, f = self._t, self._t.f
-        start = f.load("ptr", "%frame", Frame.moves.offset)
-        count = Int(0, MAX_MOVES, reg=self._field("frame", Frame.count))
+        start = f.element(f.load("ptr", "%frame", Frame.moves.offset), "%b", self.move_size)
+        count = Int(0, MAX_MOVES, reg=f.let(f"sub i64 {self._field('frame', Frame.count)}, %b"))
 
         def one(at: Int) -> None:
             record = f.element(start, at.reg, self.move_size)
@@ -223,6 +224,8 @@ class Hooks:
             if defines(self._game, "bounds"):
                 wanted = f.let(f"icmp ne i64 {self._field('worker', abi.Worker.use_bounds)}, 0")
                 t.choose(wanted, lambda: self._call("bounds", then=self._bounds))
+            if defines(self._game, "in_check"):
+                self._call("in_check", then=self._in_check)
             t.choose(f.let("icmp ne i64 %b, 0"), lambda: self._key(player))
 
         t.region(whole)
@@ -242,6 +245,11 @@ class Hooks:
 
         self._t.split(bounds, one)
 
+    def _in_check(self, answer: Value) -> None:
+        t = self._t
+        flag = t.as_int(t.call(Const(bool), answer))
+        t.f.store("i64", flag.reg, "%frame", Frame.in_check.offset)
+
     def _key(self, player: Int) -> None:
         t = self._t
         if defines(self._game, "key"):
@@ -259,7 +267,9 @@ class Hooks:
 
     def _estimate(self) -> None:
         f = self._t.f
-        if self._wanted.features is not None:
+        if self._wanted.features is not None and defines(self._game, "sparse_features"):
+            self._call("sparse_features", then=self._weigh_sparse)
+        elif self._wanted.features is not None:
             self._call("features", then=self._weigh)
         elif defines(self._game, "evaluate"):
             self._call("evaluate", then=self._payoff)
@@ -285,3 +295,25 @@ class Hooks:
         iteration.iterate(t, features, add)
         t.require(f.let(f"icmp eq i64 {f.load('i64', count)}, {size.reg}"))
         self._payoff(Float(reg=f.load("double", total)))
+
+    def _weigh_sparse(self, features: Value) -> None:
+        """Two sums take turns, so that an addition need not wait for the one before."""
+        t, f, last = self._t, self._t.f, (self._wanted.features or 0) - 1
+        weights = f.load("ptr", "%worker", abi.Worker.weights.offset)
+        due, resting = f.stack(WORD), f.stack(WORD)
+        f.store("double", "0.0", due)
+        f.store("double", "0.0", resting)
+
+        def add(pair: Value) -> None:
+            index, amount = iteration.unpack(t, pair, 2)
+            at = t.as_int(index)
+            t.require(integers.inside(t, at, 0, last))
+            weight = f.load("double", f.element(weights, integers.assume(t, at, 0, last).reg, WORD))
+            term = f.let(f"fmul double {weight}, {self._real(amount)}")
+            total = f.let(f"fadd double {f.load('double', due)}, {term}")
+            f.store("double", f.load("double", resting), due)
+            f.store("double", total, resting)
+
+        iteration.iterate(t, features, lambda pair: t.split(pair, add))
+        total = f.let(f"fadd double {f.load('double', due)}, {f.load('double', resting)}")
+        self._payoff(Float(reg=total))

@@ -10,10 +10,11 @@ _SHARED = [_HERE.with_name(f"{name}.py") for name in ("abi", "limits")]
 KERNELS = Kernels(
     {
         "negamax": f"{__name__}.negamax",
+        "selective": f"{__name__}.selective.search",
         "maxn": f"{__name__}.maxn",
         "perft": f"{__name__}.perft",
         **dict.fromkeys(("explore", "settle", "follow"), f"{__name__}.graph"),
         "rehash": f"{__name__}.table",
     },
-    [*sorted(_HERE.glob("*.py")), *_SHARED],
+    [*sorted(_HERE.rglob("*.py")), *_SHARED],
 )

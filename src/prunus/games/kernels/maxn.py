@@ -20,6 +20,7 @@ from prunus.games.kernels.path import (
     extend_line,
     fail,
     frame_at,
+    is_barred,
     list_events,
     list_moves,
     move_of,
@@ -46,7 +47,7 @@ def maxn(worker_address: int, frame_address: int, depth: int, unused: int, unuse
         _average(worker, frame, depth)
     else:
         _choose(worker, frame, depth)
-    if tabled and worker.stop == 0:
+    if tabled and worker.stop == 0 and not (frame.ply == 0 and worker.barred):
         # The table holds one number to an entry, so each player has a key of their own.
         for player in range(worker.width):
             entry = Entry(float_to_bits(frame.value[player]), frame.sure, EXACT, depth, NO_MOVE)
@@ -79,6 +80,8 @@ def _choose(worker: Worker, frame: Frame, depth: int) -> None:
     start = frame.count * worker.thread // worker.threads
     for turn in range(frame.count):
         index = (start + turn) % frame.count
+        if is_barred(worker, frame, index):
+            continue
         if not _visit(worker, frame, index, depth):
             return
         gain, held = child.value[mover], frame.value[mover]

@@ -6,7 +6,7 @@ beta only a lower bound. Once `worker.stop` is set, scores mean nothing and noth
 
 from __future__ import annotations
 
-from prunus.games.abi import AT_LEAST, AT_MOST, EXACT, FULL_DEPTH, NO_MOVE, NOISY
+from prunus.games.abi import AT_LEAST, AT_MOST, NO_MOVE, NOISY
 from prunus.games.game import CHANCE
 from prunus.games.kernels import table
 from prunus.games.kernels.chance import expectation
@@ -16,16 +16,16 @@ from prunus.games.kernels.path import (
     Frame,
     Worker,
     child_of,
-    extend_line,
     frame_at,
+    is_barred,
     is_busy,
     list_moves,
     play,
     worker_at,
 )
+from prunus.games.kernels.recall import is_enough, remember
 from prunus.games.kernels.scores import INFINITY, hasten
-from prunus.games.kernels.table import Entry
-from prunus.games.kernels.visit import orient, settle, shallower, stand_pat, visit_child
+from prunus.games.kernels.visit import adopt, open_root, settle, shallower, stand_pat, visit_child
 from prunus.native.intrinsics import kernel
 
 
@@ -33,8 +33,7 @@ def negamax(worker_address: int, frame_address: int, depth: int, alpha: int, bet
     """Search an unfinished position. Deeper ones come back here through `worker.recurse`."""
     worker, frame = worker_at(worker_address), frame_at(frame_address)
     if frame.ply == 0:
-        orient(worker, frame)
-        frame.reach = 0
+        open_root(worker, frame, depth)
     else:
         frame.first = NO_MOVE
     worker.deepest = max(worker.deepest, frame.ply + 1)
@@ -42,7 +41,7 @@ def negamax(worker_address: int, frame_address: int, depth: int, alpha: int, bet
     if table.covers(worker, depth) and frame.ply > 0:
         entry = table.look_up(worker, frame.key, frame.key2)
         score = hasten(entry.score, worker.scale, -frame.ply)
-        if _is_enough(worker, entry, score, depth, alpha, beta):
+        if is_enough(worker, entry, score, depth, alpha, beta):
             frame.sure = entry.sure
             return score
         frame.first = entry.move
@@ -57,36 +56,8 @@ def negamax(worker_address: int, frame_address: int, depth: int, alpha: int, bet
         score = _best_move(worker, frame, depth, alpha, beta)
     note_effort(frame, worker.nodes - nodes)
     if table.covers(worker, depth) and worker.stop == 0 and not (frame.probing and score < beta):
-        _remember(worker, frame, depth, score, alpha, beta, worker.nodes - nodes)
+        remember(worker, frame, depth, score, alpha, beta, worker.nodes - nodes)
     return score
-
-
-@kernel
-def _is_enough(worker: Worker, entry: Entry, score: int, depth: int, alpha: int, beta: int) -> bool:
-    """Whether a stored score makes a search needless."""
-    known = table.known(entry, depth)
-    if not worker.trust_table:
-        return False
-    if score >= beta:
-        return known & AT_LEAST != 0
-    if score <= alpha:
-        return known & AT_MOST != 0
-    # With PVS few windows are open, and searching those again is what yields the best line.
-    return known == EXACT and not worker.use_pvs
-
-
-@kernel
-def _remember(
-    worker: Worker, frame: Frame, depth: int, score: int, alpha: int, beta: int, nodes: int
-) -> None:
-    sure = frame.sure
-    bound = (AT_LEAST if score > alpha else 0) | (AT_MOST if score < beta else 0)
-    if frame.reach < frame.ply:
-        sure = 0  # The score leans on the path to here, so it proves nothing on other paths.
-    if depth == FULL_DEPTH:
-        bound = sure
-    own = hasten(score, worker.scale, frame.ply)
-    table.store(worker, frame.key, frame.key2, Entry(own, sure, bound, depth, frame.first), nodes)
 
 
 @kernel
@@ -111,6 +82,9 @@ def _best_move(worker: Worker, frame: Frame, depth: int, alpha: int, beta: int) 
     turn, turns = 0, frame.count
     while turn < turns:
         index = next_move(worker, frame, turn, first)
+        if is_barred(worker, frame, index):
+            turn += 1
+            continue
         if not play(worker, frame, index, tabled):
             return 0
         if tabled:
@@ -119,7 +93,7 @@ def _best_move(worker: Worker, frame: Frame, depth: int, alpha: int, beta: int) 
                 requeue(worker, frame, turns, index)
                 turn, turns = turn + 1, turns + 1
                 continue
-        score, sure = _search_move(worker, frame, depth, max(alpha, best), beta, turn > 0)
+        score, sure = _search_move(worker, frame, depth, max(alpha, best), beta, best > -INFINITY)
         if worker.stop:
             return 0
         turn += 1
@@ -129,8 +103,8 @@ def _best_move(worker: Worker, frame: Frame, depth: int, alpha: int, beta: int) 
         frame.reach = min(frame.reach, child.reach)
         if score > best:
             best, at_least = score, sure & AT_LEAST
-            if score > alpha:
-                _adopt(worker, frame, index, score, sure, beta)
+            if score > alpha and frame.source != NOISY:
+                adopt(worker, frame, index, score, sure, beta)
         if score >= beta or frame.probing:
             if score >= beta and frame.count > 1:
                 reward(worker, frame, index, worker.nodes - nodes)
@@ -149,12 +123,3 @@ def _search_move(
         if limit == beta or not alpha < score < beta or worker.stop:
             return score, sure
         limit = beta
-
-
-@kernel
-def _adopt(worker: Worker, frame: Frame, index: int, score: int, sure: int, beta: int) -> None:
-    frame.first = index
-    if frame.ply == 0:
-        worker.root_score, worker.root_sure = score, sure & AT_LEAST
-    if frame.source != NOISY and (score < beta or score >= frame.ceiling or frame.ply == 0):
-        extend_line(worker, frame, index)

@@ -19,6 +19,7 @@ from prunus.native.intrinsics import bit_length, kernel, words_at
 _INDEX = MAX_MOVES - 1
 _MERIT_SHIFT, _PRIORITY_SHIFT = 12, 31
 _HISTORY_BITS = 17
+HISTORY_LIMIT = (1 << _HISTORY_BITS) - 1
 _KILLER, _KILLER2 = 3 << _HISTORY_BITS, 2 << _HISTORY_BITS
 _ODD = 0x2545F4914F6CDD1D
 
@@ -42,7 +43,7 @@ def next_move(worker: Worker, frame: Frame, turn: int, first: int) -> int:
                 max(queue[turn], queue[other]),
                 min(queue[turn], queue[other]),
             )
-    return _INDEX - (queue[turn] & _INDEX)  # type: ignore[no-any-return]
+    return index_of(queue[turn])
 
 
 @kernel
@@ -58,13 +59,22 @@ def _rank_moves(worker: Worker, frame: Frame, first: int) -> None:
     for index in range(frame.count):
         if index != first:
             move = move_of(worker, frame, index)
-            rank = _merit(worker, frame, move.code) << _MERIT_SHIFT | _INDEX - index
-            if prioritised:
-                if move.weight != move.weight:
-                    fail(worker, frame, Stop.BAD_PRIORITY)
-                rank += _coarse(move.weight) << _PRIORITY_SHIFT
-            queue[turn] = rank
+            priority = move.weight if prioritised else 0.0
+            queue[turn] = rank(worker, frame, index, priority, _merit(worker, frame, move.code))
             turn += 1
+
+
+@kernel
+def rank(worker: Worker, frame: Frame, index: int, priority: float, merit: int) -> int:
+    """A move's word in the queue."""
+    if priority != priority:
+        fail(worker, frame, Stop.BAD_PRIORITY)
+    return (_coarse(priority) << _PRIORITY_SHIFT) + (merit << _MERIT_SHIFT | _INDEX - index)
+
+
+@kernel
+def index_of(word: int) -> int:
+    return _INDEX - (word & _INDEX)
 
 
 @kernel
@@ -76,33 +86,45 @@ def _coarse(priority: float) -> int:
 
 @kernel
 def _merit(worker: Worker, frame: Frame, code: int) -> int:
+    history = words_at(history_slot(worker, frame, code))[0] if worker.use_history else 0
+    return merit_of(worker, frame, code, history)
+
+
+@kernel
+def merit_of(worker: Worker, frame: Frame, code: int, history: int) -> int:
+    """`history` is from 0 up to `HISTORY_LIMIT`."""
     if frame.ply == 0 and worker.seed:
-        return _scatter(_scatter(code ^ worker.seed, 32) ^ worker.seed, _HISTORY_BITS)
+        return scatter(scatter(code ^ worker.seed, 32) ^ worker.seed, _HISTORY_BITS)
     if worker.use_killers:
         if code == frame.killer:
             return _KILLER
         if code == frame.killer2:
             return _KILLER2
-    return words_at(_history_slot(worker, frame, code))[0] if worker.use_history else 0
+    return history
 
 
 @kernel
-def _scatter(code: int, bits: int) -> int:
+def scatter(code: int, bits: int) -> int:
     return code * _ODD >> 64 - bits & (1 << bits) - 1
 
 
 @kernel
-def _history_slot(worker: Worker, frame: Frame, code: int) -> int:
-    slot = _scatter(2 * code + (frame.side > 0), bit_length(HISTORY_SIZE - 1))
+def history_slot(worker: Worker, frame: Frame, code: int) -> int:
+    slot = scatter(2 * code + (frame.side > 0), bit_length(HISTORY_SIZE - 1))
     return worker.history + slot * WORD  # type: ignore[no-any-return]
+
+
+@kernel
+def note_killer(frame: Frame, code: int) -> None:
+    if code != frame.killer:
+        frame.killer, frame.killer2 = code, frame.killer
 
 
 @kernel
 def reward(worker: Worker, frame: Frame, index: int, nodes: int) -> None:
     """Remember a move that caused a cutoff, the more the larger the subtree was."""
     code = move_of(worker, frame, index).code
-    if code != frame.killer:
-        frame.killer, frame.killer2 = code, frame.killer
-    history = words_at(_history_slot(worker, frame, code))
+    note_killer(frame, code)
+    history = words_at(history_slot(worker, frame, code))
     bonus = bit_length(nodes) * bit_length(nodes)
-    history[0] += bonus * ((1 << _HISTORY_BITS) - 1 - history[0]) >> _HISTORY_BITS
+    history[0] += bonus * (HISTORY_LIMIT - history[0]) >> _HISTORY_BITS

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from prunus.games import abi
-from prunus.games.abi import EVENTS, FRAME_SIZE, LINE_SIZE, NOISY, WORD, Stop
+from prunus.games.abi import EVENTS, FRAME_SIZE, LINE_SIZE, NOISY, NULL, WORD, Stop
 from prunus.games.limits import MAX_MOVES, PROBABILITY_TOLERANCE
 from prunus.native.intrinsics import call4, kernel, record_view, shared_word, words_at
 
@@ -68,7 +68,7 @@ def list_moves(worker: Worker, frame: Frame, source: int) -> bool:
     elif run_hook(worker, frame, worker.lists[source], 0, 0):
         if frame.count > MAX_MOVES:
             fail(worker, frame, Stop.TOO_MANY_MOVES)
-        elif frame.count == 0 and source != NOISY:
+        elif frame.count == 0 and source != NOISY and source != NULL and not frame.finished:
             fail(worker, frame, Stop.NO_MOVES)
         child_of(frame).moves = scratch_of(worker, frame) + frame.count * _SCRATCH_PER_MOVE
     return bool(worker.stop == 0)
@@ -121,11 +121,19 @@ def check_payoff(worker: Worker, frame: Frame) -> None:
 def repeated_ply(worker: Worker, frame: Frame) -> int:
     """The ply where this position stood before, if that ends the game; otherwise its own."""
     if worker.repeats:
-        for ply in range(frame.ply):
+        for ply in range(frame.ply - 1, -1, -1):
             earlier = ancestor(frame, ply)
+            if earlier.source == NULL:
+                break
             if earlier.key == frame.key and earlier.key2 == frame.key2:
                 return ply
     return frame.ply  # type: ignore[no-any-return]
+
+
+@kernel
+def is_barred(worker: Worker, frame: Frame, index: int) -> bool:
+    """Whether the caller has ruled this move out."""
+    return bool(frame.ply == 0 and worker.barred != 0 and words_at(worker.barred)[index] != 0)
 
 
 @kernel

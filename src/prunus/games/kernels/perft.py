@@ -6,7 +6,8 @@ from prunus.games.kernels.path import child_of, frame_at, list_moves, play, work
 from prunus.native.intrinsics import call5
 
 
-def perft(worker_address: int, frame_address: int, depth: int, unused: int, unused2: int) -> int:
+def perft(worker_address: int, frame_address: int, depth: int, go_on: int, unused: int) -> int:
+    """With `go_on`, a finished position's moves count too."""
     worker, frame = worker_at(worker_address), frame_at(frame_address)
     if not list_moves(worker, frame, EVENTS if frame.player == CHANCE else LEGAL):
         return 0
@@ -16,6 +17,6 @@ def perft(worker_address: int, frame_address: int, depth: int, unused: int, unus
     for index in range(frame.count):
         if not play(worker, frame, index, False):
             return 0
-        if not child.finished:
-            lines += call5(worker.recurse, worker.address, child.address, depth - 1, 0, 0)
+        if go_on or not child.finished:
+            lines += call5(worker.recurse, worker.address, child.address, depth - 1, go_on, 0)
     return lines

@@ -85,3 +85,8 @@ def hasten(score: int, scale: int, plies: int) -> int:
 def plies_to_end(score: int, scale: int) -> int:
     """How far off a TIMED win or loss is; 0 for any other score."""
     return HASTE - (abs(score) & HASTE) if scale == TIMED and abs(score) >= WIN else 0
+
+
+def is_decisive(score: int, scale: int) -> bool:
+    """Whether a score is beyond all estimates, so that no margin applies to it."""
+    return abs(score) >= (float_to_bits(math.inf) if scale == MARGIN else WIN)

@@ -15,6 +15,7 @@ from prunus.games.kernels.path import (
     check_payoff,
     child_of,
     estimate,
+    extend_line,
     fail,
     repeated_ply,
 )
@@ -40,6 +41,17 @@ def orient(worker: Worker, frame: Frame) -> None:
             fail(worker, frame, Stop.PAYOFF_TOO_FINE)
         frame.floor = -ceiling_score(-least, worker.scale, frame.ply)
         frame.ceiling = ceiling_score(most, worker.scale, frame.ply)
+    elif worker.best_win:  # No win from here is quicker than one on the next move.
+        frame.ceiling = worker.best_win - frame.ply - 1
+        frame.floor = -frame.ceiling
+
+
+@kernel
+def open_root(worker: Worker, frame: Frame, depth: int) -> None:
+    orient(worker, frame)
+    frame.reach, worker.root_depth = 0, depth
+    if worker.barred:
+        frame.floor = -INFINITY  # It may take a barred move to reach it.
 
 
 @kernel
@@ -107,6 +119,16 @@ def settle(frame: Frame, score: int, sure: int) -> int:
     if score >= frame.ceiling:
         score, frame.sure = frame.ceiling, frame.sure | AT_MOST
     return score
+
+
+@kernel
+def adopt(worker: Worker, frame: Frame, index: int, score: int, sure: int, beta: int) -> None:
+    """Make a move the best so far."""
+    frame.first = index
+    if frame.ply == 0:
+        worker.root_score, worker.root_sure = score, sure & AT_LEAST
+    if score < beta or score >= frame.ceiling or frame.ply == 0:
+        extend_line(worker, frame, index)
 
 
 @kernel

@@ -23,6 +23,7 @@ Ranges = dict[str, tuple[int, int]]
 _HOOKS = (
     *("moves", "play", "outcome", "chances", "evaluate", "features", "bounds", "key"),
     *("noisy_moves", "sufficient_moves", "move_priority"),
+    *("quiet_moves", "null_moves", "in_check", "sparse_features"),
 )
 _MOST_WIDENINGS = 8
 _COMPARISON_SECONDS = 0.1

@@ -19,6 +19,7 @@ from prunus.games.search.worker import Worker
 
 _TOLERANCE = 1e-9
 """NumPy adds floats in an order of its own."""
+_LISTS = (abi.NULL, abi.NOISY, abi.QUIET, abi.SUFFICIENT, abi.LEGAL)
 
 
 @dataclass(frozen=True)
@@ -97,9 +98,11 @@ def _walk(
         yield ply, "`player`", [frame.player]
         if shared.use_bounds:
             yield ply, "bounds()", [frame.least, frame.most]
+        if defines(game, "in_check"):
+            yield ply, "in_check()", [frame.in_check]
         yield ply, "the estimate", _payoff(frame) if worker.call(shared.estimate, ply) else None
         chance = frame.player == CHANCE
-        for frame.source in (abi.EVENTS,) if chance else (abi.NOISY, abi.SUFFICIENT, abi.LEGAL):
+        for frame.source in (abi.EVENTS,) if chance else _LISTS:
             if defines(game, abi.SOURCES[frame.source]):
                 yield ply, f"{abi.SOURCES[frame.source]}()", _listed(worker, ply, chance)
         if index is None or index >= min(frame.count, MAX_MOVES):

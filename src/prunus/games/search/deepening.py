@@ -4,37 +4,25 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from prunus.games.abi import AT_LEAST, AT_MOST, EXACT, NO_MOVE
-from prunus.games.game import CHANCE, Payoff
-from prunus.games.kernels.scores import plies_to_end, to_value
+from prunus.games.game import CHANCE
+from prunus.games.kernels.scores import HASTE, plies_to_end, to_value
 from prunus.games.limits import MAX_DEPTH
+from prunus.games.search.aspiration import Window
+from prunus.games.search.choices import Choices
+from prunus.games.search.finding import Finding
+from prunus.games.search.pace import Pace
 from prunus.games.search.payoff_range import payoff_range
-from prunus.games.search.plan import Plan
 from prunus.games.search.team import Pass, Team
 
+_ASPIRING_FROM = 5
+_SLACK = 3
+"""With reductions, how many times the length of a win to search for a quicker one."""
 _STEADY_GROWTH = 1.15
 _STEADY_FROM = 32
 """From this depth, passes that hardly grow are taken in strides: the game is narrow or cyclic."""
-
-
-@dataclass(frozen=True)
-class Finding:
-    """The best answer so far. Its value is the hero's, and its line is indices of moves."""
-
-    value: Payoff
-    proven: bool = False
-    line: tuple[int, ...] = ()
-    depth: int = 0
-
-    @classmethod
-    def nothing(cls, plan: Plan) -> Finding:
-        return cls((0.0,) * plan.width if plan.is_maxn else 0.0)
-
-    @property
-    def first(self) -> int:
-        return self.line[0] if self.line else NO_MOVE
 
 
 class Deepening:
@@ -45,6 +33,8 @@ class Deepening:
         self._limit = limit or MAX_DEPTH
         self._depth = 1 if self._plan.options.deepening or limit is None else limit
         self._cost, self._stride = 0, 1
+        self._choices = Choices(self._plan)
+        self._pace = Pace(team.limits.clock, self._plan) if team.limits.clock else None
         self.best = Finding.nothing(self._plan)
         self.latest: Pass | None = None
         self.done = False
@@ -57,36 +47,87 @@ class Deepening:
     def step(self, budget: float) -> bool:
         """Search the next depth, and return whether that pass came to its end."""
         before = self._team.nodes
-        result = self._team.search(self._depth, first=self.best.first, budget=budget)
+        result = self._aspire(before + budget)
         if not result.complete:
-            self._salvage(result)
             return False
         self.latest = result
         finding = self._judge(result)
         # A deeper pass can lose a proof that the table has dropped, but never refute it.
-        self.best = finding if finding.proven or not self.best.proven else self.best
+        self._adopt(finding if finding.proven or not self.best.proven else self.best)
+        if self._plan.lines > 1 and not self._search_alternatives():
+            return False
         self._report(self.best)
-        no_quicker_win = result.sure == EXACT or self._depth >= plies_to_end(
-            result.score, self._plan.scale
-        )
-        self.done = self._depth >= self._limit or (self.best.proven and no_quicker_win)
+        self.done = self._depth >= self._limit or self._is_settled(result) or self._time_is_up()
         cost = self._team.nodes - before
         steady = self._depth >= _STEADY_FROM and cost <= self._cost * _STEADY_GROWTH**self._stride
         self._cost, self._stride = cost, self._depth // 4 if steady else 1
         self._depth = min(self._depth + self._stride, self._limit)
         return True
 
+    def _aspire(self, end: float) -> Pass:
+        """Search in a window around the last score, wider each time that the score leaves it."""
+        window = Window(self._plan, self.latest if self._depth >= _ASPIRING_FROM else None)
+        while True:
+            result = self._team.search(
+                self._depth,
+                alpha=window.alpha,
+                beta=window.beta,
+                first=self.best.first,
+                barred=self._choices.barred,
+                budget=end - self._team.nodes,
+            )
+            if result.complete and not window.widen(result.score):
+                return result
+            self._salvage(result)
+            if not result.complete:
+                return result
+
+    def _search_alternatives(self) -> bool:
+        """Find each further line by barring the first moves of the better ones."""
+        earlier, found = self.best.alternatives, [replace(self.best, alternatives=())]
+        while len(found) < min(self._plan.lines, self._choices.count):
+            taken = {finding.first for finding in found}
+            first = next((old.first for old in earlier if old.first not in taken), NO_MOVE)
+            result = self._team.search(
+                self._depth, first=first, barred=taken | self._choices.barred
+            )
+            if not result.complete:
+                return False
+            found.append(self._judge(result))
+        if not self._plan.is_maxn:  # A later search can know more, through the table.
+            fixed = self.best.proven
+            found[fixed:] = sorted(found[fixed:], key=lambda line: line.score, reverse=True)
+        self.best = replace(found[0], alternatives=tuple(found[1:]))
+        return True
+
+    def _is_settled(self, result: Pass) -> bool:
+        """Whether all is proven, and a deeper search would find no quicker win."""
+        plies = plies_to_end(result.score, self._plan.scale)
+        quickest = result.sure == EXACT or self._depth >= plies * (
+            _SLACK if self._plan.prunes else 1
+        )
+        return quickest and all(line.proven for line in (self.best, *self.best.alternatives))
+
+    def _time_is_up(self) -> bool:
+        if self._pace is None:
+            return False
+        return self._choices.count == 1 or self._pace.is_enough(self.best, self._team.seconds)
+
+    def _adopt(self, finding: Finding) -> None:
+        others = [line for line in (self.best, *self.best.alternatives) if line.line]
+        kept = [replace(line, alternatives=()) for line in others if line.first != finding.first]
+        self.best = replace(finding, alternatives=tuple(kept[: self._plan.lines - 1]))
+
     def _salvage(self, result: Pass) -> None:
         """The last best move was searched first, so one that has overtaken it is better."""
         overtaken = result.line and result.line[0] != self.best.first and not self.best.proven
         if overtaken and not (self._plan.is_maxn and self.best.line):
-            value = result.values if self._plan.is_maxn else self.value_of(result.move_score)
-            self.best = replace(self.best, value=value, line=result.line)
+            self._adopt(self._finding(result, result.move_score, False, self.best.depth))
             self._report(self.best)
 
     def _judge(self, result: Pass) -> Finding:
         if self._plan.is_maxn:
-            return Finding(result.values, result.sure == EXACT, result.line, self._depth)
+            return self._finding(result, 0, result.sure == EXACT, self._depth)
         least, most = self.certain_range()
         value = to_value(result.score, self._plan.scale)
         if self._plan.game.player == CHANCE:
@@ -95,7 +136,14 @@ class Deepening:
             attained = result.move_is_sure and result.move_score >= result.score
         capped = bool(result.sure & AT_MOST)
         proven = (attained and (capped or value >= most)) or (capped and value <= least)
-        return Finding(self.value_of(result.score), proven, result.line, self._depth)
+        return self._finding(result, result.score, proven, self._depth)
+
+    def _finding(self, result: Pass, score: int, proven: bool, depth: int) -> Finding:
+        if self._plan.is_maxn:
+            return Finding(result.values, proven, result.line, depth)
+        plies = plies_to_end(score, self._plan.scale)
+        ends_in = plies if 0 < plies < HASTE else None
+        return Finding(self.value_of(score), proven, result.line, depth, score, ends_in)
 
     def certain_range(self) -> tuple[float, float]:
         """The least that any move gives the root's player, and the most that the best one can."""

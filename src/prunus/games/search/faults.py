@@ -95,6 +95,8 @@ def _reenact(
 def _breach(worker: Worker, weights: tuple[float, ...] | None) -> Exception | None:
     frame = worker.frames[worker.shared.fault_ply]
     method = f"{abi.SOURCES[frame.source]}()"
+    if frame.source == abi.QUIET:
+        method = f"noisy_moves() and {method}"
     match worker.shared.fault:
         case Stop.NO_MOVES:
             return RulesError(

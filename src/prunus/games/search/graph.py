@@ -10,7 +10,7 @@ from prunus.games.abi import EDGE_SIZE, FRAME_SIZE, NODE_SIZE, WORD, Stop
 from prunus.games.errors import LimitError
 from prunus.games.game import CHANCE
 from prunus.games.limits import MAX_DEPTH
-from prunus.games.search.deepening import Finding
+from prunus.games.search.finding import Finding
 from prunus.games.search.team import FaultError, Team
 from prunus.native.memory import Block
 

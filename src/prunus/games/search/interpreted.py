@@ -6,7 +6,7 @@ import ctypes
 import hashlib
 import struct
 from collections.abc import Callable
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from prunus.games import abi
@@ -33,7 +33,8 @@ def read_moves(game: Any, source: int) -> list[Any]:
     moves = getattr(game, abi.SOURCES[source])()
     if moves is None:
         raise RulesError(f"{abi.SOURCES[source]}() returned None; yield or return the moves")
-    return list(islice(moves, MAX_MOVES + 1))
+    earlier = read_moves(game, abi.NOISY) if source == abi.QUIET else []
+    return list(islice(chain(earlier, moves), MAX_MOVES + 1))
 
 
 def read_bounds(game: Any) -> tuple[float, float]:
@@ -52,6 +53,7 @@ class Callbacks:
         self._moves: dict[int, list[Any]] = {}
         self._shelf: dict[int, Any] = {}
         self._hooks: list[object] = []
+        self._has_checks = defines(game, "in_check")
         self.error: BaseException | None = None
         shared = worker.shared
         shared.move_size = abi.MOVE_HEAD
@@ -89,6 +91,8 @@ class Callbacks:
         frame.player = player_of(game)
         if self._shared.use_bounds:
             frame.least, frame.most = read_bounds(game)
+        if self._has_checks:
+            frame.in_check = bool(game.in_check())
         if keyed:
             digest = hashlib.blake2b(identity(game).encode(), digest_size=_KEY.size).digest()
             frame.key, frame.key2 = _KEY.unpack(digest)
@@ -104,10 +108,10 @@ class Callbacks:
                 record.code = _code(moves[index], index)
         self._moves[frame.address] = moves
 
-    def _prioritise(self, frame: abi.Frame, a: int, b: int) -> None:
+    def _prioritise(self, frame: abi.Frame, a: int, start: int) -> None:
         game, moves = self._positions[frame.address], self._moves[frame.address]
         records = (abi.Move * frame.count).from_address(frame.moves)
-        for record, move in zip(records, moves, strict=True):
+        for record, move in zip(records[start:], moves[start:], strict=True):
             priority = game.move_priority(move)
             record.weight = (
                 float(priority)

@@ -24,7 +24,7 @@ def perft(game: Game, depth: int) -> int:
     if whole_number("depth", depth, 0, MAX_DEPTH) == 0:
         return 1
     game = game.copy()
-    if game.outcome() is not None:
+    if game.outcome() is not None and not game.perft_past_outcome:
         return 0
     loaded = Loaded(game, None, compile=True)
     while True:
@@ -42,13 +42,13 @@ def perft(game: Game, depth: int) -> int:
 def _count(worker: Worker, game: Game, depth: int) -> int:
     kernel, shared, counts = KERNELS["perft"], worker.shared, []
     shared.recurse, shared.node_limit = kernel.address, INFINITY
-    worker.root.player = int(game.player)
+    worker.root.player, worker.root.finished = int(game.player), game.outcome() is not None
 
     def halt() -> None:
         shared.stop = Stop.HALTED
 
     def work() -> None:
-        counts.append(worker.run(kernel, depth))
+        counts.append(worker.run(kernel, depth, bool(game.perft_past_outcome)))
 
     supervisor = Supervisor(halt)
     supervisor.run(work, lambda: math.inf, lambda: None)

@@ -7,11 +7,15 @@ import random
 from dataclasses import dataclass
 
 from prunus.games import abi
-from prunus.games.game import CHANCE, Game, defines
+from prunus.games.clock import Clock
+from prunus.games.game import CHANCE, Game, Move, defines
 from prunus.games.kernels import KERNELS
-from prunus.games.kernels.scores import MARGIN
+from prunus.games.kernels.scores import MARGIN, TIMED, fits, payoff_score
 from prunus.games.options import Options
+from prunus.games.search.payoff_range import payoff_range
 from prunus.native.kernel import Kernel
+
+_HINTS = ("quiet_moves", "null_moves", "in_check")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,6 +23,7 @@ class Limits:
     seconds: float = math.inf
     depth: int | None = None
     nodes: float = math.inf
+    clock: Clock | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,14 +41,40 @@ class Plan:
     """How many numbers a payoff has, or 0 for a plain number."""
     ranking: int
     """The scale to use if estimates are not on the payoffs' own."""
+    solving: bool
+    lines: int = 1
+    among: tuple[Move, ...] | None = None
 
     @property
     def is_maxn(self) -> bool:
         return self.width > 0 and not self.paranoid
 
     @property
+    def is_selective(self) -> bool:
+        """Whether the game has hooks for the selective kernel, and that kernel suits the job."""
+        hinted = self.game.swing is not None or any(defines(self.game, hook) for hook in _HINTS)
+        return hinted and not (self.solving or self.has_chance or self.is_maxn)
+
+    @property
+    def swing(self) -> float:
+        return float(self.game.swing or 0) if self.is_selective else 0.0
+
+    @property
+    def prunes(self) -> bool:
+        """Whether a pass can overlook a line that is within its depth."""
+        return self.is_selective and self.options.selective
+
+    @property
     def kernel(self) -> Kernel:
-        return KERNELS["maxn" if self.is_maxn else "negamax"]
+        return KERNELS["selective" if self.is_selective else "maxn" if self.is_maxn else "negamax"]
+
+    def load_kernels(self) -> list[Kernel]:
+        """All that the search may call, so that none is compiled on its time."""
+        may_cycle = self.solving and (self.has_chance or self.game.repetition is not None)
+        return [
+            self.kernel,
+            *KERNELS.load(["rehash", *("explore", "settle", "follow") * may_cycle]),
+        ]
 
     @property
     def has_chance(self) -> bool:
@@ -66,8 +97,10 @@ class Plan:
     @property
     def source(self) -> int:
         """Which of the game's lists of moves is searched."""
-        narrowed = self.options.sufficient_moves and defines(self.game, "sufficient_moves")
-        return abi.SUFFICIENT if narrowed else abi.LEGAL
+        wants_all = self.lines > 1 or self.among is not None or not self.options.sufficient_moves
+        if defines(self.game, "sufficient_moves") and not wants_all:
+            return abi.SUFFICIENT
+        return abi.QUIET if self.is_selective and defines(self.game, "quiet_moves") else abi.LEGAL
 
     @property
     def uses_bounds(self) -> bool:
@@ -75,8 +108,8 @@ class Plan:
 
     def meaning(self) -> object:
         """What stored scores depend on, apart from the rules and the position."""
-        game = self.game
-        return self.scale, self.hero, self.width, self.weights, game.players, game.repetition
+        values = self.scale, self.hero, self.width, self.game.players, self.game.repetition
+        return values, self.weights, self.source, self.is_selective, self.swing
 
     def configure(self, shared: abi.Worker) -> None:
         game, options = self.game, self.options
@@ -89,6 +122,8 @@ class Plan:
         shared.use_quiescence = options.quiescence and defines(game, "noisy_moves")
         # Averaging opens every window again, so null windows would only repeat work.
         shared.use_pvs = options.pvs and not self.has_chance
+        if self.is_selective:
+            self._configure_selection(shared)
         if not options.move_priority:
             shared.prioritise = 0
         if self.seed is not None:
@@ -100,3 +135,17 @@ class Plan:
             shared.repetition[: game.players] = [game.repetition] * game.players
         # Only between two opposed sides with no dice is a proven value the same on every path.
         shared.trust_table = not (shared.repeats and (self.has_chance or self.is_maxn))
+
+    def _configure_selection(self, shared: abi.Worker) -> None:
+        game, options = self.game, self.options
+        shared.swing, by_margins = self.swing, self.prunes and self.swing > 0
+        shared.knows_quiet = self.source == abi.QUIET or not defines(game, "noisy_moves")
+        shared.use_staging, shared.use_counter_moves = options.staging, options.counter_moves
+        shared.use_check_extensions = options.check_extensions
+        shared.use_null_move = self.prunes and options.null_move and defines(game, "null_moves")
+        shared.use_reductions = by_margins and options.reductions
+        shared.use_futility = by_margins and options.futility
+        shared.use_singular_extensions = by_margins and options.singular_extensions
+        greatest = max(map(abs, payoff_range(game)))
+        if options.bounds and self.scale == TIMED and 0 < greatest < math.inf:
+            shared.best_win = payoff_score(greatest, TIMED, 0) if fits(greatest, TIMED) else 0

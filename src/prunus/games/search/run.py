@@ -9,14 +9,15 @@ from dataclasses import replace
 from prunus.games.abi import Stop
 from prunus.games.errors import DepthWarning, RulesError
 from prunus.games.game import CHANCE, Payoff
-from prunus.games.kernels import KERNELS
 from prunus.games.kernels.scores import RANKED, TIMED
 from prunus.games.limits import MAX_DEPTH
 from prunus.games.position import is_plain
 from prunus.games.result import Result
 from prunus.games.search import faults
 from prunus.games.search.builds import Build
-from prunus.games.search.deepening import Deepening, Finding
+from prunus.games.search.choices import Choices
+from prunus.games.search.deepening import Deepening
+from prunus.games.search.finding import Finding
 from prunus.games.search.interpreted import read_moves
 from prunus.games.search.loading import Loaded, warn
 from prunus.games.search.plan import Limits, Plan
@@ -52,13 +53,16 @@ class Run:
         if team := self._team:
             team.halt()
 
-    def result(self, *, solving: bool) -> Result:
-        KERNELS.load()
+    def prepare(self) -> Loaded:
         loaded = Loaded(self._plan.game, self._plan.weights, compile=self._plan.options.compile)
         self._adapt(loaded.build)
+        return loaded
+
+    def result(self) -> Result:
+        loaded = self.prepare()
         while True:
             try:
-                result = self._attempt(loaded, solving)
+                result = self._attempt(loaded)
             except FaultError as fault:
                 worker = fault.worker
             else:
@@ -81,8 +85,9 @@ class Run:
             raise RulesError("features() give one number, but payoffs are tuples: write evaluate()")
         ranking = RANKED if build.has_fine_payoffs else plan.ranking
         self._plan = replace(plan, width=width, ranking=ranking)
+        self._plan.load_kernels()
 
-    def _attempt(self, loaded: Loaded, solving: bool) -> Result:
+    def _attempt(self, loaded: Loaded) -> Result:
         plan, limits = self._plan, self._limits
         self._compiled, self._start = loaded.rules.compiled, time.perf_counter()
         table = self._table_for((loaded.meaning, plan.meaning())) if plan.options.table else None
@@ -104,7 +109,7 @@ class Run:
         def work() -> None:
             if not team.inspect_root():
                 return
-            if solving:
+            if plan.solving:
                 solver = Solving(team, report)
                 solver.run()
                 self._too_deep = solver.too_deep
@@ -143,7 +148,7 @@ class Run:
     def _describe(self, finding: Finding | None) -> Result:
         finding = finding or Finding.nothing(self._plan)
         game, source = self._plan.game, self._plan.source
-        indices = () if game.player == CHANCE else finding.line or (0,)
+        indices = () if game.player == CHANCE else finding.line or (Choices(self._plan).first,)
         line = tuple(faults.replay(game, [(source, index) for index in indices]))
         if line and not is_plain(line[0]):
             # The move may hold a piece, which must be the caller's and not our copy of it.
@@ -157,6 +162,8 @@ class Run:
             nodes=self._nodes(),
             seconds=self._seconds(),
             compiled=self._compiled,
+            ends_in=finding.ends_in,
+            alternatives=tuple(map(self._describe, finding.alternatives)),
             interrupted=self._stopped,
         )
 

@@ -7,15 +7,18 @@ import math
 import numbers
 import operator
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
+from prunus.games.clock import Clock
 from prunus.games.contract import payoff_of, require_game, weights_of
 from prunus.games.errors import LimitError
-from prunus.games.game import Game
+from prunus.games.game import Game, Move
 from prunus.games.kernels.scores import RANKED, TIMED
 from prunus.games.limits import MAX_DEPTH, MAX_THREADS
 from prunus.games.options import Options
 from prunus.games.result import Result
+from prunus.games.search.pace import time_limit
 from prunus.games.search.plan import Limits, Plan
 from prunus.games.search.run import Progress, Run, tidy
 from prunus.games.search.table import Table
@@ -55,13 +58,29 @@ class Searcher:
         seconds: float | None = None,
         depth: int | None = None,
         nodes: int | None = None,
+        clock: Clock | None = None,
+        lines: int = 1,
+        among: Iterable[Move] | None = None,
         seed: int | None = None,
         progress: Progress | None = None,
     ) -> Result:
         """See `prunus.games.best_move`."""
-        if seconds is None and depth is None and nodes is None:
+        if seconds is None and depth is None and nodes is None and clock is None:
             seconds = _DEFAULT_SECONDS
-        return self._search(game, _limits(seconds, depth, nodes), seed, progress, solving=False)
+        limits = _limits(seconds, depth, nodes)
+        if clock is not None:
+            longest = time_limit(clock, paced=self._options.pacing)
+            limits = replace(limits, seconds=min(limits.seconds, longest), clock=clock)
+        lines = whole_number("lines", lines, 1, math.inf)
+        if finished := _finished(game):
+            return finished
+        plan = replace(
+            self._plan(game, solving=False),
+            seed=None if seed is None else operator.index(seed),
+            lines=lines,
+            among=None if among is None else tuple(among),
+        )
+        return self._search(plan, limits, progress)
 
     def solve(
         self,
@@ -72,7 +91,13 @@ class Searcher:
         progress: Progress | None = None,
     ) -> Result:
         """See `prunus.games.solve`."""
-        return self._search(game, _limits(seconds, None, nodes), None, progress, solving=True)
+        limits = _limits(seconds, None, nodes)
+        return _finished(game) or self._search(self._plan(game, solving=True), limits, progress)
+
+    def prepare(self, game: Game) -> None:
+        """Compile now what `best_move` will need for this game."""
+        if not _finished(game):
+            Run(self._plan(game, solving=False), Limits(), self._table_for, None).prepare()
 
     def stop(self) -> None:
         """End the search under way, from another thread or from `progress`."""
@@ -83,40 +108,27 @@ class Searcher:
         """Forget what earlier searches found."""
         self._table = None
 
-    def _search(
-        self,
-        game: Game,
-        limits: Limits,
-        seed: int | None,
-        progress: Progress | None,
-        *,
-        solving: bool,
-    ) -> Result:
-        require_game(game)
-        original, game = game, game.copy()
-        if (outcome := game.outcome()) is not None:
-            value = tidy(payoff_of(game, outcome, "outcome()"))
-            return Result(
-                move=None, value=value, proven=True, line=(), depth=0, nodes=0, seconds=0.0,
-                compiled=False,
-            )  # fmt: skip
-        weights = weights_of(game, self._weights)
-        plan = Plan(
+    def _plan(self, original: Game, *, solving: bool) -> Plan:
+        game = original.copy()
+        return Plan(
             game=game,
             original=original,
             options=self._options,
             threads=self._threads,
             memory=self._memory,
-            weights=weights,
-            seed=None if seed is None else operator.index(seed),
+            weights=weights_of(game, self._weights),
+            seed=None,
             paranoid=self._paranoid,
             ranking=RANKED if solving else TIMED,
+            solving=solving,
         )
+
+    def _search(self, plan: Plan, limits: Limits, progress: Progress | None) -> Result:
         if not self._busy.acquire(blocking=False):
             raise RuntimeError("this Searcher is busy; give each thread its own")
         try:
             self._run = Run(plan, limits, self._table_for, progress)
-            return self._run.result(solving=solving)
+            return self._run.result()
         except BaseException:
             self.clear()
             raise
@@ -138,6 +150,9 @@ def best_move(
     seconds: float | None = None,
     depth: int | None = None,
     nodes: int | None = None,
+    clock: Clock | None = None,
+    lines: int = 1,
+    among: Iterable[Move] | None = None,
     threads: int = 1,
     weights: Sequence[float] | None = None,
     seed: int | None = None,
@@ -146,14 +161,16 @@ def best_move(
 ) -> Result:
     """Search ever deeper until a limit is reached or the value is proven.
 
-    With no limit it thinks for a second. `seed` varies the choice among equally good moves.
+    With no limit it thinks for a second, and with a `clock` it decides how long. It chooses `among`
+    the given moves, and reports as many best `lines`. `seed` varies the choice among equal moves.
     `progress` gets the best result so far, after each depth and four times a second.
     Ctrl-C returns that result too.
     """
     searcher = Searcher(threads=threads, weights=weights, paranoid=paranoid)
     return searcher.best_move(
-        game, seconds=seconds, depth=depth, nodes=nodes, seed=seed, progress=progress
-    )
+        game, seconds=seconds, depth=depth, nodes=nodes, clock=clock, lines=lines, among=among,
+        seed=seed, progress=progress,
+    )  # fmt: skip
 
 
 def solve(
@@ -171,6 +188,16 @@ def solve(
     """
     searcher = Searcher(threads=threads, paranoid=paranoid)
     return searcher.solve(game, seconds=seconds, nodes=nodes, progress=progress)
+
+
+def _finished(game: Game) -> Result | None:
+    require_game(game)
+    if (outcome := game.copy().outcome()) is None:
+        return None
+    value = tidy(payoff_of(game, outcome, "outcome()"))
+    return Result(
+        move=None, value=value, proven=True, line=(), depth=0, nodes=0, seconds=0.0, compiled=False
+    )
 
 
 def _limits(seconds: float | None, depth: int | None, nodes: int | None) -> Limits:

@@ -16,7 +16,8 @@ from dataclasses import replace
 from prunus.games.abi import AT_MOST, EXACT, FULL_DEPTH, Stop
 from prunus.games.errors import RulesError
 from prunus.games.kernels.scores import INFINITY, fits, payoff_score, to_value
-from prunus.games.search.deepening import Deepening, Finding
+from prunus.games.search.deepening import Deepening
+from prunus.games.search.finding import Finding
 from prunus.games.search.graph import Graph
 from prunus.games.search.plan import Limits
 from prunus.games.search.team import Pass, Team

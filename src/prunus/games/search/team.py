@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import ctypes
 import math
 import threading
 import time
+from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any
 
 from prunus.games.abi import AT_LEAST, LINE_SIZE, NO_MOVE, WORD, Stop
 from prunus.games.kernels import KERNELS
 from prunus.games.kernels.scores import INFINITY
+from prunus.games.limits import MAX_MOVES
 from prunus.games.search.plan import Limits, Plan
 from prunus.games.search.table import Table, mask_of
 from prunus.games.search.worker import Rules, Worker
@@ -51,6 +55,7 @@ class Team:
         self.plan, self.limits, self.table = plan, limits, table
         self._start = time.perf_counter()
         self._halted = False
+        self._barred: Any = ()
         self.workers = [Worker.hire(rules, plan.game, plan.weights) for _ in range(plan.threads)]
         self._paths = Block(plan.threads * LINE_SIZE * WORD) if plan.threads > 1 else None
         for thread, worker in enumerate(self.workers):
@@ -108,9 +113,11 @@ class Team:
         alpha: int = -INFINITY,
         beta: int = INFINITY,
         first: int = NO_MOVE,
+        barred: Collection[int] = (),
         budget: float = math.inf,
     ) -> Pass:
         """Search the root, with `first` first, until that is done or `budget` nodes are spent."""
+        self._bar(barred)
         end, table = min(self.nodes + budget, self.limits.nodes), self.table
         start = self.nodes
         while True:
@@ -127,6 +134,13 @@ class Team:
                 table.room -= self.nodes - before
             if result.stop != Stop.OUT_OF_NODES or self.nodes >= end or self._halted:
                 return result
+
+    def _bar(self, moves: Collection[int]) -> None:
+        self._barred = (ctypes.c_int64 * MAX_MOVES)() if moves else ()
+        for index in moves:
+            self._barred[index] = True
+        for worker in self.workers:
+            worker.shared.barred = ctypes.addressof(self._barred) if moves else 0
 
     def run_alone(self, kernel: str, argument: int, budget: float) -> tuple[int, Stop]:
         """Run another kernel on the first worker. Return its result and why it stopped."""

@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from prunus.games import abi
-from prunus.games.abi import FRAME_SIZE, HISTORY_SIZE, LINE_SIZE, WORD
+from prunus.games.abi import FRAME_SIZE, HISTORY_SIZE, LINE_SIZE, REPLIES_SIZE, WORD
 from prunus.games.game import Game
 from prunus.native.kernel import Kernel
 from prunus.native.memory import Block
@@ -42,6 +42,7 @@ class Worker:
         self._frames = Block(_FRAMES * FRAME_SIZE)
         self._lines = Block(_FRAMES * LINE_SIZE * WORD)
         self._history = Block(HISTORY_SIZE * WORD)
+        self._replies = Block(REPLIES_SIZE * WORD)
         self._moves = Block(_MOVE_BYTES)
         self._heap = Block(_HEAP_BYTES)
         self._head = Block(ctypes.sizeof(abi.Worker))
@@ -81,13 +82,17 @@ class Worker:
             self._state_size, self._states = state_size, Block(_FRAMES * max(state_size, WORD))
             self._columns["state"] = self._states.address + state_size * self._columns["ply"]
         self._columns["killer"] = self._columns["killer2"] = -1
-        self._columns["effort"] = 0
+        self._columns["effort"] = self._columns["in_check"] = 0
+        self._columns["excluded"] = abi.NO_MOVE
+        if self.shared.use_counter_moves:  # Or else the last search left them blank.
+            ctypes.memset(self._replies.address, 0, self._replies.size)
         ctypes.memset(self._history.address, 0, self._history.size)
         ctypes.memset(self._head.address, 0, self._head.size)
         shared = self.shared
         shared.address, shared.threads = self._head.address, 1
         shared.state_size, self.root.moves = state_size, self._moves.address
         shared.lines, shared.history = self._lines.address, self._history.address
+        shared.replies = self._replies.address
         shared.moves_end = self._moves.address + self._moves.size
         shared.heap, shared.heap_end = self._heap.address, self._heap.address + self._heap.size
 

@@ -86,7 +86,7 @@ class Chess(Board):
         return self.checkers != 0
 
     def move_priority(self, move: int) -> int:
-        """Sound captures by their victims, then quiet moves, then moves by the material they lose."""
+        """Sound captures by their victims, then quiet moves, then the rest by what they lose."""
         piece, origin, target, promoted = decode(move)
         gain = VALUES[self.kinds[target]] + VALUES[promoted] - VALUES[PAWN]
         if piece == PAWN and self.en_passant == 1 << target:

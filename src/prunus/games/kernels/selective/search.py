@@ -1,0 +1,190 @@
+"""Principal-variation search with selective pruning, reductions and extensions.
+
+Scores and their `sure` flags mean what they do in `negamax`. A node that skips a move is never
+sure to be worth AT_MOST its score, so pruning can cost a proof but cannot forge one.
+"""
+
+from __future__ import annotations
+
+from prunus.games.abi import AT_LEAST, AT_MOST, NO_MOVE, NOISY, QUIET
+from prunus.games.kernels import table
+from prunus.games.kernels.path import (
+    Frame,
+    Worker,
+    child_of,
+    frame_at,
+    is_barred,
+    move_of,
+    play,
+    worker_at,
+)
+from prunus.games.kernels.recall import is_enough, remember
+from prunus.games.kernels.scores import INFINITY, estimate_score, hasten, is_decisive, to_value
+from prunus.games.kernels.selective import pruning
+from prunus.games.kernels.selective.quiescence import quiesce
+from prunus.games.kernels.selective.stages import next_move, open_moves, priority_of, reward
+from prunus.games.kernels.table import Entry
+from prunus.games.kernels.visit import adopt, open_root, settle, visit_child
+from prunus.native.intrinsics import call5, kernel
+
+_SINGULAR_FROM = 6
+_UNGUIDED_FROM = 4
+"""From this depth, a position with no stored move is searched a ply less, as it never mattered."""
+
+
+def selective(worker_address: int, frame_address: int, depth: int, alpha: int, beta: int) -> int:
+    """Search an unfinished position. Deeper ones come back here through `worker.recurse`."""
+    worker, frame = worker_at(worker_address), frame_at(frame_address)
+    if frame.ply == 0:
+        open_root(worker, frame, depth)
+    worker.deepest = max(worker.deepest, frame.ply + 1)
+    if depth <= 0:
+        return quiesce(worker, frame, depth, alpha, beta)
+
+    is_whole = frame.excluded == NO_MOVE
+    entry = Entry(0, 0, 0, 0, frame.first if frame.ply == 0 else NO_MOVE)
+    if table.covers(worker, depth) and frame.ply > 0 and is_whole:
+        entry = table.look_up(worker, frame.key, frame.key2)
+        score = hasten(entry.score, worker.scale, -frame.ply)
+        if is_enough(worker, entry, score, depth, alpha, beta) and (
+            entry.sure or beta - 1 == alpha
+        ):
+            frame.sure = entry.sure
+            return score
+    if is_whole:
+        pruning.note_standing(worker, frame)
+    if is_whole and frame.ply > 0 and beta - 1 == alpha:
+        score = pruning.guess_cutoff(worker, frame, depth, beta)
+        if score >= beta:
+            return settle(frame, score, 0)
+    if worker.use_reductions and depth >= _UNGUIDED_FROM and frame.ply > 0 and is_whole:
+        depth -= entry.move == NO_MOVE and worker.table != 0
+
+    nodes = worker.nodes
+    singular = _is_singular(worker, frame, entry, depth)
+    frame.first = entry.move
+    if frame.floor > alpha and frame.ply > 0:  # The root needs a move, whatever its score.
+        alpha = frame.floor - 1
+    beta = min(beta, frame.ceiling)
+    score = _best_move(worker, frame, depth, alpha, beta, singular)
+    if table.covers(worker, depth) and worker.stop == 0 and is_whole:
+        remember(worker, frame, depth, score, alpha, beta, worker.nodes - nodes)
+    return score
+
+
+@kernel
+def _is_singular(worker: Worker, frame: Frame, entry: Entry, depth: int) -> bool:
+    """Whether the stored move is clearly better than a shallow search makes any other."""
+    trusted = entry.bound & AT_LEAST and entry.depth >= depth - 3 and entry.move != NO_MOVE
+    if not (worker.use_singular_extensions and depth >= _SINGULAR_FROM and trusted):
+        return False
+    if is_decisive(entry.score, worker.scale) or not _may_extend(worker, frame):
+        return False
+    value = to_value(entry.score, worker.scale) - worker.swing * depth / 40
+    bar = estimate_score(value, worker.scale)
+    frame.excluded = entry.move
+    others = call5(worker.recurse, worker.address, frame.address, depth // 2, bar - 1, bar)
+    frame.excluded, frame.length, frame.reach = NO_MOVE, 0, frame.ply
+    return others < bar
+
+
+@kernel
+def _may_extend(worker: Worker, frame: Frame) -> bool:
+    return bool(frame.ply < 2 * worker.root_depth)
+
+
+@kernel
+def _best_move(
+    worker: Worker, frame: Frame, depth: int, alpha: int, beta: int, singular: bool
+) -> int:
+    if not open_moves(worker, frame, frame.first):
+        return 0
+    first = frame.first if frame.first < frame.count else NO_MOVE
+    best, at_least, at_most, tried = -INFINITY, 0, AT_MOST, 0
+    pending = first
+    while best < beta:
+        index = pending if pending != NO_MOVE else next_move(worker, frame, first)
+        pending = NO_MOVE
+        if index == NO_MOVE:
+            break
+        if index == frame.excluded or is_barred(worker, frame, index):
+            continue
+        verdict = _try_move(worker, frame, index, depth, max(alpha, best), best, tried)
+        if verdict != _SEARCH:
+            at_most, tried = 0, tried + 1
+            if verdict == _SKIP_REST:
+                break
+            continue
+        plies = depth - 1 + _extension(worker, frame, index, singular and index == first)
+        score, sure = _search_move(worker, frame, index, plies, max(alpha, best), beta, tried)
+        if worker.stop:
+            return 0
+        at_most, tried = at_most & sure, tried + 1
+        if score >= beta:
+            at_most, frame.reach = 0, frame.ply  # A cutoff rests on this move alone.
+            reward(worker, frame, index, first, depth)
+        frame.reach = min(frame.reach, child_of(frame).reach)
+        if score > best:
+            best, at_least = score, sure & AT_LEAST
+            if score > alpha:
+                adopt(worker, frame, index, score, sure, beta)
+    return settle(frame, best, at_least | at_most)
+
+
+_SEARCH, _SKIP, _SKIP_REST = range(3)
+
+
+@kernel
+def _try_move(
+    worker: Worker, frame: Frame, index: int, depth: int, alpha: int, best: int, tried: int
+) -> int:
+    """Play a move, unless it is plain beforehand that it is not worth a search."""
+    prunes = pruning.may_prune(worker, frame, depth, alpha, best) and worker.knows_quiet
+    quiet = index >= frame.noisy
+    if prunes and quiet and pruning.is_too_late(frame, depth, tried):
+        return _SKIP_REST
+    priority = priority_of(worker, frame, index)
+    if prunes and worker.source == QUIET and pruning.loses_too_much(worker, depth, priority):
+        return _SKIP
+    frame.code = move_of(worker, frame, index).code
+    if not play(worker, frame, index, table.covers(worker, depth)):
+        return _SKIP_REST
+    child = child_of(frame)
+    calm = quiet and not (child.finished or child.in_check)
+    if prunes and calm and pruning.is_futile(worker, frame, depth, alpha):
+        return _SKIP
+    if table.covers(worker, depth - 1):
+        table.expect(worker, child.key)
+    return _SEARCH
+
+
+@kernel
+def _extension(worker: Worker, frame: Frame, index: int, singular: bool) -> int:
+    if worker.use_extensions and frame.count == 1 and frame.source != NOISY:
+        return 1
+    checks = worker.use_check_extensions and child_of(frame).in_check and _may_extend(worker, frame)
+    sound = worker.source != QUIET or priority_of(worker, frame, index) >= 0
+    return int(singular or (checks and sound))
+
+
+@kernel
+def _search_move(
+    worker: Worker, frame: Frame, index: int, depth: int, alpha: int, beta: int, tried: int
+) -> tuple[int, int]:
+    """A later move must pass a shallow search and then a null window to get the full one."""
+    limit = alpha + 1 if tried and worker.use_pvs else beta
+    plies = depth
+    unpromising = index >= frame.noisy or priority_of(worker, frame, index) < 0
+    if worker.use_reductions and depth >= 2 and tried > (frame.ply == 0) and unpromising:
+        less = pruning.reduction(worker, frame, depth, tried, beta - 1 > alpha)
+        plies = min(max(depth - less + (frame.in_check or child_of(frame).in_check), 1), depth)
+    while True:
+        score, sure = visit_child(worker, frame, plies, alpha, limit, False)
+        if score <= alpha or worker.stop:
+            return score, sure
+        if plies < depth:
+            plies = depth
+        elif limit < beta and score < beta:
+            limit = beta
+        else:
+            return score, sure
