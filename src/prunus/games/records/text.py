@@ -28,20 +28,21 @@ _NOT_UTF8 = re.compile("[\udc80-\udcff]+")
 def numbered_lines(path: Path) -> Iterator[Line]:
     """Yield the lines that are not blank, stripped. The path `-` is standard input."""
     with nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as stream:
-        for number, line in enumerate(_lines(stream, path), 1):
-            if text := _INVISIBLE.sub("", _NOT_UTF8.sub(_as_latin, line)).strip():
+        for number, line in enumerate(_lines(stream), 1):
+            # C programs leave a NUL at the end of a line.
+            text = _INVISIBLE.sub("", _NOT_UTF8.sub(_as_latin, line)).strip("\0 \t").strip()
+            if "\0" in text:
+                raise ValueError(f"{path} is not a text file")
+            if text:
                 yield number, text
 
 
-def _lines(stream: BinaryIO, path: Path) -> Iterator[str]:
+def _lines(stream: BinaryIO) -> Iterator[str]:
     data = stream.read(_CHUNK)
     decoder = io.IncrementalNewlineDecoder(_decoder(data), translate=True)
     unfinished = ""
     while data:
-        text = decoder.decode(data)
-        if "\0" in text:
-            raise ValueError(f"{path} is not a text file")
-        *lines, unfinished = (unfinished + text).split("\n")
+        *lines, unfinished = (unfinished + decoder.decode(data)).split("\n")
         yield from lines
         data = stream.read(_CHUNK)
     yield unfinished + decoder.decode(b"", final=True)
