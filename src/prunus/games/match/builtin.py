@@ -58,8 +58,9 @@ class _SearchPlayer(Player):
         self._seed = seed
 
     def choose(self, turn: Turn) -> Reply:
-        limits = self._limits | ({"clock": turn.clock} if turn.clock else {})
-        result = self._searcher.best_move(turn.game, seed=self._seed, **limits)
+        result = self._searcher.best_move(
+            turn.game, clock=turn.clock, seed=self._seed, **self._limits
+        )
         # The search's own time leaves out compiling, and waiting for other games' Python.
         return Reply(result.move, result.seconds)
 

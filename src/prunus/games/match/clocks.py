@@ -3,17 +3,12 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
+
+from prunus.games.clock import Clock
 
 _SECONDS = r"(\d{1,9}\.?\d*|\.\d+)"
 _CONTROL = re.compile(rf"(?:([1-9]\d{{0,8}})/)?{_SECONDS}(?:\+{_SECONDS})?", re.ASCII)
-
-
-@dataclass(frozen=True)
-class Clock:
-    remaining: float
-    increment: float = 0.0
-    moves: int | None = None
 
 
 def read_clock(text: str) -> Clock:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import math
 from dataclasses import dataclass
 from typing import Any
@@ -27,16 +28,14 @@ class GtpEntrant(OutsideEntrant):
             raise ValueError("a GTP program cannot be given a position; give openings as moves")
 
 
-def _cleared(game: Any) -> Game:
+def _cleared(game: Game) -> Game:
     """The position that `clear_board` gives."""
-    name = type(game).__name__
-    settings = {key: getattr(game, key) for key in ("size", "komi") if hasattr(game, key)}
-    try:
-        if "size" in settings:
-            return type(game)(**settings)  # type: ignore[no-any-return]
-    except TypeError:
-        pass
-    raise ValueError(f"a GTP program needs a game that takes and keeps a `size`; {name} does not")
+    cls = type(game)
+    taken = inspect.signature(cls).parameters
+    keys = [key for key in ("size", "komi") if key in taken and hasattr(game, key)]
+    if "size" not in keys:
+        raise ValueError(f"GTP needs a game that takes and keeps a `size`; {cls.__name__} does not")
+    return cls(**{key: getattr(game, key) for key in keys})
 
 
 class _GtpPlayer(OutsidePlayer):

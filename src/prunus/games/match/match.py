@@ -13,11 +13,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from prunus.games.clock import Clock
 from prunus.games.contract import require_game
 from prunus.games.game import Game
 from prunus.games.match.boards import Boards
 from prunus.games.match.builtin import SearchEntrant
-from prunus.games.match.clocks import Clock, read_clock, write_clock
+from prunus.games.match.clocks import read_clock, write_clock
 from prunus.games.match.entrants import read_entrant, read_limits
 from prunus.games.match.export import export_games, require_exportable
 from prunus.games.match.journal import Journal, open_journal

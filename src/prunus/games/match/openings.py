@@ -5,10 +5,11 @@ from __future__ import annotations
 import itertools
 import random
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from prunus.games.errors import RulesError
 from prunus.games.game import CHANCE, Game, Move, after, defines, legal_moves
 from prunus.games.match.player import Ply
 from prunus.games.position import identity
@@ -28,6 +29,13 @@ class Opening:
     def then(self, move: Move) -> Opening:
         ply = Ply(int(self.end.player), self.end.notation(move))
         return Opening(self.start, self.text, (*self.history, ply), after(self.end, move))
+
+
+def require_moves(game: Game, history: Sequence[Ply]) -> list[Move]:
+    if not (moves := legal_moves(game)):
+        played = " ".join(ply.name for ply in history) or "no moves"
+        raise RulesError(f"after {played} there is no legal move, but outcome() is None")
+    return moves
 
 
 def roll(game: Game, dice: random.Random) -> Move:
@@ -52,7 +60,8 @@ def _random_opening(game: Game, plies: int, chooser: random.Random) -> Opening:
     opening = Opening(game, "", (), game)
     for _ in range(plies):
         end = opening.end
-        move = roll(end, chooser) if end.player == CHANCE else chooser.choice(legal_moves(end))
+        moves = require_moves(end, opening.history)
+        move = roll(end, chooser) if end.player == CHANCE else chooser.choice(moves)
         if (longer := opening.then(move)).end.outcome() is not None:
             break
         opening = longer

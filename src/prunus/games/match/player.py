@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
+from prunus.games.clock import Clock
 from prunus.games.game import Game, Move
-from prunus.games.match.clocks import Clock
 
 
 class ForfeitError(Exception):
@@ -79,4 +79,5 @@ class Entrant:
 
     def settings(self) -> dict[str, Any]:
         """What a match must keep when it resumes."""
-        return {name: value for name, value in asdict(self).items() if name != "name" and value}
+        fields = asdict(self).items()
+        return {key: value for key, value in fields if value and key not in ("name", "startup")}

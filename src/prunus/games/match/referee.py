@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from prunus.games.clock import Clock
 from prunus.games.contract import payoff_of, player_of
-from prunus.games.errors import RulesError
-from prunus.games.game import CHANCE, Move, Payoff, after, legal_moves
-from prunus.games.match.clocks import Clock, after_move
-from prunus.games.match.openings import Opening, roll
+from prunus.games.game import CHANCE, Move, Payoff, after
+from prunus.games.match.clocks import after_move
+from prunus.games.match.openings import Opening, require_moves, roll
 from prunus.games.match.player import ForfeitError, Player, Ply, Turn
 from prunus.games.match.results import PlayedGame
 from prunus.games.position import identity
@@ -85,11 +85,9 @@ class Referee:
                 raise AbandonedError
 
     def _next_move(self) -> Move:
+        require_moves(self._game, self._history)
         if (side := player_of(self._game)) == CHANCE:
             return roll(self._game, self._dice)
-        if not legal_moves(self._game):
-            played = " ".join(ply.name for ply in self._history) or "no moves"
-            raise RulesError(f"after {played} there is no legal move, but outcome() is None")
         with self._turn_of(side) as player:
             reply = player.choose(Turn(self._game, self._history, self._clocks))
         self._charge(side, reply.seconds)
@@ -114,6 +112,7 @@ class Referee:
         game = self._game
         if (outcome := game.outcome()) is not None:
             return self._paid(payoff_of(game, outcome, "outcome()"), "rules")
+        # Chess and checkers count `recurrences` themselves, and end at the third occurrence.
         if game.repetition is not None and not hasattr(game, "recurrences"):
             if (position := identity(game)) in self._seen:
                 return self._paid(payoff_of(game, game.repetition, "repetition"), "repetition")
