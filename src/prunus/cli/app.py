@@ -7,6 +7,7 @@ import typer
 from prunus import __version__
 from prunus.cli.csp.commands import commands as csp_commands
 from prunus.cli.game.commands import commands as game_commands
+from prunus.cli.uci.command import uci
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -17,6 +18,7 @@ app = typer.Typer(
 )
 app.add_typer(game_commands, name="game")
 app.add_typer(csp_commands, name="csp")
+app.command()(uci)
 
 
 def _show_version(wanted: bool) -> None:

@@ -1,0 +1,1 @@
+"""`prunus uci`: the chess engine, for any GUI. See `docs/uci.md`."""

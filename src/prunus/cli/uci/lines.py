@@ -1,0 +1,58 @@
+"""The protocol's lines, in and out."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+import threading
+import time
+from collections.abc import Iterator
+from typing import Any, NamedTuple, TextIO
+
+_COMMANDS = {
+    *("uci", "debug", "isready", "setoption", "register", "ucinewgame"),
+    *("position", "go", "stop", "ponderhit", "quit"),
+}
+_LONGEST_REMARK = 500
+
+
+class Command(NamedTuple):
+    name: str
+    words: list[str]
+    received: float
+    """When, by `time.perf_counter`. The GUI's clock has been running since."""
+
+
+def read_lines(stream: Any) -> Iterator[str]:
+    """Yield each line of a binary stream as soon as it ends, however it ends."""
+    rest = b""
+    while chunk := stream.read1():
+        *lines, rest = re.split(rb"[\r\n]", rest + chunk)
+        yield from (line.decode("utf-8-sig", "replace") for line in lines)
+    yield rest.decode("utf-8-sig", "replace")
+
+
+def read_command(line: str) -> Command | None:
+    """The protocol has an engine skip unknown words, and try the rest of the line."""
+    words = line.split()
+    for at, word in enumerate(words):
+        if word in _COMMANDS:
+            return Command(word, words[at + 1 :], time.perf_counter())
+    return None
+
+
+class Voice:
+    """Writes whole lines, for any thread."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream, self._lock = stream, threading.Lock()
+
+    def say(self, *lines: str) -> None:
+        # If the GUI has gone, the end of the input follows.
+        with self._lock, contextlib.suppress(OSError):
+            self._stream.write("".join(f"{line}\n" for line in lines))
+            self._stream.flush()
+
+    def complain(self, problem: object) -> None:
+        text = " ".join(str(problem).split())[:_LONGEST_REMARK]
+        self.say(f"info string error: {text.encode('ascii', 'backslashreplace').decode()}")
