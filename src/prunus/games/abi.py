@@ -43,6 +43,7 @@ HISTORY_SIZE = 4096
 REPLIES_SIZE = 1 << 16
 LINE_SIZE = MAX_DEPTH + 1
 WORD = ctypes.sizeof(word)
+SHORT = ctypes.sizeof(ctypes.c_int16)
 ENTRY_SIZE = 4 * WORD
 BUCKET_SIZE = 2 * ENTRY_SIZE
 """The bytes of the transposition table that one probe reads: a cache line."""

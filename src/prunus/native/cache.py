@@ -25,22 +25,29 @@ def directory() -> Path:
 
 def cached(ingredients: Iterable[str], build: Callable[[], bytes]) -> bytes:
     """Return what `build` makes of these ingredients, from the cache if it is there."""
-    name = hashlib.sha256("\0".join(ingredients).encode()).hexdigest()[:40]
-    path = directory() / f"{name}.code"
-    content = _read(path)
+    path = path_for(ingredients)
+    content = read(path)
     if content is None:
-        content = build()
-        with contextlib.suppress(OSError):
-            _write(path, content)
-            _trim(path.parent)
+        write(path, content := build())
     return content
+
+
+def path_for(ingredients: Iterable[str]) -> Path:
+    name = hashlib.sha256("\0".join(ingredients).encode()).hexdigest()[:40]
+    return directory() / f"{name}.code"
+
+
+def write(path: Path, content: bytes) -> None:
+    with contextlib.suppress(OSError):
+        _write(path, content)
+        _trim(path.parent)
 
 
 def _checksum(path: Path, content: bytes) -> bytes:
     return hashlib.sha256(path.name.encode() + content).digest()
 
 
-def _read(path: Path) -> bytes | None:
+def read(path: Path) -> bytes | None:
     try:
         stored = path.read_bytes()
     except OSError:

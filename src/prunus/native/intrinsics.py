@@ -65,6 +65,7 @@ def record_view(structure: type[ctypes.Structure]) -> Callable[[int], Any]:
 
 
 words_at = _view(types.CPointer(types.int64))
+shorts_at = _view(types.CPointer(types.int16))
 floats_at = _view(types.CPointer(types.float64))
 
 

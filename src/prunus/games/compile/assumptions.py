@@ -67,14 +67,21 @@ def fingerprint(obj: Any) -> Hashable:
 
 class Assumptions:
     def __init__(self) -> None:
-        self._watched: dict[Hashable, tuple[Callable[[], Any], object]] = {}
+        self.watched: dict[Hashable, tuple[Callable[..., Any], tuple[Any, ...], object]] = {}
 
-    def read(self, key: Hashable, getter: Callable[[], Any]) -> Any:
-        """Return `getter()`, and assume that it will go on giving the same."""
-        value = getter()
-        if key not in self._watched:
-            self._watched[key] = getter, fingerprint(value)
+    def read(self, getter: Callable[..., Any], *arguments: Any) -> Any:
+        """Return `getter(*arguments)`, and assume that it will go on giving the same."""
+        value = getter(*arguments)
+        key = getter, *(part if isinstance(part, str) else id(part) for part in arguments)
+        if key not in self.watched:
+            self.watched[key] = getter, arguments, fingerprint(value)
         return value
 
     def hold(self) -> bool:
-        return all(fingerprint(getter()) == then for getter, then in self._watched.values())
+        watched = self.watched.values()
+        return all(fingerprint(getter(*arguments)) == then for getter, arguments, then in watched)
+
+
+def itself(function: FunctionType) -> FunctionType:
+    """The getter that watches a function's own code and defaults."""
+    return function

@@ -52,14 +52,18 @@ _STANDARD = ("enum", "collections", "typing", "dataclasses", "numpy")
 
 def class_member(t: Translator, cls: type, name: str, after: type | None = None) -> Any:
     """What a class or its bases define under a name, as it stands there, or `Marker.ABSENT`."""
-
-    def find() -> Any:
-        bases = cls.__mro__[cls.__mro__.index(after) + 1 :] if after else cls.__mro__
-        return next((vars(base)[name] for base in bases if name in vars(base)), Marker.ABSENT)
-
     if cls.__module__ == "builtins":
-        return find()
-    return t.assumptions.read((cls, name, after), find)
+        return _member(cls, name, after)
+    return t.assumptions.read(_member, cls, name, after)
+
+
+def _member(cls: type, name: str, after: type | None) -> Any:
+    bases = cls.__mro__[cls.__mro__.index(after) + 1 :] if after else cls.__mro__
+    return next((vars(base)[name] for base in bases if name in vars(base)), Marker.ABSENT)
+
+
+def _own(obj: object, name: str) -> Any:
+    return vars(obj).get(name, Marker.ABSENT)
 
 
 def special(t: Translator, value: Value, name: str) -> Method | None:
@@ -126,7 +130,7 @@ def _of_namespace(t: Translator, owner: ModuleType | type, name: str) -> Value:
         member = class_member(t, owner, name)
         if isinstance(member, classmethod):
             return _bind(t, member, Const(owner), owner)
-    found = t.assumptions.read((owner, name), lambda: getattr(owner, name, Marker.ABSENT))
+    found = t.assumptions.read(getattr, owner, name, Marker.ABSENT)
     return t.fail() if found is Marker.ABSENT else Const(found)
 
 
@@ -156,7 +160,7 @@ def _own_attribute(t: Translator, value: Value, name: str) -> Value | None:
             return bound
         case Const(obj) if isinstance(obj, FunctionType | enum.Enum):
             # Their fingerprints leave their attributes out.
-            own = t.assumptions.read((id(obj), name), lambda: vars(obj).get(name, Marker.ABSENT))
+            own = t.assumptions.read(_own, obj, name)
             return None if own is Marker.ABSENT else Const(own)
         case Const(obj) if name in attributes(obj):
             return Const(attributes(obj)[name])

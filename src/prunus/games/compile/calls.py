@@ -27,6 +27,7 @@ from prunus.games.compile import (
     operators,
     recursion,
 )
+from prunus.games.compile.assumptions import itself
 from prunus.games.compile.flow import Label
 from prunus.games.compile.sampling import STRINGS
 from prunus.games.compile.scopes import Scope, is_generator
@@ -196,7 +197,7 @@ def _call_function(
     package = (function.__module__ or "").partition(".")[0]
     if package in _STANDARD and function.__code__.co_filename.startswith(_INSTALLED):
         _refuse(function)
-    t.assumptions.read(function, lambda: function)
+    t.assumptions.read(itself, function)
     try:
         definition = syntax_of(function)
     except NoSourceError as error:

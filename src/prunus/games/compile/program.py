@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import astuple, dataclass
+from functools import cached_property
 
 from prunus.games import abi
 from prunus.games.compile.assumptions import Assumptions
@@ -28,12 +29,19 @@ _TOO_INTRICATE = "the rules are too intricate to compile", "use loops, and nest 
 
 @dataclass(frozen=True, eq=False)
 class Program:
-    library: Library
+    text: str
+    """The LLVM IR."""
+    hooks: Sequence[str]
     layout: Layout
     move_shape: Value | None
     move_size: int
     faults: Sequence[Fault]
     """By the number that a failed hook leaves in `worker.site`."""
+
+    @cached_property
+    def library(self) -> Library:
+        # The text says all there is to the code, so the cache cannot serve edited rules.
+        return Library([self.text], self.hooks, lambda: self.text)
 
     def install(self, shared: abi.Worker) -> None:
         hooks = self.library.addresses
@@ -116,7 +124,7 @@ class _Compilation:
 
 
 def _link(t: Translator, hooks: Hooks) -> Program:
-    text = t.module.text()
-    # The text says all there is to the code, so the cache cannot serve edited rules.
-    library = Library([text], hooks.names, lambda: text)
-    return Program(library, t.state.layout(), hooks.move_shape, hooks.move_size, list(t.faults))
+    text, layout = t.module.text(), t.state.layout()
+    program = Program(text, hooks.names, layout, hooks.move_shape, hooks.move_size, list(t.faults))
+    assert program.library.addresses  # LLVM's complaints count as failures of the compiler.
+    return program

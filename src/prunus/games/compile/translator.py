@@ -195,17 +195,17 @@ class Translator(Flow):
         free = function.__code__.co_freevars
         if name in free and function.__closure__:
             cell = function.__closure__[free.index(name)]
-            return self.assumptions.read(id(cell), lambda: _contents(cell))
-        names = function.__globals__
-        return self.assumptions.read(
-            (id(names), name),
-            lambda: names[name] if name in names else getattr(builtins, name, Marker.ABSENT),
-        )
+            return self.assumptions.read(_contents, cell)
+        return self.assumptions.read(_global, function.__globals__, name)
 
     def change_constant(self, obj: object) -> NoReturn:
         if id(obj) not in self.knowledge.origins:
             refuse_in_position(type(obj))
         self.lattice.unfreeze(frozenset({self.knowledge.origins.get(id(obj), "")}))
+
+
+def _global(names: dict[str, Any], name: str) -> Any:
+    return names[name] if name in names else getattr(builtins, name, Marker.ABSENT)
 
 
 def _contents(cell: CellType) -> Any:

@@ -86,7 +86,7 @@ def _coarse(priority: float) -> int:
 
 @kernel
 def _merit(worker: Worker, frame: Frame, code: int) -> int:
-    history = words_at(history_slot(worker, frame, code))[0] if worker.use_history else 0
+    history = words_at(_history_slot(worker, frame, code))[0] if worker.use_history else 0
     return merit_of(worker, frame, code, history)
 
 
@@ -109,7 +109,7 @@ def scatter(code: int, bits: int) -> int:
 
 
 @kernel
-def history_slot(worker: Worker, frame: Frame, code: int) -> int:
+def _history_slot(worker: Worker, frame: Frame, code: int) -> int:
     slot = scatter(2 * code + (frame.side > 0), bit_length(HISTORY_SIZE - 1))
     return worker.history + slot * WORD  # type: ignore[no-any-return]
 
@@ -125,6 +125,6 @@ def reward(worker: Worker, frame: Frame, index: int, nodes: int) -> None:
     """Remember a move that caused a cutoff, the more the larger the subtree was."""
     code = move_of(worker, frame, index).code
     note_killer(frame, code)
-    history = words_at(history_slot(worker, frame, code))
+    history = words_at(_history_slot(worker, frame, code))
     bonus = bit_length(nodes) * bit_length(nodes)
     history[0] += bonus * (HISTORY_LIMIT - history[0]) >> _HISTORY_BITS

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from prunus.games.compile import archive
 from prunus.games.compile.assumptions import Assumptions, fingerprint
 from prunus.games.compile.cells import Decisions
 from prunus.games.compile.emitter import Fault
@@ -65,9 +66,8 @@ class Builder:
 
     def find(self) -> tuple[Build, CompiledRules | None]:
         ranges: Ranges = {}
-        for build in list(self._recent):
-            if build.signature != self._signature:
-                continue
+        known = [build for build in self._recent if build.signature == self._signature]
+        for build in known:
             if build.program is None:
                 if build.constants == self.constants(build.changing) and build.assumptions.hold():
                     return build, None
@@ -76,7 +76,18 @@ class Builder:
             ) is not None and build.assumptions.hold():
                 return build, CompiledRules(build.program, root)
             ranges = build.ranges | ranges
-        return self._build(ranges, 0)
+        return (None if known else self._restore()) or self._build(ranges, 0)
+
+    def _restore(self) -> tuple[Build, CompiledRules] | None:
+        """Take up what an earlier process compiled."""
+        if not (found := archive.restore(type(self.game), self._signature[1:])):
+            return None
+        program, assumptions, (changing, width, ranges) = found
+        build = Build(self._signature, changing, width, ranges, 0, False, assumptions, program)
+        if (root := program.layout.pack(self.game)) is None:
+            return None
+        self._recent.appendleft(build)
+        return build, CompiledRules(program, root)
 
     def without_compiling(self) -> Build:
         playouts = play_out(self.game, self.weights)
@@ -125,6 +136,8 @@ class Builder:
             return self._refuse(build, f"{build.disagreement}; see what `prunus game check` finds")
         build.program = program
         self._recent.appendleft(build)
+        notes = build.changing, build.width, ranges
+        archive.keep(type(self.game), self._signature[1:], program, build.assumptions, notes)
         # A fault that wider attributes do not cure may lie beyond what the search reaches.
         wider = comparison.fault and self.widen(build, comparison.fault, comparison.misfit)
         return wider or (build, rules)

@@ -42,7 +42,7 @@ class Worker:
         self._frames = Block(_FRAMES * FRAME_SIZE)
         self._lines = Block(_FRAMES * LINE_SIZE * WORD)
         self._history = Block(HISTORY_SIZE * WORD)
-        self._replies = Block(REPLIES_SIZE * WORD)
+        self._replies = Block(REPLIES_SIZE * abi.SHORT)
         self._moves = Block(_MOVE_BYTES)
         self._heap = Block(_HEAP_BYTES)
         self._head = Block(ctypes.sizeof(abi.Worker))

@@ -42,6 +42,8 @@ def selective(worker_address: int, frame_address: int, depth: int, alpha: int, b
         return quiesce(worker, frame, depth, alpha, beta)
 
     is_whole = frame.excluded == NO_MOVE
+    if is_whole:  # Before the table is read, whose bucket is still on its way from memory.
+        pruning.note_standing(worker, frame)
     entry = Entry(0, 0, 0, 0, frame.first if frame.ply == 0 else NO_MOVE)
     if table.covers(worker, depth) and frame.ply > 0 and is_whole:
         entry = table.look_up(worker, frame.key, frame.key2)
@@ -51,8 +53,6 @@ def selective(worker_address: int, frame_address: int, depth: int, alpha: int, b
         ):
             frame.sure = entry.sure
             return score
-    if is_whole:
-        pruning.note_standing(worker, frame)
     if is_whole and frame.ply > 0 and beta - 1 == alpha:
         score = pruning.guess_cutoff(worker, frame, depth, beta)
         if score >= beta:
@@ -153,7 +153,7 @@ def _try_move(
     calm = quiet and not (child.finished or child.in_check)
     if prunes and calm and pruning.is_futile(worker, frame, depth, alpha):
         return _SKIP
-    if table.covers(worker, depth - 1):
+    if table.covers(worker, depth - 1 + child.in_check):
         table.expect(worker, child.key)
     return _SEARCH
 
