@@ -2,43 +2,59 @@
 
 from __future__ import annotations
 
-import dataclasses
 import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import typer
 
 from prunus.cli.errors import INTERRUPTED, MISTAKES, BadInput
-from prunus.cli.game import wording
+from prunus.cli.game import suites, wording
 from prunus.cli.game.engine import Engine
 from prunus.cli.game.positions import Start, Starts
+from prunus.cli.game.review import review
+from prunus.cli.game.suites import Tally
 from prunus.cli.output import Output
 from prunus.cli.progress import Progress
-from prunus.games import Game, Result, Strategy, StrategyError, check, perft
+from prunus.games import Result, Strategy, StrategyError, check, perft
 
 
-def search(starts: Starts, output: Output, engine: Engine, run: Callable[[Game], Result]) -> None:
+def analyze(starts: Starts, output: Output, engine: Engine) -> None:
+    tally = Tally("solved")
     for start in starts:
         engine.forget()
-        result = run(start.game)
-        if starts.file is None:
-            text = wording.in_full(start.game, result, engine.paranoid)
+        if start.record.is_game:
+            review(start, output, engine)
         else:
-            text = f"{start.text}: {wording.in_one_line(start.game, result)}"
-        output.answer(_fields(start, result), text)
-        if result.interrupted and starts.file is not None:
-            raise KeyboardInterrupt
+            result = engine.best_move(start.game)
+            _answer(start, result, output, engine, tally)
+    tally.show()
+    starts.finish()
 
 
-def _fields(start: Start, result: Result) -> dict[str, Any]:
-    return {
-        "position": start.text,
-        **{field.name: getattr(result, field.name) for field in dataclasses.fields(result)},
-        "move": wording.move_name(start.game, result),
-        "line": wording.notation(start.game, result.line),
-    }
+def solve(starts: Starts, output: Output, engine: Engine) -> None:
+    tally = Tally("solved")
+    for start in starts:
+        engine.forget()
+        _answer(start, engine.solve(start.game), output, engine, tally)
+    tally.show()
+    starts.finish()
+
+
+def _answer(start: Start, result: Result, output: Output, engine: Engine, tally: Tally) -> None:
+    game, fields = start.game, start.fields() | wording.fields(start.game, result)
+    if not start.number:
+        output.answer(fields, wording.in_full(game, result, engine.paranoid))
+        return
+    text = f"{start.label}: {wording.in_one_line(game, result)}"
+    if wanted := suites.wanted(game, start.record.expected):
+        solved = suites.is_solved(game, start.record.expected, result)
+        fields["solved"] = tally.count(solved)
+        text += "; solved" if solved else f"; missed: {wanted}"
+    others = (f"\n  or {wording.choice(game, other)}" for other in result.alternatives)
+    output.answer(fields, text + "".join(others))
+    if result.interrupted:
+        tally.show()
+        raise KeyboardInterrupt
 
 
 def save_strategy(starts: Starts, output: Output, engine: Engine, path: Path) -> None:
@@ -46,7 +62,7 @@ def save_strategy(starts: Starts, output: Output, engine: Engine, path: Path) ->
     if path.is_dir() or not path.resolve().parent.is_dir():  # better now than after the search
         raise BadInput(f"--strategy must name a file in a folder that exists, not {path}")
     result = engine.solve(start.game)
-    output.answer(_fields(start, result), wording.in_full(start.game, result, engine.paranoid))
+    _answer(start, result, output, engine, Tally("solved"))
     if result.interrupted:
         print("interrupted: no strategy is saved", file=sys.stderr)
         raise typer.Exit(INTERRUPTED)
@@ -90,7 +106,7 @@ def verify_strategy(starts: Starts, output: Output, path: Path) -> None:
 def _one_for_strategy(starts: Starts) -> Start:
     if starts.file is not None:
         raise BadInput("a strategy starts from one position: give --position, not --positions")
-    return Start(starts.only(), starts.text)
+    return next(iter(starts))
 
 
 def _claim(strategy: Strategy) -> str:
@@ -101,12 +117,19 @@ def _claim(strategy: Strategy) -> str:
 
 
 def count(starts: Starts, output: Output, depth: int) -> None:
+    tally = Tally("counts as listed:")
     for start in starts:
         with Progress() as progress:
             progress.announce(f"counting to depth {depth} ...")
             nodes = perft(start.game, depth)
-        text = str(nodes) if starts.file is None else f"{start.text}: {nodes}"
-        output.answer({"position": start.text, "depth": depth, "nodes": nodes}, text)
+        fields = start.fields() | {"depth": depth, "nodes": nodes}
+        text = str(nodes) if starts.file is None else f"{start.label}: {nodes}"
+        if (listed := start.record.expected.perft.get(depth)) is not None:
+            fields["expected"] = listed
+            text += "" if tally.count(nodes == listed) else f", but the file says {listed}"
+        output.answer(fields, text)
+    tally.show()
+    starts.finish()
 
 
 def check_rules(starts: Starts, output: Output, games: int, seconds: float, seed: int) -> None:
@@ -116,8 +139,7 @@ def check_rules(starts: Starts, output: Output, games: int, seconds: float, seed
             progress.announce("playing random games ...")
             report = check(start.game, games=games, seconds=seconds, seed=seed)
         all_ok &= report.ok
-        fields = {
-            "position": start.text,
+        fields = start.fields() | {
             "ok": report.ok,
             "mistakes": [
                 {"kind": mistake.kind, "message": mistake.message, "moves": mistake.notation}
@@ -129,6 +151,7 @@ def check_rules(starts: Starts, output: Output, games: int, seconds: float, seed
             "compiled": report.compiled,
             "reason": report.reason,
         }
-        output.answer(fields, str(report) if starts.file is None else f"{start.text}: {report}")
+        output.answer(fields, str(report) if starts.file is None else f"{start.label}: {report}")
+    starts.finish()
     if not all_ok:
         raise typer.Exit(MISTAKES)

@@ -68,19 +68,20 @@ def analyze(
     nodes: Nodes = None,
     threads: Threads = 1,
     memory: Memory = 256,
+    lines: Annotated[int, Option(metavar="N", help="Show this many best moves.")] = 1,
     seed: Seed = None,
     paranoid: Paranoid = False,
     as_json: Json = False,
 ) -> None:
-    """Find the best move within a limit, by default a second."""
+    """Find the best move, or the mistakes in a recorded game."""
     with running(as_json) as output:
         from prunus.cli.game import answers
         from prunus.cli.game.engine import Engine
         from prunus.cli.game.positions import Starts
 
         starts = Starts(game, settings, position, positions)
-        engine = Engine(seconds, depth, nodes, threads, memory, seed, paranoid)
-        answers.search(starts, output, engine, engine.best_move)
+        engine = Engine(seconds, depth, nodes, threads, memory, seed, paranoid, lines)
+        answers.analyze(starts, output, engine)
 
 
 @commands.command()
@@ -108,7 +109,7 @@ def solve(
         starts = Starts(game, settings, position, positions)
         engine = Engine(seconds, None, nodes, threads, memory, None, paranoid)
         if strategy is None:
-            answers.search(starts, output, engine, engine.solve)
+            answers.solve(starts, output, engine)
         else:
             answers.save_strategy(starts, output, engine, strategy)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from prunus.cli.game import wording
 from prunus.cli.progress import Progress
@@ -20,6 +21,7 @@ class Engine:
     memory: int
     seed: int | None
     paranoid: bool
+    lines: int = 1
 
     @cached_property
     def _searcher(self) -> Searcher:
@@ -36,7 +38,22 @@ class Engine:
                 seconds=self.seconds,
                 depth=self.depth,
                 nodes=self.nodes,
+                lines=self.lines,
                 seed=self.seed,
+                progress=_shown(progress, game),
+            )
+
+    def try_move(self, game: Game, move: Any, depth: int) -> Result:
+        """Search one move only as deep as the best was searched, so that their values compare."""
+        with Progress() as progress:
+            return self._searcher.best_move(
+                game,
+                seconds=1
+                if (self.seconds, self.depth, self.nodes) == (None,) * 3
+                else self.seconds,
+                depth=self.depth or max(depth, 1),
+                nodes=self.nodes,
+                among=[move],
                 progress=_shown(progress, game),
             )
 

@@ -15,7 +15,7 @@ Position = Annotated[
 ]
 Positions = Annotated[
     Path | None,
-    Option(metavar="FILE", help="A file with one position a line, or - for standard input."),
+    Option(metavar="FILE", help="Positions or games: lines, EPD, PGN, PDN, OBF. - is stdin."),
 ]
 Depth = Annotated[int | None, Option(metavar="N", help="Search this many plies deep.")]
 Nodes = Annotated[int | None, Option(metavar="N", help="Stop a search after this many positions.")]

@@ -5,22 +5,57 @@ from __future__ import annotations
 import copy
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import typer
 
 from prunus.cli.errors import BAD_INPUT, BadInput, report, user_frames
+from prunus.cli.game import wording
 from prunus.cli.game.loading import find_class
-from prunus.cli.lines import numbered_lines
 from prunus.cli.settings import construct, read_settings
 from prunus.games import Game
+from prunus.games.records import BadRecord, Record, read_records
+
+_READERS = ("setup", "read_move")
 
 
 @dataclass(frozen=True)
 class Start:
-    game: Game
-    text: str
-    """The position as the user gave it. Empty for the start of the game."""
+    """A record as a position to work on: the one after its moves."""
+
+    record: Record
+    number: int = 0
+    """Its place in the file, from 1."""
+
+    @cached_property
+    def game(self) -> Game:
+        return self.record.end() if self.record.moves else self.record.start
+
+    @property
+    def text(self) -> str:
+        """The position as `--position` reads it. Empty for the start of the game."""
+        return position_text(self.record, self.game, len(self.record.moves))
+
+    @property
+    def label(self) -> str:
+        return self.record.tags.get("id") or self.text or "start"
+
+    def fields(self) -> dict[str, Any]:
+        """What names the position in JSON."""
+        tags = self.record.tags
+        return {"position": self.text} | ({"id": tags["id"]} if "id" in tags else {})
+
+
+def position_text(record: Record, game: Game, plies: int) -> str:
+    """Name `game`, which is the record's position after so many plies."""
+    if not plies:
+        return record.text
+    for form in ("fen", "obf"):
+        if callable(write := getattr(game, form, None)):
+            return str(write())
+    return " ".join([record.text, *wording.notation(record.start, record.moves[:plies])]).strip()
 
 
 class Starts:
@@ -34,33 +69,37 @@ class Starts:
         self.file, self.text = file, text or ""
         self._class = find_class(name)
         self._arguments = read_settings(self._class, settings or [])
+        self._all_good = True
 
     def only(self) -> Game:
         game = self._new()
         if self.text.strip():
-            _set_up(game, self.text, f"--position {self.text!r}: ")
+            try:
+                game.setup(self.text)
+            except ValueError as error:
+                if not _is_refusal(error):
+                    raise
+                raise BadInput(f"--position {self.text!r}: {error}") from None
         return game
 
     def __iter__(self) -> Iterator[Start]:
-        """Yield each good position. Bad lines are reported, and end the command with status 2."""
+        """Yield each good record. Bad ones are reported, and `finish` then gives status 2."""
         if self.file is None:
-            yield Start(self.only(), self.text)
+            yield Start(Record(line=0, start=self.only(), text=self.text))
             return
-        lines = numbered_lines(self.file)
         source = "standard input" if str(self.file) == "-" else self.file
-        if not lines:
-            raise BadInput(f"{source} has no positions")
-        all_good = True
-        for number, text in lines:
-            game = self._new()
-            try:
-                _set_up(game, text)
-            except Exception as error:
-                report(error, f"{source}, line {number}")
-                all_good = False
+        number = 0
+        for number, record in enumerate(read_records(self.file, self._new), 1):
+            if isinstance(record, BadRecord):
+                report(_blamed(record), f"{source}, line {record.line}")
+                self._all_good = False
             else:
-                yield Start(game, text)
-        if not all_good:
+                yield Start(record, number)
+        if not number:
+            raise BadInput(f"{source} has no positions")
+
+    def finish(self) -> None:
+        if not self._all_good:
             raise typer.Exit(BAD_INPUT)
 
     def _new(self) -> Game:
@@ -68,11 +107,12 @@ class Starts:
         return construct(self._class, copy.deepcopy(self._arguments))
 
 
-def _set_up(game: Game, text: str, prefix: str = "") -> None:
-    try:
-        game.setup(text)
-    except ValueError as error:
-        frames = user_frames(error)
-        if frames and frames[0].name != "setup":  # a failure in the rules, not a refusal
-            raise
-        raise BadInput(f"{prefix}{error}") from None
+def _blamed(record: BadRecord) -> Exception:
+    error = record.error
+    return BadInput(record.message) if error is None or _is_refusal(error) else error
+
+
+def _is_refusal(error: Exception) -> bool:
+    """Whether the game turned the text down, as opposed to failing in its rules."""
+    frames = user_frames(error)
+    return isinstance(error, ValueError) and not (frames and frames[0].name not in _READERS)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import random
+import re
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -78,7 +79,8 @@ class Table:
         game = self._game
         if (payoff := game.outcome()) is not None:
             return f"Game over: {self._result(payoff)}."
-        if game.repetition is not None:
+        # A game that counts its own `recurrences`, as chess does, says in `outcome` when it ends.
+        if game.repetition is not None and not hasattr(game, "recurrences"):
             position = identity(game)
             if any(identity(turn.before) == position for turn in self._turns):
                 return f"Game over by repetition: {self._result(game.repetition)}."
@@ -104,7 +106,7 @@ class Table:
         if not self._people:
             self._show_board()
         result = self._engine.best_move(game)
-        self._say(f"Player {game.player} (engine) plays {game.notation(result.move)}", "bold")
+        self._say(f"Player {game.player} (engine) plays {wording.move_name(game, result)}", "bold")
         self._say(f"  value {wording.verdict(game, result, self._engine.paranoid)}", "dim")
         self._make(result.move)
         if result.interrupted and not self._people:
@@ -147,7 +149,7 @@ class Table:
             case "hint":
                 result = self._engine.best_move(self._game)
                 verdict = wording.verdict(self._game, result, self._engine.paranoid)
-                self._say(f"Hint: {self._game.notation(result.move)}", "bold")
+                self._say(f"Hint: {wording.move_name(self._game, result)}", "bold")
                 self._say(f"  value {verdict}", "dim")
             case "moves" | "":
                 self._list_moves(None)
@@ -169,7 +171,7 @@ class Table:
         return False
 
     def _make(self, move: Any) -> None:
-        self._turns.append(_Turn(self._game, self._game.notation(move)))
+        self._turns.append(_Turn(self._game, wording.spoken(self._game, move)))
         self._game = self._game.copy()
         try:
             self._game.play(move)
@@ -178,9 +180,8 @@ class Table:
             raise
 
     def _list_moves(self, limit: int | None) -> None:
-        names = [self._game.notation(move) for move in legal_moves(self._game)]
-        if all(name.isdecimal() for name in names):  # moves() is ordered for the search
-            names.sort(key=int)
+        names = [wording.spoken(self._game, move) for move in legal_moves(self._game)]
+        names.sort(key=_naturally)  # moves() is ordered for the search
         more = f" ... (type moves for all {len(names)})" if limit and len(names) > limit else ""
         self._say(f"Legal moves: {' '.join(names[:limit])}{more}")
 
@@ -189,6 +190,11 @@ class Table:
 
     def _say(self, text: str, style: str | None = None) -> None:
         self._console.print(text, style=style)
+
+
+def _naturally(name: str) -> list[str | int]:
+    """An order in which 9-13 comes before 10-14."""
+    return [int(part) if at % 2 else part for at, part in enumerate(re.split("([0-9]+)", name))]
 
 
 def _read_sides(game: Game, sides: str | None) -> set[int]:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import dataclasses
 import random
-from collections.abc import Iterable, Sized
+from collections.abc import Callable, Iterable, Sized
 from typing import Any
 
 from prunus.games import CHANCE, Game, Result, legal_moves
@@ -19,17 +20,60 @@ def number(value: Payoff) -> str:
     return str(int(value)) if value % 1 == 0 and abs(value) < 1e18 else f"{float(value):.6g}"
 
 
-def notation(game: Game, line: Iterable[Any]) -> list[str]:
+def written(game: Game, move: Any) -> str:
+    return game.notation(move)
+
+
+def notation(
+    game: Game, line: Iterable[Any], name: Callable[[Game, Any], str] = written
+) -> list[str]:
     """Write each move as it is written in the position where it is played."""
     game, names = game.copy(), []
     for move in line:
-        names.append(game.notation(move))
+        names.append(name(game, move))
         game.play(move)
     return names
 
 
+def spoken(game: Game, move: Any) -> str:
+    """A move for people to read: in chess SAN, where programs get UCI."""
+    san = getattr(game, "san", None)
+    return str(san(move)) if callable(san) and move in game.moves() else game.notation(move)
+
+
 def move_name(game: Game, result: Result) -> str | None:
-    return None if result.move is None else game.notation(result.move)
+    return None if result.move is None else spoken(game, result.move)
+
+
+def fields(game: Game, result: Result) -> dict[str, Any]:
+    """A result for JSON."""
+    return {field.name: getattr(result, field.name) for field in dataclasses.fields(result)} | {
+        "move": None if result.move is None else game.notation(result.move),
+        "line": notation(game, result.line),
+        "alternatives": [fields(game, other) for other in result.alternatives],
+    }
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"1 {one}" if count == 1 else f"{count:,} {many or one + 's'}"
+
+
+def plies(count: int) -> str:
+    return counted(count, "ply", "plies")
+
+
+def worth(result: Result) -> str:
+    """The value in brief. A win's payoff alone would read like a small estimate."""
+    if result.ends_in is None or isinstance(result.value, tuple):
+        return _digits(result)
+    return f"{_digits(result)} ({winner(result.value)} in {plies(result.ends_in)})"
+
+
+def _digits(result: Result) -> str:
+    value = result.value
+    if result.proven or isinstance(value, tuple) or abs(value) < 1:
+        return number(value)
+    return number(round(value, 2))
 
 
 def winner(payoff: float) -> str:
@@ -38,22 +82,23 @@ def winner(payoff: float) -> str:
 
 def verdict(game: Game, result: Result, paranoid: bool) -> str:
     """The value, whose it is, and how sure it is."""
-    value, meaning = number(result.value), ""
+    value, meaning = _digits(result), ""
     if isinstance(result.value, tuple):
         value += " by player"
-    elif paranoid and _pays_tuples(game):
+    elif paranoid and pays_tuples(game):
         value += f" for player {0 if game.player == CHANCE else game.player} against all others"
     elif callable(getattr(game, "chances", None)) and game.outcome() is None:
         value += " for player 0 on average"
     else:
         value += " for player 0"
         meaning = f": {winner(result.value)}" if game.players == 2 else ""
+        meaning += f" in {plies(result.ends_in)}" if meaning and result.ends_in else ""
     if result.proven:
         return f"{value}, proven{meaning}"
-    return f"{value}, not proven (depth {result.depth})"
+    return f"{value}, not proven (depth {result.depth}){meaning if result.ends_in else ''}"
 
 
-def _pays_tuples(game: Game) -> bool:
+def pays_tuples(game: Game) -> bool:
     """Play to an end and look: a paranoid search's single number does not tell."""
     game, dice = game.copy(), random.Random(0)
     for _ in range(_LONGEST_PLAYOUT):
@@ -63,12 +108,17 @@ def _pays_tuples(game: Game) -> bool:
     return game.players > 2
 
 
-def _opening(game: Game, line: tuple[Any, ...], plies: int) -> str:
-    return " ".join(notation(game, line[:plies]) + ["..."] * (len(line) > plies))
+def _opening(game: Game, line: tuple[Any, ...], length: int) -> str:
+    return " ".join(notation(game, line[:length], spoken) + ["..."] * (len(line) > length))
+
+
+def choice(game: Game, result: Result) -> str:
+    """One of several lines."""
+    return f"value {worth(result)}: {_opening(game, result.line, 10)}"
 
 
 def _nodes(result: Result) -> str:
-    return "1 node" if result.nodes == 1 else f"{result.nodes:,} nodes"
+    return counted(result.nodes, "node")
 
 
 def in_full(game: Game, result: Result, paranoid: bool) -> str:
@@ -83,12 +133,13 @@ def in_full(game: Game, result: Result, paranoid: bool) -> str:
         + (", interrupted" if result.interrupted else ""),
     }
     table = [f"{label:<8}{text}" for label, text in rows.items() if text]
+    table[-1:-1] = [f"{'or':<8}{choice(game, other)}" for other in result.alternatives]
     return "\n".join([game.picture(), "", *table])
 
 
 def in_one_line(game: Game, result: Result) -> str:
     return (
-        f"move {move_name(game, result) or 'none'}, value {number(result.value)}, "
+        f"move {move_name(game, result) or 'none'}, value {worth(result)}, "
         f"{'proven' if result.proven else 'not proven'}, depth {result.depth}, "
         f"{_nodes(result)}, {result.seconds:.2f} s"
         + (", interrupted" if result.interrupted else "")
@@ -99,5 +150,5 @@ def so_far(game: Game, result: Result) -> str:
     line = _opening(game, result.line, 10)
     return (
         f"{result.seconds:.1f} s  {_nodes(result)}  depth {result.depth}  "
-        f"value {number(result.value)}  {line}"
+        f"value {worth(result)}  {line}"
     ).rstrip()

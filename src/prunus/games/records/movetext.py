@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from prunus.games.game import Game, Move, legal_moves
+from prunus.games.game import Game, Move, defines, legal_moves
 from prunus.games.records.moves import NULL_MOVES, play_word
 from prunus.games.records.record import BadRecord, Record
 from prunus.games.records.tokens import Token
@@ -104,7 +104,10 @@ def replay(score: Score, game: Game) -> Record | BadRecord:
         end = game.copy()
         for word in score.words:
             line, where = word.line, f"ply {len(moves) + 1}: "
-            if not _is_no_move(word, score, end):
+            if word.text in NULL_MOVES and (odds := _head_start(game, moves, end)):
+                end.play(odds[0])
+                moves.append(odds[0])
+            elif not _is_no_move(word, score, end):
                 moves += play_word(end, word.text.rstrip(",.*!?") or word.text)
     except Exception as error:
         return BadRecord(line, f"{where}{error}", error)
@@ -121,6 +124,15 @@ def _other_variant(score: Score, game: Game) -> BadRecord | None:
         if not re.fullmatch(ours, tag.value.strip().lower()):
             return BadRecord(tag.line, f"{name} {tag.value!r} has other rules than this game")
     return None
+
+
+def _head_start(start: Game, moves: list[Move], now: Game) -> list[Move]:
+    """The null move of a player who has yet to move, which is how odds of two moves are written."""
+    if not defines(now, "null_moves") or (defines(now, "in_check") and now.in_check()):  # type: ignore[attr-defined]
+        return []
+    passes = list(now.null_moves())  # type: ignore[attr-defined]
+    own = moves[start.player != now.player :: 2]
+    return passes if all(move in passes for move in own) else []
 
 
 def _is_no_move(word: Token, score: Score, game: Game) -> bool:

@@ -23,7 +23,7 @@ def write(board: Board, move: int) -> str:
 
 def read(board: Board, text: str) -> int:
     """The legal move that the text names. Raises `ValueError`."""
-    routes = {move: _route(board, move) for move in board.moves()}
+    routes: dict[int, list[int]] = {move: _route(board, move) for move in board.moves()}
     if not routes:
         raise ValueError(f"{text!r} cannot be played: the game is over")
     # Old books write jumps with a dash too, so only the numbers count.
