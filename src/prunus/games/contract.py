@@ -5,7 +5,7 @@ from __future__ import annotations
 import numbers
 import operator
 from collections.abc import Mapping, Sequence
-from math import inf
+from math import inf, isnan
 from typing import Any
 
 import numpy as np
@@ -108,6 +108,8 @@ def weights_of(game: Any, given: Sequence[float] | None) -> tuple[float, ...] | 
         raise RulesError("weights must be a sequence with a number for each feature")
     if len(weights) != count:
         raise RulesError(f"there are {len(weights)} weights for {count} features")
+    if {float}.issuperset(map(type, weights)) and not isnan(sum(weights)):
+        return tuple(weights)
     return tuple(number_of(weight, "weights") for weight in weights)
 
 

@@ -21,7 +21,7 @@ from types import BuiltinFunctionType, FunctionType, MappingProxyType, ModuleTyp
 from typing import Any
 
 from prunus.games.compile.values import Marker
-from prunus.games.position import attributes, is_plain_instance
+from prunus.games.position import attributes, is_plain, is_plain_instance
 
 _VIEWS = (MappingProxyType, KeysView, ValuesView, ItemsView)
 _CACHED = type(functools.cache(len))
@@ -68,6 +68,8 @@ def fingerprint(obj: Any) -> Hashable:
 class Assumptions:
     def __init__(self) -> None:
         self.watched: dict[Hashable, tuple[Callable[..., Any], tuple[Any, ...], object]] = {}
+        self._frozen: dict[Hashable, Any] = {}
+        """The values that cannot change, and so need only be the same objects."""
 
     def read(self, getter: Callable[..., Any], *arguments: Any) -> Any:
         """Return `getter(*arguments)`, and assume that it will go on giving the same."""
@@ -75,11 +77,16 @@ class Assumptions:
         key = getter, *(part if isinstance(part, str) else id(part) for part in arguments)
         if key not in self.watched:
             self.watched[key] = getter, arguments, fingerprint(value)
+            if is_plain(value) or isinstance(value, Marker):
+                self._frozen[key] = value
         return value
 
     def hold(self) -> bool:
-        watched = self.watched.values()
-        return all(fingerprint(getter(*arguments)) == then for getter, arguments, then in watched)
+        for key, (getter, arguments, then) in self.watched.items():
+            value = getter(*arguments)
+            if value is not self._frozen.get(key, self) and fingerprint(value) != then:
+                return False
+        return True
 
 
 def itself(function: FunctionType) -> FunctionType:

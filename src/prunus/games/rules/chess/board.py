@@ -34,7 +34,7 @@ PHASES = [0, 1, 1, 3, 6, 0]
 """What each kind of piece adds to the phase, which is 32 at the start and 0 in a pawn ending."""
 
 _random = random.Random(0)
-_ZOBRIST = [_random.getrandbits(64) for _ in range(2 * 6 * 64)]
+_ZOBRIST = tuple(_random.getrandbits(64) for _ in range(2 * 6 * 64))
 
 
 class Board(Game):

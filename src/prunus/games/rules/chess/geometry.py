@@ -20,6 +20,9 @@ LAST_RANKS = RANKS[0] | RANKS[7]
 LIGHT = sum(1 << square for square in range(64) if (square // 8 + square) % 2)
 
 Step = tuple[int, int]
+Table = tuple[int, ...]
+"""Before each search, lists must be checked for changes. Tuples need not."""
+
 _DIRECTIONS = [(0, 1), (1, 0), (1, 1), (-1, 1)]
 """Up a file, a rank and the two diagonals, as steps of file and rank."""
 _STEPS = [*_DIRECTIONS, *((-files, -ranks) for files, ranks in _DIRECTIONS)]
@@ -32,15 +35,15 @@ def _ray(square: int, step: Step, length: int = 7) -> int:
     return sum(1 << 8 * r + f for f, r in zip(files, ranks, strict=True) if 0 <= f < 8 > r >= 0)
 
 
-def _leaps(steps: Iterable[Step]) -> list[int]:
-    return [sum(_ray(square, step, 1) for step in steps) for square in range(64)]
+def _leaps(steps: Iterable[Step]) -> Table:
+    return tuple(sum(_ray(square, step, 1) for step in steps) for square in range(64))
 
 
 KNIGHT_ATTACKS = _leaps(_JUMPS)
 KING_ATTACKS = _leaps(_STEPS)
 _PAWN_ATTACKS = _leaps([(-1, 1), (1, 1)]) + _leaps([(-1, -1), (1, -1)])
-_ABOVE = [_ray(square, step) for square in range(64) for step in _STEPS[:4]]
-_BELOW = [_ray(square, step) for square in range(64) for step in _STEPS[4:]]
+_ABOVE = tuple(_ray(square, step) for square in range(64) for step in _STEPS[:4])
+_BELOW = tuple(_ray(square, step) for square in range(64) for step in _STEPS[4:])
 
 
 def _slide(square: int, direction: int, occupied: int) -> int:
@@ -108,7 +111,7 @@ def distance(a: int, b: int) -> int:
     return max(abs(a % 8 - b % 8), abs(a // 8 - b // 8))
 
 
-def _lines() -> tuple[list[int], list[int]]:
+def _lines() -> tuple[Table, Table]:
     between, through = [0] * 64 * 64, [0] * 64 * 64
     for start in range(64):
         for direction in range(4):
@@ -119,12 +122,12 @@ def _lines() -> tuple[list[int], list[int]]:
                         above & (1 << end) - 1,
                         above | below | 1 << start,
                     )
-    return between, through
+    return tuple(between), tuple(through)
 
 
 _BETWEEN, _THROUGH = _lines()
-ROOK_RAYS = [rook_attacks(square, 0) for square in range(64)]
-BISHOP_RAYS = [bishop_attacks(square, 0) for square in range(64)]
+ROOK_RAYS = tuple(rook_attacks(square, 0) for square in range(64))
+BISHOP_RAYS = tuple(bishop_attacks(square, 0) for square in range(64))
 
 
 def between(a: int, b: int) -> int:
