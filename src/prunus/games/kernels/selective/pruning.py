@@ -46,12 +46,12 @@ def guess_cutoff(worker: Worker, frame: Frame, depth: int, beta: int) -> int:
     lead = frame.standing - to_value(beta, worker.scale)
     if is_decisive(beta, worker.scale) or not lead >= 0:
         return -INFINITY
-    margin = worker.swing * (depth - 0.5 * is_improving(frame))
+    margin = worker.swing * (depth * max(depth / 3, 1.0) - 0.5 * is_improving(frame))
     if worker.use_futility and depth <= _FRONTIER and lead >= margin:
         return max(beta, estimate_score(frame.standing - lead / 2, worker.scale))
     if worker.use_null_move and depth >= 2 and ancestor(frame, frame.ply - 1).source != NULL:
-        surplus = int(min(lead / (2.5 * worker.swing), 3.0)) if worker.swing else 0
-        return _pass(worker, frame, max(depth - 4 - depth // 4 - surplus, 0), beta)
+        surplus = int(min(lead / (3 * worker.swing), 2.0)) if worker.swing else 0
+        return _pass(worker, frame, max(depth - 4 - depth // 5 - surplus, depth >= 4), beta)
     return -INFINITY
 
 
@@ -84,7 +84,7 @@ def is_too_late(frame: Frame, depth: int, tried: int) -> bool:
 
 @kernel
 def loses_too_much(worker: Worker, depth: int, priority: float) -> bool:
-    return bool(priority < -worker.swing * depth)
+    return bool(priority < -worker.swing * depth * max(depth / 2, 1.0))
 
 
 @kernel
@@ -96,9 +96,9 @@ def is_futile(worker: Worker, frame: Frame, depth: int, alpha: int) -> bool:
 @kernel
 def reduction(worker: Worker, frame: Frame, depth: int, tried: int, on_best_line: bool) -> int:
     """How many plies less a late move gets: more the later it is, and the worse its record."""
-    plies = 0.7 + 0.2 * _log2(depth) * _log2(tried + 1)
-    plies += 0.7 * (not is_improving(frame)) - on_best_line
-    plies -= 5 * record_of(worker, frame, frame.code) / GREATEST_RECORD
+    plies = 0.6 + 0.15 * _log2(depth) * _log2(tried + 1)
+    plies += 0.5 * (not is_improving(frame)) - on_best_line
+    plies -= 3 * record_of(worker, frame, frame.code) / GREATEST_RECORD
     plies -= frame.code == frame.killer or frame.code == frame.killer2
     return int(plies)
 

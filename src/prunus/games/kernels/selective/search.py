@@ -28,8 +28,6 @@ from prunus.games.kernels.visit import adopt, open_root, settle, visit_child
 from prunus.native.intrinsics import call5, kernel
 
 _SINGULAR_FROM = 6
-_UNGUIDED_FROM = 4
-"""From this depth, a position with no stored move is searched a ply less, as it never mattered."""
 
 
 def selective(worker_address: int, frame_address: int, depth: int, alpha: int, beta: int) -> int:
@@ -57,8 +55,6 @@ def selective(worker_address: int, frame_address: int, depth: int, alpha: int, b
         score = pruning.guess_cutoff(worker, frame, depth, beta)
         if score >= beta:
             return settle(frame, score, 0)
-    if worker.use_reductions and depth >= _UNGUIDED_FROM and frame.ply > 0 and is_whole:
-        depth -= entry.move == NO_MOVE and worker.table != 0
 
     nodes = worker.nodes
     singular = _is_singular(worker, frame, entry, depth)
@@ -140,11 +136,11 @@ def _try_move(
 ) -> int:
     """Play a move, unless it is plain beforehand that it is not worth a search."""
     prunes = pruning.may_prune(worker, frame, depth, alpha, best) and worker.knows_quiet
-    quiet = index >= frame.noisy
+    priority = priority_of(worker, frame, index) if worker.source == QUIET else 0.0
+    quiet = index >= frame.noisy and priority <= 0
     if prunes and quiet and pruning.is_too_late(frame, depth, tried):
         return _SKIP_REST
-    priority = priority_of(worker, frame, index)
-    if prunes and worker.source == QUIET and pruning.loses_too_much(worker, depth, priority):
+    if prunes and pruning.loses_too_much(worker, depth, priority):
         return _SKIP
     frame.code = move_of(worker, frame, index).code
     if not play(worker, frame, index, table.covers(worker, depth)):
@@ -175,9 +171,10 @@ def _search_move(
     limit = alpha + 1 if tried and worker.use_pvs else beta
     plies = depth
     unpromising = index >= frame.noisy or priority_of(worker, frame, index) < 0
-    if worker.use_reductions and depth >= 2 and tried > (frame.ply == 0) and unpromising:
+    late = tried > (frame.ply == 0) and not (frame.in_check or child_of(frame).in_check)
+    if worker.use_reductions and depth >= 2 and late and unpromising:
         less = pruning.reduction(worker, frame, depth, tried, beta - 1 > alpha)
-        plies = min(max(depth - less + (frame.in_check or child_of(frame).in_check), 1), depth)
+        plies = min(max(depth - less, 1), depth)
     while True:
         score, sure = visit_child(worker, frame, plies, alpha, limit, False)
         if score <= alpha or worker.stop:
