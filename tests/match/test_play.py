@@ -103,7 +103,7 @@ def test_a_clock_gains_its_increment_and_its_next_period():
 
 @pytest.mark.parametrize(("first", "accepted"), [("search:depth=4", "H1"), ("random", "H0")])
 def test_the_sequential_test_ends_a_match(first, accepted):
-    standing = play_match(Connect4(), first, "random", games=5000, sprt=(0, 100))
+    standing = play_match(Connect4(), first, "random", games=5000, sprt=(0, 100), concurrency=1)
     assert standing.accepted == accepted and abs(standing.llr) > 2.94
     assert len(standing.games) < 5000
 

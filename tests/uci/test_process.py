@@ -10,6 +10,19 @@ from chess.engine import Limit
 
 COMMAND = [sys.executable, "-m", "prunus", "uci"]
 
+# Heavy imports never end. A finder would hold the lock on all imports, so an audit hook waits.
+STALLED = """
+import sys, threading
+
+def stall(event, arguments):
+    if event == "import" and arguments[0] in ("numpy", "numba", "prunus.games"):
+        threading.Event().wait()
+
+sys.addaudithook(stall)
+from prunus.cli import main
+main(["uci"])
+"""
+
 
 @pytest.fixture(scope="module")
 def engine():
@@ -27,15 +40,7 @@ def nothing_puzzles_the_gui(caplog):
 
 
 def test_uci_is_answered_without_the_engine():
-    script = (
-        "import sys, threading\n"
-        "class Stall:\n"
-        "    def find_spec(self, name, *_):\n"
-        "        if name in ('numpy', 'numba', 'prunus.games'): threading.Event().wait()\n"
-        "sys.meta_path.insert(0, Stall())\n"
-        "from prunus.cli import main; main(['uci'])"
-    )
-    command = [sys.executable, "-c", script]
+    command = [sys.executable, "-c", STALLED]
     run = subprocess.run(command, input="uci\nquit\n", capture_output=True, text=True, check=True)
     assert run.stdout.endswith("uciok\n")
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import queue
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 
@@ -16,6 +17,8 @@ from prunus.games.match.referee import Fixture, Referee
 from prunus.games.match.results import PlayedGame
 
 _POLL = 0.05
+_SWITCH_INTERVAL = 0.0002
+"""A search needs the GIL after each depth. By default another board may keep it for 5 ms."""
 
 
 class Boards:
@@ -34,7 +37,9 @@ class Boards:
 
     def run(self, count: int, should_stop: Callable[[], bool]) -> None:
         """Play on `count` boards. `should_stop` runs in the calling thread after each game."""
+        interval = sys.getswitchinterval()
         try:
+            sys.setswitchinterval(min(interval, _SWITCH_INTERVAL))
             for _ in range(count):
                 self._open_board()
             while count:
@@ -46,6 +51,7 @@ class Boards:
                 elif should_stop():
                     return
         finally:
+            sys.setswitchinterval(interval)
             self._stop()
 
     def _open_board(self) -> None:
