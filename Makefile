@@ -5,6 +5,7 @@ BIN := .venv/bin
 
 demo: .venv/base
 	$(BIN)/prunus game solve examples/nim.py
+	$(BIN)/prunus csp solve SEND+MORE=MONEY
 
 test: .venv/dev
 	$(BIN)/pytest -q -n 2

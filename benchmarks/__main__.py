@@ -6,10 +6,10 @@ import platform
 import sys
 from importlib.metadata import version
 
-GAMES = ["kalah", "connect4", "threads"]
+GAMES = ["kalah", "connect4", "threads", "chess", "stockfish", "techniques", "othello", "checkers"]
 CONSTRAINTS = ["gecode", "tuning", "jobshop", "million"]
 BENCHMARKS = [*GAMES, *CONSTRAINTS, "startup", "responsiveness"]
-PACKAGES = ["numba", "easyAI", "bitbully", "ortools", "python-constraint2"]
+PACKAGES = ["numba", "easyAI", "bitbully", "open-spiel", "ortools", "python-constraint2"]
 
 names = sys.argv[1:] or BENCHMARKS
 if unknown := set(names) - set(BENCHMARKS):

@@ -161,7 +161,45 @@ class LoopyDice(Rolls, Loopy):
     nodes = 8
 
 
+class Hints:
+    """Every hook of the selective search, each as unhelpful as chance makes it."""
+
+    swing = 0.3
+
+    def noisy_moves(self):
+        return [move for move in self.moves() if self.draw(10 + move, 3) == 0]
+
+    def quiet_moves(self):
+        return [move for move in self.moves() if self.draw(10 + move, 3) != 0]
+
+    def move_priority(self, move):
+        return self.draw(14 + move, 3) - 1
+
+    def null_moves(self):
+        return [4] if self.draw(8, 4) else []
+
+    def in_check(self):
+        return self.draw(9, 6) == 0
+
+
+class Hinted(Hints, WinOrLose):
+    levels = 7
+
+
+class HintedMargin(Hints, Tightening):
+    pass
+
+
+class HintedLoopy(Hints, Loopy):
+    pass
+
+
+class OnlySwing(WithHooks):
+    swing = 0.5
+
+
 SCALAR = [RandomGame, WithHooks, Margin, Tightening, TighteningRanked, OddPayoffs, WinOrLose]
 CHANCY = [Dice, BoundedDice, TighteningDice]
 TUPLES = [ThreePlayers, ThreeWithDice, GeneralSum]
+SELECTIVE = [Hinted, HintedMargin, HintedLoopy, OnlySwing]
 LOOPY = [Loopy, LoopyWithStakes, LoopyDice]

@@ -27,6 +27,9 @@ def test_examples(script):
     [
         "README.md",
         "docs/search.md",
+        "docs/selective.md",
+        "docs/chess.md",
+        "docs/matches.md",
         "docs/textbook.md",
         "docs/constraints.md",
         "docs/solving.md",

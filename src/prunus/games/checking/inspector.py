@@ -6,6 +6,7 @@ import numbers
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -16,6 +17,7 @@ from prunus.games.checking.values import (
     is_number,
     is_tuple,
     require_probabilities,
+    require_same_features,
     show,
 )
 from prunus.games.checking.watching import (
@@ -98,6 +100,7 @@ class Inspector:
             steps = self._chances() if self.game.player == CHANCE else self._moves()
             self._optional("evaluate", self._evaluate)
             self._optional("features", self._features)
+            self._optional("sparse_features", self._sparse_features)
             self._optional("bounds", self._bounds)
         else:
             with self.recording():
@@ -165,6 +168,8 @@ class Inspector:
                 "Return a payoff from outcome() here, or give the player a move that passes.",
             )
         self._optional("noisy_moves", lambda: self._subset("noisy_moves", moves))
+        self._optional("quiet_moves", lambda: self._stages(moves))
+        self._optional("null_moves", self._null_moves)
         chosen = self._optional("sufficient_moves", lambda: self._subset("sufficient_moves", moves))
         self._optional("move_priority", lambda: self._priorities(moves))
         steps = self._steps(moves)
@@ -201,6 +206,34 @@ class Inspector:
         if not chosen and hook == "sufficient_moves":
             raise Fault(kind, f"{hook}() gives nothing. Give at least one move, even if all lose.")
         return chosen
+
+    def _stages(self, moves: list[Move]) -> None:
+        staged = self._ask_list("noisy_moves") + self._subset("quiet_moves", moves)
+        missing = [move for move in moves if not _among(move, staged)]
+        if missing or len(staged) != len(moves):
+            problem = f"leave out {show(missing[0])}" if missing else "give some move twice"
+            raise Fault(
+                "quiet-moves",
+                f"noisy_moves() and quiet_moves() {problem}. Put each legal move in one of them.",
+            )
+
+    def _null_moves(self) -> None:
+        if defines(self.game, "in_check") and self._ask("in_check"):
+            return
+        for move in self._ask_list("null_moves")[:1]:
+            child = self._copy()
+            run("play", partial(child.play, move))
+            if child.player == self.game.player:
+                raise Fault(
+                    "null-moves",
+                    f"null_moves() gives {show(move)}, which leaves the same player to move. "
+                    "Make play() pass the turn for it.",
+                )
+
+    def _sparse_features(self) -> None:
+        require_same_features(
+            self._ask_list("sparse_features", None), self._ask_list("features", None)
+        )
 
     def _priorities(self, moves: list[Move]) -> None:
         game: Any = self.game

@@ -109,3 +109,27 @@ def require_probabilities(chances: list[Any]) -> None:
             f"the probabilities of chances() sum to {total:.9g}, not 1. "
             "List every event, and divide weights by their total.",
         )
+
+
+def require_same_features(pairs: list[Any], dense: list[Any]) -> None:
+    totals = [0.0] * len(dense)
+    for pair in pairs:
+        is_pair = is_tuple(pair) and len(pair) == 2 and is_number(pair[1])
+        if not (is_pair and isinstance(pair[0], numbers.Integral) and pair[0] in range(len(dense))):
+            raise Fault(
+                "sparse-features",
+                f"sparse_features() gives {show(pair)}. "
+                f"Give (index, amount) pairs, with an index from 0 to {len(dense) - 1}.",
+            )
+        totals[pair[0]] += pair[1]
+    for index, (total, feature) in enumerate(zip(totals, dense, strict=True)):
+        if (
+            total != feature
+            and is_number(feature)
+            and not math.isclose(total, feature, abs_tol=1e-9)
+        ):
+            raise Fault(
+                "sparse-features",
+                f"sparse_features() adds up to {total} at index {index}, where features() gives "
+                f"{show(feature)}. Make them agree.",
+            )

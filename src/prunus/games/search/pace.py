@@ -10,6 +10,8 @@ _MOVES_LEFT = 22
 """A guess that stays the same all game, so that the earlier moves get more."""
 _RESERVE = 0.05
 """Seconds never planned with, since a search can end that late."""
+_OVERHEAD = 0.005
+"""What a move costs besides its search."""
 _OVERDRAFT = 4.0
 _LARGEST_PART = 0.6
 
@@ -17,7 +19,8 @@ _LARGEST_PART = 0.6
 def _share(clock: Clock) -> float:
     usable = max(clock.remaining - _RESERVE, clock.remaining / 10)
     moves = min(clock.moves or _MOVES_LEFT, _MOVES_LEFT)
-    return min((usable + (moves - 1) * clock.increment) / moves, _LARGEST_PART * usable)
+    to_come = max((moves - 1) * (clock.increment - _OVERHEAD), -usable / 2)
+    return min((usable + to_come) / moves, _LARGEST_PART * usable)
 
 
 def time_limit(clock: Clock, *, paced: bool) -> float:

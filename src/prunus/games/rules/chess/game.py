@@ -3,25 +3,18 @@
 from collections.abc import Iterator
 
 from prunus.games.rules.bitboards import several
-from prunus.games.rules.chess import evaluation, fen, generation, notation
+from prunus.games.rules.chess import evaluation, fen, generation, notation, ordering
 from prunus.games.rules.chess.board import FIFTY_MOVES, Board
-from prunus.games.rules.chess.exchange import VALUES, exchange
 from prunus.games.rules.chess.geometry import (
     BISHOP,
-    BISHOP_RAYS,
     BLACK,
     KING,
     KNIGHT,
-    KNIGHT_ATTACKS,
     LIGHT,
     PAWN,
-    ROOK,
-    ROOK_RAYS,
     WHITE,
-    between,
-    pawn_attacks,
 )
-from prunus.games.rules.chess.move import NULL, decode
+from prunus.games.rules.chess.move import NULL
 from prunus.games.rules.chess.weights import WEIGHTS
 
 _CLOCK_MATTERS_FROM = 50
@@ -91,35 +84,7 @@ class Chess(Board):
         return self.checkers != 0
 
     def move_priority(self, move: int) -> int:
-        """Sound captures by their victims, then quiet moves, then the rest by what they lose."""
-        piece, origin, target, promoted = decode(move)
-        gain = VALUES[self.kinds[target]] + VALUES[promoted] - VALUES[PAWN]
-        if piece == PAWN and self.en_passant == 1 << target:
-            gain = VALUES[PAWN]
-        if gain == 0:
-            us = self.player & 1
-            if self._checks(piece, target):
-                return 1 if exchange(self, piece, origin, target, 0) >= 0 else 0
-            guards = pawn_attacks(us, target) & self.pieces[PAWN] & self.sides[us ^ 1]
-            return VALUES[PAWN] - VALUES[piece] if guards else 0
-        standing = piece if promoted == PAWN else promoted
-        if piece != KING and gain < VALUES[standing]:
-            net = exchange(self, standing, origin, target, gain)
-            if net < 0:
-                return -1 if self._checks(piece, target) else net
-        return gain - piece
-
-    def _checks(self, piece: int, target: int) -> bool:
-        """Whether the piece itself would give check from there."""
-        them = self.player & 1 ^ 1
-        king = self.king(them)
-        if piece == PAWN or piece == KNIGHT:
-            posts = pawn_attacks(them, king) if piece == PAWN else KNIGHT_ATTACKS[king]
-            return posts >> target & 1 != 0
-        lines = (ROOK_RAYS[king] if piece != BISHOP else 0) | (
-            BISHOP_RAYS[king] if piece != ROOK else 0
-        )
-        return lines >> target & 1 != 0 and not between(king, target) & self.occupied
+        return ordering.priority(self, move)
 
     def sparse_features(self) -> Iterator[tuple[int, float]]:
         return evaluation.features(self)
