@@ -45,12 +45,22 @@ class Checkers(Board):
     def noisy_moves(self) -> Iterator[int]:
         return generation.jumps(self)
 
+    def quiet_moves(self) -> Iterator[int]:
+        return generation.steps(self)
+
+    def move_priority(self, move: int) -> int:
+        """Longer jumps first. Below 0, a step that offers a piece earns no check extension.
+
+        Nearly every position has such steps, and extending them all costs a third of the depth.
+        """
+        return move.bit_length() if self.jumpers else -1
+
     def in_check(self) -> bool:
         """A capture is forced, so the estimate of such a position means little."""
         return self.jumpers != 0
 
     def features(self) -> list[float]:
-        return evaluation.features(self)
+        return list(evaluation.features(self))
 
     def notation(self, move: int) -> str:
         return notation.write(self, move)
