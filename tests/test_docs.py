@@ -43,6 +43,12 @@ def test_first_example_of_a_page(page, tmp_path):
     assert run(script)
 
 
+def test_the_constraint_example_of_the_readme(tmp_path):
+    script = tmp_path / "example.py"
+    script.write_text(re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1])
+    assert run(script).startswith("optimal")
+
+
 def test_links_lead_somewhere():
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
         for target in re.findall(

@@ -138,5 +138,5 @@ def _sparse_sum(game: Any, weights: Sequence[float]) -> float:
             raise RulesError(
                 f"sparse_features() gave the index {index!r}, but there are {len(weights)} features"
             )
-        due, resting = resting, due + weights[index] * number_of(amount, "sparse_features()")
+        due, resting = resting, due + weights[int(index)] * number_of(amount, "sparse_features()")
     return number_of(due + resting, "the weighted sum of sparse_features()")

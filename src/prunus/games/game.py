@@ -61,7 +61,10 @@ class Game:
     """Whether estimates are on the payoffs' scale. If not, a win outranks any estimate."""
 
     repetition: Payoff | None = None
-    """The payoff when a position recurs. With `None`, play goes on."""
+    """The payoff when a position recurs. With `None`, play goes on.
+
+    A game whose `outcome` waits for further repetitions counts them in an attribute `recurrences`.
+    """
 
     weights: Sequence[float] | None = None
     """The default weights of `features()`."""

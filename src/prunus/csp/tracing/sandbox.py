@@ -86,7 +86,7 @@ class Sandbox:
         cells = tuple(CellType() for _ in function.__closure__ or ())
         copy = FunctionType(function.__code__, names, None, None, cells)
         self._admitted[id(function)] = function, copy  # It may call itself.
-        scope = ChainMap(function.__globals__, function.__builtins__)  # type: ignore[attr-defined]
+        scope = ChainMap(function.__globals__, function.__builtins__)  # type: ignore[attr-defined, unused-ignore]
         for name in globals_read(function.__code__):
             names[name] = self.admit(scope[name])
         for cell, original in zip(cells, function.__closure__ or (), strict=True):

@@ -30,7 +30,7 @@ def _bare_san(board: Board, move: int) -> str:
     piece, origin, target, promoted = decode(move)
     if _is_castling(move):
         return "O-O" if target > origin else "O-O-O"
-    file, rank = NAMES[origin]
+    file, rank = NAMES[origin][0], NAMES[origin][1]
     if piece == PAWN:
         capture = "" if origin % 8 == target % 8 else f"{file}x"
         return capture + NAMES[target] + ("" if promoted == PAWN else f"={LETTERS[promoted]}")
@@ -49,7 +49,7 @@ def _is_castling(move: int) -> bool:
 def read(board: Board, text: str) -> int:
     """The legal move that the text names in either notation. Raises `ValueError`."""
     word = _SUFFIX.sub("", text.strip()[:_LONGEST].translate(_FIGURINES))
-    moves = list(board.moves())
+    moves: list[int] = list(board.moves())
     # Capitals are pieces, so a change of case is the last resort: E2E4, nf3.
     for spelling in (word, word.lower(), word[:1].upper() + word[1:]):
         matches = [move for move in moves if _fits(board, move, spelling)]
