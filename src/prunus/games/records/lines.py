@@ -19,6 +19,7 @@ _OBF_SCORE = re.compile(r"([^\s;:]+)\s*:\s*([^\s;]*)")
 
 
 def read(line: int, text: str, game: Game) -> Record:
+    text = text.strip()
     if epd := _EPD.fullmatch(text):
         return _read_epd(line, epd, game)
     if obf := _OBF.fullmatch(text):

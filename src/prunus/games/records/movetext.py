@@ -14,6 +14,7 @@ from prunus.games.rules import Checkers, Chess
 
 _RESULTS = {"*", "1-0", "0-1", "1/2-1/2", "1/2", "\u00bd-\u00bd", "2-0", "0-2", "1-1"}
 _DASHES = str.maketrans("\u2010\u2011\u2013\u2014\u2212", "-----")
+_ANNOTATION = re.compile(r"([,.*!?\u00b1\u2213\u221e\u2a71\u2a72]|\+/?[-=]|[-=]/?\+){1,9}$")
 _REMARK = re.compile(r"[^\w}]*|e\.?p\.?[+#!?]*|N|TN")
 """Not a move: an assessment such as +/-, en passant, or a novelty."""
 
@@ -44,7 +45,7 @@ class Score:
             name = token.text.lower()
             return self.past_tags or (name in self.tags and name in ("event", "fen"))
         restarts = token.kind == "number" and token.text == "1."
-        return restarts and len(self.words) > 2 and not self.variations
+        return restarts and len(self.words) >= 2 and not self.variations
 
     def add(self, token: Token) -> None:
         self.past_tags |= token.kind not in ("tag", "bad_tag")
@@ -108,7 +109,7 @@ def replay(score: Score, game: Game) -> Record | BadRecord:
                 end.play(odds[0])
                 moves.append(odds[0])
             elif not _is_no_move(word, score, end):
-                moves += play_word(end, word.text.rstrip(",.*!?") or word.text)
+                moves += play_word(end, _ANNOTATION.sub("", word.text) or word.text)
     except Exception as error:
         return BadRecord(line, f"{where}{error}", error)
     tags = {tag.text: tag.value for tag in score.tags.values()}
@@ -141,6 +142,6 @@ def _is_no_move(word: Token, score: Score, game: Game) -> bool:
         return True
     if not word.text.isdecimal() or word.text in NULL_MOVES:
         return False
-    # Where moves are written as numbers, such as 3 or 1115, a bad one must not pass for a count.
+    # Where moves are written as numbers, a bad one must not pass for a count.
     in_numbers = any(game.notation(move).isdecimal() for move in legal_moves(game))
-    return not in_numbers and int(word.text[:9]) <= len(score.words) + 200
+    return not in_numbers and len(word.text) <= 3

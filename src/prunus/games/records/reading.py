@@ -35,16 +35,20 @@ def read_records(
 def _line_by_line(
     head: list[Line], rest: Iterator[Line], new_game: Callable[[], Game]
 ) -> Iterator[Record | BadRecord]:
-    read, source = _choose_reader(head, rest)
+    read, source = _choose_reader(list(filter(_is_data, head)), filter(_is_data, rest))
     for number, text in source:
-        if text[0] in "#%":
-            continue
         game = new_game()
         try:
             record: Record | BadRecord = read(number, text, game)
         except Exception as error:
             record = BadRecord(number, str(error), error)
         yield record
+
+
+def _is_data(line: Line) -> bool:
+    """A header may call its first column #."""
+    text = line[1].lstrip()
+    return text[0] not in "#%" or (text[1:2] in "\t,;" and tables.headed_by(text) is not None)
 
 
 def _choose_reader(

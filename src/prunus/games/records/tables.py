@@ -44,7 +44,7 @@ def headed_by(text: str) -> Table | None:
     """The table that this line is the header of, if it is one."""
     for delimiter in _DELIMITERS:
         names = _names(text, delimiter)
-        if text[0] not in "#%" and {_MOVES, *_STARTS}.intersection(names):
+        if {_MOVES, *_STARTS}.intersection(names):
             return Table(delimiter, names)
     return None
 

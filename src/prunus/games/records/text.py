@@ -26,14 +26,14 @@ _NOT_UTF8 = re.compile("[\udc80-\udcff]+")
 
 
 def numbered_lines(path: Path) -> Iterator[Line]:
-    """Yield the lines that are not blank, stripped. The path `-` is standard input."""
+    """Yield the lines that are not blank. The path `-` is standard input."""
     with nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as stream:
         for number, line in enumerate(_lines(stream), 1):
             # C programs leave a NUL at the end of a line.
-            text = _INVISIBLE.sub("", _NOT_UTF8.sub(_as_latin, line)).strip("\0 \t").strip()
+            text = _INVISIBLE.sub("", _NOT_UTF8.sub(_as_latin, line)).rstrip("\0 \t").lstrip("\0")
             if "\0" in text:
                 raise ValueError(f"{path} is not a text file")
-            if text:
+            if text.strip():
                 yield number, text
 
 

@@ -42,13 +42,13 @@ _NEXT_GAME = re.compile(r'\[Event\s+".*"\]')
 
 def opens_a_game(text: str) -> bool:
     """Whether a line begins with a tag or with the first move's number."""
-    return _OPENING.match(text) is not None
+    return _OPENING.match(text.lstrip()) is not None
 
 
 def tokenize(lines: Iterable[Line]) -> Iterator[Token]:
     comment = 0  # the line where an unfinished comment began
     for line, text in lines:
-        start = 0
+        text, start = text.strip(), 0
         if comment and _NEXT_GAME.fullmatch(text):  # or one lost brace would swallow the file
             yield _unclosed(comment)
         elif comment and not (start := text.find("}") + 1):
