@@ -153,6 +153,12 @@ def test_bad_epd(read, tail, words):
     assert words in bad.message
 
 
+@pytest.mark.parametrize("fields", ["K \N{EN DASH}", "K e9", "K"])
+def test_a_damaged_field_is_not_taken_for_an_operation(read, fields):
+    (record,) = read(f"{KINGS[:-3]} {fields} bm Rh2;")
+    assert isinstance(record, BadRecord)
+
+
 def test_obf_values_are_black_s(read):
     (start,) = read("f5", Othello)
     board = start.end().obf()
@@ -169,7 +175,7 @@ def test_obf_values_are_black_s(read):
         "number\tmoves\tdeck\n1\t9-13 21-17\tmail",
         'Ballots\n\n"Deck","Moves"\n,\n"mail","9-13 21-17"\nDeck,Moves',
         "\tmoves\tdeck\n\t9-13 21-17\tmail",
-        "#;moves;deck;\n1;9-13 21-17;mail;",
+        "# number, moves\n#;moves;deck;\n# a remark\n#1;9-13 21-17;mail;",
     ],
 )
 def test_tables(read, text):

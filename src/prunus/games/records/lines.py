@@ -8,7 +8,10 @@ from prunus.games.game import Game, Move, parse_move
 from prunus.games.records.record import Expected, Record
 
 _EPD = re.compile(
-    r"""(?P<fields>(?:[^\s/]+/){7}[^\s/]+ \s+ [wb] (?: \s+ [-A-Za-z]+ \s+ (?:-|[a-h][1-8]) )? )
+    r"""(?P<fields>
+            (?:[^\s/]+/){7}[^\s/]+ \s+ [wb]
+            (?: \s+ [^\s;]+ \s+ [^\s;]+ | (?=\s*;) )  # castling and en passant
+        )
         (?P<counters>(?:\s+[0-9]+){0,2})
         (?P<operations> \s*;.* | \s+(?:bm|am|dm|id|D[0-9]+)\s.* | \s+[A-Za-z]\w+\b.*;.* )""",
     re.VERBOSE,

@@ -10,7 +10,7 @@ from pathlib import Path
 from prunus.games.game import Game
 from prunus.games.records import lines, movetext, tables, tokens
 from prunus.games.records.record import BadRecord, Record
-from prunus.games.records.text import Line, numbered_lines
+from prunus.games.records.text import Line, is_comment, numbered_lines
 
 _LINES_THAT_TELL = 200
 
@@ -35,7 +35,7 @@ def read_records(
 def _line_by_line(
     head: list[Line], rest: Iterator[Line], new_game: Callable[[], Game]
 ) -> Iterator[Record | BadRecord]:
-    read, source = _choose_reader(list(filter(_is_data, head)), filter(_is_data, rest))
+    read, source = _choose_reader(head, rest)
     for number, text in source:
         game = new_game()
         try:
@@ -45,16 +45,10 @@ def _line_by_line(
         yield record
 
 
-def _is_data(line: Line) -> bool:
-    """A header may call its first column #."""
-    text = line[1].lstrip()
-    return text[0] not in "#%" or (text[1:2] in "\t,;" and tables.headed_by(text) is not None)
-
-
 def _choose_reader(
     head: list[Line], rest: Iterator[Line]
 ) -> tuple[Callable[[int, str, Game], Record], Iterator[Line]]:
     for at, (_, text) in enumerate(head):
         if table := tables.headed_by(text):  # What stands above the header is a title.
             return table.read, (line for line in chain(head[at:], rest) if table.has_row(line[1]))
-    return lines.read, chain(head, rest)
+    return lines.read, (line for line in chain(head, rest) if not is_comment(line[1]))

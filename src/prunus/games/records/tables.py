@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from prunus.games.game import Game
 from prunus.games.records.moves import play_word
 from prunus.games.records.record import Record
+from prunus.games.records.text import is_comment
 
 _DELIMITERS = "\t,;|"
 _STARTS = ("fen", "position")
@@ -20,8 +21,10 @@ class Table:
     names: list[str]
 
     def has_row(self, text: str) -> bool:
-        """Spreadsheets save empty rows, and joined files repeat the header."""
+        """Spreadsheets save empty rows, and joined files repeat the header. A cell may be #1."""
         names = _names(text, self.delimiter)
+        if is_comment(text) and len(names) != len(self.names):
+            return False
         return any(names) and names != self.names
 
     def read(self, line: int, text: str, game: Game) -> Record:
@@ -44,7 +47,8 @@ def headed_by(text: str) -> Table | None:
     """The table that this line is the header of, if it is one."""
     for delimiter in _DELIMITERS:
         names = _names(text, delimiter)
-        if {_MOVES, *_STARTS}.intersection(names):
+        is_prose = is_comment(text) and names[0] != "#"  # A column may be called #.
+        if {_MOVES, *_STARTS}.intersection(names) and not is_prose:
             return Table(delimiter, names)
     return None
 

@@ -37,6 +37,10 @@ def numbered_lines(path: Path) -> Iterator[Line]:
                 yield number, text
 
 
+def is_comment(text: str) -> bool:
+    return text.lstrip().startswith(("#", "%"))
+
+
 def _lines(stream: BinaryIO) -> Iterator[str]:
     data = stream.read(_CHUNK)
     decoder = io.IncrementalNewlineDecoder(_decoder(data), translate=True)
