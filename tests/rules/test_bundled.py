@@ -28,7 +28,7 @@ def test_random_games_keep_their_bounds_and_can_be_set_up_again(name, seed):
         move = rng.choice(moves)
         words.append(game.notation(move))
         game.play(move)
-    if name != "connect4":  # its bounds hold under best play only
+    if name not in ("connect4", "othello"):  # their bounds hold under best play only
         assert all(least <= game.outcome() <= most for least, most in bounds)
     again = at(BUNDLED[name](), " ".join(words))
     assert (identity(again), again.picture()) == (identity(game), game.picture())

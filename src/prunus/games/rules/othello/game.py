@@ -1,9 +1,13 @@
 """The hooks that the search calls."""
 
+from collections.abc import Iterator
+
+from prunus.games.rules.othello import evaluation
 from prunus.games.rules.othello import text as texts
 from prunus.games.rules.othello.board import BLACK, Board
-from prunus.games.rules.othello.flipping import playable
+from prunus.games.rules.othello.ending import LAST_SQUARES, settled
 from prunus.games.rules.othello.geometry import PASS
+from prunus.games.rules.othello.ordering import priority
 from prunus.games.rules.othello.stability import stable
 
 
@@ -15,30 +19,35 @@ class Othello(Board):
     """
 
     margin = True
-    weights = (1.0, 8.0)
+    weights = evaluation.stored_weights()
 
     def key(self) -> tuple[int, int]:
         return self.mine, self.theirs
 
     def bounds(self) -> tuple[int, int]:
+        """Stable discs stay. The last few squares are worked out."""
+        if self.empty.bit_count() <= LAST_SQUARES:
+            lead = settled(self.mine, self.theirs, self.empty)
+            return (lead, lead) if self.player == BLACK else (-lead, -lead)
         fixed, cells = stable(self.geometry, self.mine, self.theirs), self.geometry.cells
         black, white = (fixed & self.black).bit_count(), (fixed & self.white).bit_count()
         return 2 * black - cells, cells - 2 * white
 
+    def sufficient_moves(self) -> Iterator[int]:
+        """All the moves. Having this hook lets `bounds` count on best play."""
+        return self.moves()
+
     def move_priority(self, move: int) -> int:
-        if move == PASS:
-            return 0
-        mine, theirs = self.discs_after(move & 63)
-        replies = playable(theirs, mine, self.geometry.board & ~(mine | theirs))
-        return -replies.bit_count() - (replies & self.geometry.corners).bit_count()
+        return 0 if move == PASS else priority(self, move & 63)
+
+    def sparse_features(self) -> Iterator[tuple[int, float]]:
+        return evaluation.features(self)
 
     def features(self) -> list[float]:
-        sign, corners = 1 if self.player == BLACK else -1, self.geometry.corners
-        replies = playable(self.theirs, self.mine, self.empty)
-        return [
-            sign * (self.legal.bit_count() - replies.bit_count()),
-            (self.black & corners).bit_count() - (self.white & corners).bit_count(),
-        ]
+        amounts = [0.0] * evaluation.FEATURES
+        for index, amount in self.sparse_features():
+            amounts[index] += amount
+        return amounts
 
     def notation(self, move: int) -> str:
         return texts.name(move)

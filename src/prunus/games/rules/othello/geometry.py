@@ -47,9 +47,9 @@ class Geometry:
         self.ends = _rectangle(0, 0, size, 1) | _rectangle(0, last, size, 1)
         self.rim, self.corners = self.sides | self.ends, self.sides & self.ends
         self.quadrants = tuple(_rectangle(x, y, half, half) for y in (0, half) for x in (0, half))
-        self.quadrant_of = tuple(
-            sum(part for part in self.quadrants if part >> square & 1) for square in range(64)
-        )
+
+    def __deepcopy__(self, memo: object) -> "Geometry":
+        return self  # It never changes, so positions share it.
 
 
 def _rectangle(file: int, row: int, width: int, height: int) -> int:
