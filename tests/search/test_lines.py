@@ -5,7 +5,7 @@ import math
 import pytest
 import random_games as games
 
-from prunus.games import Clock, Options, Searcher, best_move, textbook
+from prunus.games import Clock, Game, Options, Searcher, best_move, textbook
 from prunus.games.game import after
 from prunus.games.rules import Connect4, Nim, TicTacToe
 from prunus.games.search.finding import Finding
@@ -89,6 +89,92 @@ def test_no_move_may_take_most_of_the_clock(remaining, increment, moves):
     clock = Clock(remaining, increment, moves)
     even, longest = (time_limit(clock, paced=paced) for paced in (False, True))
     assert remaining / 1000 <= even <= longest <= 0.6 * remaining
+
+
+class Lanes(Game):
+    """The first move picks a lane: a far win, a loss, or a draw that reductions hide."""
+
+    swing = 10
+
+    def __init__(self):
+        self.lane, self.plies, self.player = -1, 0, 0
+
+    def moves(self):
+        return range(2 if self.plies else 8)
+
+    def move_priority(self, move):
+        return 8 - move
+
+    def play(self, move):
+        self.lane = self.lane if self.plies else move
+        self.plies, self.player = self.plies + 1, 1 - self.player
+
+    def outcome(self):
+        payoff, length = {0: (1, 40), 7: (0, 10)}.get(self.lane, (-1, 1))
+        return payoff if self.plies == length else None
+
+    def evaluate(self):
+        return -1 if self.lane == 0 else -5
+
+
+def interpreting(**switches):
+    return Searcher(options=Options(compile=False, **switches))
+
+
+def test_a_proven_line_that_overtakes_an_estimate_does_not_prove_the_position():
+    result = interpreting().best_move(Lanes(), depth=14, lines=2)
+    assert (result.move, result.value, result.proven) == (7, 0, False)
+
+
+class Understated(Lanes):
+    """The bounds at the start are far above every estimate."""
+
+    margin, swing = True, 1
+
+    def outcome(self):
+        return 20 + self.lane if self.plies == 30 else None
+
+    def evaluate(self):
+        return self.lane
+
+    def bounds(self):
+        return (0 if self.plies else 20), 30
+
+
+@pytest.mark.parametrize("depth", [4, 5, 6])
+def test_aspiration_finds_a_move_when_the_bounds_lift_the_value(depth):
+    assert interpreting().best_move(Understated(), depth=depth).move == 7
+
+
+class Detour(Game):
+    """From 0, the way to 2 wins, and the way to 1 leads straight back."""
+
+    repetition = 0
+
+    def __init__(self, at, margin):
+        self.margin = margin
+        self.play(at)
+
+    def moves(self):
+        return [(1, 2), (0,), (3, 4)][self.at]
+
+    def play(self, move):
+        self.at, self.player = move, int(move == 1)
+
+    def outcome(self):
+        return 1 if self.at > 2 else None
+
+
+@pytest.mark.parametrize("margin", [False, True])
+@pytest.mark.parametrize(
+    ("wish", "expected"),
+    [({}, [(2, 1)]), ({"among": [1]}, [(1, 0)]), ({"lines": 2}, [(2, 1), (1, 0)])],
+)
+def test_an_earlier_win_that_leads_back_to_the_root_is_not_trusted(margin, wish, expected):
+    searcher = interpreting(pvs=False)
+    assert searcher.best_move(Detour(1, margin), depth=9).value == 1
+    result = searcher.best_move(Detour(0, margin), depth=9, **wish)
+    assert [(line.move, line.value) for line in (result, *result.alternatives)] == expected
 
 
 def test_doubt_buys_time():

@@ -76,7 +76,9 @@ class Deepening:
                 barred=self._choices.barred,
                 budget=end - self._team.nodes,
             )
-            if result.complete and not window.widen(result.score):
+            # The root's bounds can lift its score into the window though no move got there.
+            reached = result.score if result.line else min(result.score, window.alpha)
+            if result.complete and not window.widen(reached):
                 return result
             self._salvage(result)
             if not result.complete:
@@ -94,11 +96,17 @@ class Deepening:
             if not result.complete:
                 return False
             found.append(self._judge(result))
-        if not self._plan.is_maxn:  # A later search can know more, through the table.
-            fixed = self.best.proven
-            found[fixed:] = sorted(found[fixed:], key=lambda line: line.score, reverse=True)
-        self.best = replace(found[0], alternatives=tuple(found[1:]))
+        best, *others = found if self._plan.is_maxn else self._ranked(found)
+        self.best = replace(best, alternatives=tuple(others))
         return True
+
+    def _ranked(self, found: list[Finding]) -> list[Finding]:
+        """Sort the lines, since a later search can see what an earlier one overlooked."""
+        fixed = found[0].proven
+        best, *others = found[:fixed] + sorted(found[fixed:], key=lambda line: -line.score)
+        # A later line's proof says nothing of the unproven move that it overtakes.
+        unbeatable = to_value(best.score, self._plan.scale) >= self.certain_range()[1]
+        return [replace(best, proven=fixed or (best.proven and unbeatable)), *others]
 
     def _is_settled(self, result: Pass) -> bool:
         """Whether all is proven, and a deeper search would find no quicker win."""

@@ -12,6 +12,7 @@ from prunus.games.game import CHANCE, Game, Move, defines
 from prunus.games.kernels import KERNELS
 from prunus.games.kernels.scores import MARGIN, TIMED, fits, payoff_score
 from prunus.games.options import Options
+from prunus.games.position import identity
 from prunus.games.search.payoff_range import payoff_range
 from prunus.native.kernel import Kernel
 
@@ -109,7 +110,18 @@ class Plan:
     def meaning(self) -> object:
         """What stored scores depend on, apart from the rules and the position."""
         values = self.scale, self.hero, self.width, self.game.players, self.game.repetition
-        return values, self.weights, self.source, self.is_selective, self.swing
+        return values, self.weights, self.source, self.is_selective, self.swing, self._anchor()
+
+    def _anchor(self) -> str | None:
+        """The root, if scores stored from other roots could mislead a search of this one.
+
+        A stored win may lead back through the root, and so repeat. That does no harm if the game
+        allows one recurrence, or if the direct way may be chosen and ranks higher as the quicker.
+        """
+        if self.game.repetition is None or self.solving or hasattr(self.game, "recurrences"):
+            return None
+        takes_shortcut = self.scale == TIMED and self.lines == 1 and self.among is None
+        return None if takes_shortcut else identity(self.game)
 
     def configure(self, shared: abi.Worker) -> None:
         game, options = self.game, self.options
