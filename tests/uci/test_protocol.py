@@ -137,6 +137,12 @@ def test_a_stop_before_the_search_has_begun(ending):
     assert all(map(is_legal, moves_of(said)))
 
 
+def test_an_early_stop_does_not_wait_for_a_first_depth_that_is_out_of_reach(gui):
+    queens = "qqqqkqqq/qqqqqqqq/8/8/8/8/QQQQQQQQ/QQQQKQQQ w - - 0 1"
+    gui.tell(f"position fen {queens}", "go movetime 50", "go infinite", "stop", until="bestmove")
+    assert is_legal(*moves_of(gui.tell(until="bestmove")), queens)
+
+
 def test_isready_and_stop_during_a_search(gui):
     gui.tell("go movetime 9999999", until="depth 3")
     assert gui.is_silent_about_moves()

@@ -15,6 +15,9 @@ from prunus.cli.uci.positions import playing_on
 from prunus.games import Result, Searcher
 from prunus.games.rules import Chess
 
+_FIRST_DEPTH_SECONDS = 0.2
+"""How long an early `stop` waits for depth 1, which endless captures can put out of reach."""
+
 
 class Thought:
     """`run` belongs to the thinking thread. `stop` and `hit` may come before it, or during it."""
@@ -92,7 +95,8 @@ class Thought:
             reporter.show(result)
             # This also catches a command that came just before the search began.
             is_over = self._stopped or (pondering and not self._pondering)
-            if result.depth and (is_over or self._is_wanted_mate(reporter.mate_in(result))):
+            has_had_its_chance = result.depth or result.seconds >= _FIRST_DEPTH_SECONDS
+            if has_had_its_chance and (is_over or self._is_wanted_mate(reporter.mate_in(result))):
                 searcher.stop()
 
         with self._changed:
