@@ -8,12 +8,13 @@ import sys
 
 import numpy as np
 
-from prunus.games import Searcher
+from prunus.games import Options, Searcher
 from prunus.games.rules import Othello
 from prunus.games.rules.othello.evaluation import FEATURES, FIRST_PATTERN, STAGES, TERMS
 
 ROUNDS = ((80, 2), (150, 3), (400, 4), (1500, 5))
 """The games of each round, and the depth of their searches."""
+FULL_WIDTH = Options(selective=False, aspiration=False)
 SOLVED_FROM = 12
 RANDOM_SHARE = 0.15
 LAMBDA = 0.8
@@ -74,7 +75,7 @@ def penalty():
 def fit():
     rng, weights = random.Random(0), np.zeros(FEATURES)
     for games, depth in ROUNDS:
-        searcher = Searcher(weights=weights.tolist(), memory=8)
+        searcher = Searcher(weights=weights.tolist(), memory=8, options=FULL_WIDTH)
         examples = (pair for _ in range(games) for pair in with_targets(play(searcher, depth, rng)))
         gram, moments = normal_equations(examples)
         weights = np.linalg.solve(gram + penalty(), moments).round(2) + 0.0

@@ -97,8 +97,8 @@ def test_stable_discs_keep_their_colour(size):
 
 @pytest.mark.parametrize("size", [6, 8])
 def test_check_passes(size):
-    report = check(Othello(size))
-    assert report.ok, report
+    report = check(Othello(size), games=4, seconds=None)
+    assert report.ok and report.compiled, report
 
 
 @pytest.mark.parametrize("size", [4, 6, 8])

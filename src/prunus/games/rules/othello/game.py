@@ -19,6 +19,7 @@ class Othello(Board):
     """
 
     margin = True
+    swing = 6
     weights = evaluation.stored_weights()
 
     def key(self) -> tuple[int, int]:

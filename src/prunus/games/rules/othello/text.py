@@ -6,7 +6,7 @@ from prunus.games.rules.bitboards import lowest, squares
 from prunus.games.rules.othello.board import BLACK, WHITE, Board
 from prunus.games.rules.othello.geometry import PASS, Geometry, around
 
-_COLOURS = {"X": BLACK, "*": BLACK, "B": BLACK, "O": WHITE, "W": WHITE}
+_COLOURS = {"X": BLACK, "*": BLACK, "O": WHITE}
 _EMPTY = "-."
 _PASSES = ("pass", "pa", "ps", "--")
 _MOVE = re.compile(r"pass|pa(?!\d)|ps|--|[a-z]\d+|[^\s,]+", re.IGNORECASE)
