@@ -22,7 +22,7 @@ OPTIMA = {
     "orb09": 934,
 }
 PATIENCE = 60
-"""CP-SAT is stopped after this many seconds, and charged no more. Some take it over five minutes."""
+"""CP-SAT is stopped after this many seconds, and charged no more. Some take it five minutes."""
 
 
 def read(name):

@@ -125,6 +125,13 @@ def test_openings_from_a_file_are_used_in_turn_and_bad_ones_left_out(tmp_path):
     assert firsts == ["44", "44", "12", "12", "44", "44"]
 
 
+def test_barred_ballots_are_left_out(tmp_path):
+    path = tmp_path / "ballots.tsv"
+    path.write_text("moves\tdeck\n9-13 21-17 10-14\tbarred\n11-15 23-19 8-11\tmail\n")
+    match = play_match(Checkers(), "random", "random", games=4, openings=path, max_plies=1)
+    assert {game.moves[: game.opening] for game in match.games} == {("11-15", "23-19", "8-11")}
+
+
 def test_shuffled_ballots(data):
     def openings(**settings):
         path = data / "games/checkers/three-move-ballots.tsv"

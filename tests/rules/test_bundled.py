@@ -22,9 +22,10 @@ def at(game, text):
 def test_random_games_keep_their_bounds_and_can_be_set_up_again(name, seed):
     rng, game, words, bounds = random.Random(seed), BUNDLED[name](), [], []
     while moves := legal_moves(game):
-        bounds.append(game.bounds())
-        if defines(game, "evaluate") and name != "connect4":
-            assert bounds[-1][0] <= game.evaluate() <= bounds[-1][1]
+        if defines(game, "bounds"):
+            bounds.append(game.bounds())
+            if defines(game, "evaluate") and name != "connect4":
+                assert bounds[-1][0] <= game.evaluate() <= bounds[-1][1]
         move = rng.choice(moves)
         words.append(game.notation(move))
         game.play(move)

@@ -194,7 +194,12 @@ def test_a_kept_mate_is_not_trusted_past_the_fifty_move_rule():
     assert (late.value, late.ends_in) == (0, None)
 
 
+def test_a_board_of_queens_does_not_swamp_quiescence():
+    game = Chess("qqqqkqqq/qqqqqqqq/8/8/8/8/QQQQQQQQ/QQQQKQQQ w")
+    assert best_move(game, depth=1, nodes=1_000_000).depth == 1
+
+
 def test_fingerprint():
     """A change that is not meant to alter the search must keep these counts."""
     starts = ["", KIWIPETE, "8/5pk1/6p1/R7/5P1P/r5P1/5K2/8 w"]
-    assert [best_move(Chess(start), depth=10).nodes for start in starts] == [147764, 337189, 46042]
+    assert [best_move(Chess(start), depth=10).nodes for start in starts] == [104164, 275260, 27673]

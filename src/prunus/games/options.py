@@ -54,7 +54,7 @@ class Options:
     """Order moves by how they fared after the same earlier moves."""
 
     check_extensions: bool = True
-    """Charge no depth for a move after which the game is `in_check`."""
+    """Charge no depth on the best line for a move after which the game is `in_check`."""
 
     aspiration: bool = True
     """Search each depth first in a narrow window around the last value."""

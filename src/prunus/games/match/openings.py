@@ -83,6 +83,8 @@ def _read(game: Game, path: Path) -> Iterator[Opening]:
         if isinstance(record, BadRecord):
             _skip(path, record.line, record.message)
             continue
+        if record.tags.get("deck") == "barred":  # A checkers ballot that is known to be lost.
+            continue
         opening = Opening(record.start, record.text, (), record.start)
         for move in record.moves:
             opening = opening.then(move)

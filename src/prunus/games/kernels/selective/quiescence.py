@@ -14,6 +14,9 @@ from prunus.games.kernels.selective.stages import (
 from prunus.games.kernels.visit import settle, stand_pat, visit_child
 from prunus.native.intrinsics import kernel
 
+_BREADTH = 6
+"""With futility, the most moves tried at the horizon. Each ply beyond gets one fewer, down to 1."""
+
 
 @kernel
 def quiesce(worker: Worker, frame: Frame, depth: int, alpha: int, beta: int) -> int:
@@ -24,13 +27,16 @@ def quiesce(worker: Worker, frame: Frame, depth: int, alpha: int, beta: int) -> 
             return best
     elif not open_moves(worker, frame, NO_MOVE):
         return 0
+    allowance = max(_BREADTH + depth, 1)
     while best < beta:
         index = next_move(worker, frame, NO_MOVE)
         if index == NO_MOVE:
             break
-        if _is_idle(worker, frame, index) and not is_decisive(best, worker.scale):
+        needless = worker.use_futility and (allowance <= 0 or _is_idle(worker, frame, index))
+        if needless and not is_decisive(best, worker.scale):
             at_most = 0
             break
+        allowance -= 1
         frame.code = move_of(worker, frame, index).code
         if not play(worker, frame, index, False):
             return 0
@@ -45,6 +51,6 @@ def quiesce(worker: Worker, frame: Frame, depth: int, alpha: int, beta: int) -> 
 @kernel
 def _is_idle(worker: Worker, frame: Frame, index: int) -> bool:
     """Whether a move loses material or is quiet, like all that come after it."""
-    if not (worker.use_futility and worker.source == QUIET):
+    if worker.source != QUIET:
         return False
     return index >= frame.noisy or priority_of(worker, frame, index) < 0

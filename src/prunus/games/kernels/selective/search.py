@@ -43,7 +43,8 @@ def selective(worker_address: int, frame_address: int, depth: int, alpha: int, b
     if is_whole:  # Before the table is read, whose bucket is still on its way from memory.
         pruning.note_standing(worker, frame)
     entry = Entry(0, 0, 0, 0, frame.first if frame.ply == 0 else NO_MOVE)
-    if table.covers(worker, depth) and frame.ply > 0 and is_whole:
+    tabled = table.covers(worker, depth) and is_whole and not _is_forced(worker, frame)
+    if tabled and frame.ply > 0:
         entry = table.look_up(worker, frame.key, frame.key2)
         score = hasten(entry.score, worker.scale, -frame.ply)
         if is_enough(worker, entry, score, depth, alpha, beta) and (
@@ -63,9 +64,15 @@ def selective(worker_address: int, frame_address: int, depth: int, alpha: int, b
         alpha = frame.floor - 1
     beta = min(beta, frame.ceiling)
     score = _best_move(worker, frame, depth, alpha, beta, singular)
-    if table.covers(worker, depth) and worker.stop == 0 and is_whole:
+    if tabled and worker.stop == 0:
         remember(worker, frame, depth, score, alpha, beta, worker.nodes - nodes)
     return score
+
+
+@kernel
+def _is_forced(worker: Worker, frame: Frame) -> bool:
+    """Whether a check has one answer. The table then need know only the position after it."""
+    return bool(frame.in_check and open_moves(worker, frame, NO_MOVE) and frame.count == 1)
 
 
 @kernel
@@ -111,7 +118,8 @@ def _best_move(
             if verdict == _SKIP_REST:
                 break
             continue
-        plies = depth - 1 + _extension(worker, frame, index, singular and index == first)
+        extra = (singular and index == first) or _extends(worker, frame, index, beta - 1 > alpha)
+        plies = depth - 1 + extra
         score, sure = _search_move(worker, frame, index, plies, max(alpha, best), beta, tried)
         if worker.stop:
             return 0
@@ -149,18 +157,19 @@ def _try_move(
     calm = quiet and not (child.finished or child.in_check)
     if prunes and calm and pruning.is_futile(worker, frame, depth, alpha):
         return _SKIP
-    if table.covers(worker, depth - 1 + child.in_check):
+    if table.covers(worker, depth - 1) and not child.in_check:
         table.expect(worker, child.key)
     return _SEARCH
 
 
 @kernel
-def _extension(worker: Worker, frame: Frame, index: int, singular: bool) -> int:
+def _extends(worker: Worker, frame: Frame, index: int, on_best_line: bool) -> bool:
+    """Checks are free only on the best line: extending them everywhere loses matches."""
     if worker.use_extensions and frame.count == 1 and frame.source != NOISY:
-        return 1
+        return True
     checks = worker.use_check_extensions and child_of(frame).in_check and _may_extend(worker, frame)
     sound = worker.source != QUIET or priority_of(worker, frame, index) >= 0
-    return int(singular or (checks and sound))
+    return bool(checks and sound and on_best_line)
 
 
 @kernel
