@@ -24,10 +24,8 @@ def run():
     openings = data("games", "chess", "openings-8moves.pgn")
     for switch in os.environ.get("SWITCHES", "").split() or TRIALS:
         games, limit = TRIALS[switch]
-        off = f"search:{switch}=off"
-        match = play_match(
-            Chess(), "search", off, games=games, openings=openings, max_plies=200, **limit
-        )
+        on, off = f"search:{switch}=on", f"search:{switch}=off"
+        match = play_match(Chess(), on, off, games=games, openings=openings, max_plies=200, **limit)
         low, high = match.interval
         setting = " ".join(f"{name} {value}" for name, value in limit.items())
         show(switch, f"{match.elo:+4.0f} ({low:+.0f} to {high:+.0f}), {games} games, {setting}")

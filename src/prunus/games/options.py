@@ -53,8 +53,8 @@ class Options:
     counter_moves: bool = True
     """Order moves by how they fared after the same earlier moves."""
 
-    check_extensions: bool = True
-    """Charge no depth on the best line for a move after which the game is `in_check`."""
+    check_extensions: bool = False
+    """Charge no depth on the best line for a check. Off, as it gains nothing in chess."""
 
     aspiration: bool = True
     """Search each depth first in a narrow window around the last value."""

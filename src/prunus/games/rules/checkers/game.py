@@ -49,11 +49,8 @@ class Checkers(Board):
         return generation.steps(self)
 
     def move_priority(self, move: int) -> int:
-        """Longer jumps first. Below 0, a step that offers a piece earns no check extension.
-
-        Nearly every position has such steps, and extending them all costs a third of the depth.
-        """
-        return move.bit_length() if self.jumpers else -1
+        """Longer jumps first."""
+        return move.bit_length() if self.jumpers else 0
 
     def in_check(self) -> bool:
         """A capture is forced, so the estimate of such a position means little."""
