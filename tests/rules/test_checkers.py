@@ -156,10 +156,11 @@ def test_material_comes_first():
     assert Checkers("B:W21,K22,K23:B1-4,K5").features()[:2] == [3, -1]
 
 
-def test_two_kings_beat_one_in_the_double_corner():
-    game = Checkers("B:WK32:BK1,K2")
+@pytest.mark.parametrize("start", ["B:WK32:BK1,K2", "B:WK28:BK3,K4", "W:WK5:BK31,K20"])
+def test_two_kings_beat_one_in_the_double_corner(start):
+    game = Checkers(start)
     while game.outcome() is None:
-        game.play(best_move(game, nodes=20_000).move)
+        game.play(best_move(game, nodes=100_000).move)
     assert game.outcome() == 1
 
 
