@@ -6,7 +6,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from benchmarks.common import show, timed
 
@@ -14,40 +16,52 @@ ROOT = Path(__file__).parents[1]
 COMMAND = Path(sys.executable).with_name("prunus")
 
 
+class Start(NamedTuple):
+    seconds: float
+    built_kernel: bool
+
+
 def run():
     with tempfile.TemporaryDirectory() as cache:
+        start = partial(_start, cache)
+        _first_and_warm("Nim", partial(start, "game", "solve", ROOT / "examples/nim.py"), 20)
+        _first_and_warm("SEND+MORE", partial(start, "csp", "solve", "SEND+MORE=MONEY"), 25)
+        _show("--help, median of 5", _median(partial(start, "--help")), 0.3)
+        _corpus(start)
 
-        def seconds(*arguments, says=""):
-            done, spent = timed(
-                lambda: subprocess.run(
-                    [COMMAND, *arguments],
-                    env=os.environ | {"PRUNUS_CACHE": cache},
-                    capture_output=True,
-                    text=True,
-                    check=True,
-                ),
-                time.perf_counter,
-            )
-            if says not in done.stderr or "interpreted" in done.stderr:
-                sys.exit(f"unexpected messages from {arguments}: {done.stderr!r}")
-            return spent
 
-        nim = ("game", "solve", ROOT / "examples/nim.py")
-        _show("the very first run", seconds(*nim, says="compiling"), 20)
-        _show("a warm start, median of 5", statistics.median(seconds(*nim) for _ in range(5)), 1.5)
-        _show("--help, median of 5", statistics.median(seconds("--help") for _ in range(5)), 0.3)
+def _first_and_warm(name, start, target):
+    first = start()
+    if not first.built_kernel:
+        sys.exit(f"the first run of {name} did not say that it was compiling")
+    _show(f"{name}, the very first run", first.seconds, target)
+    _show(f"{name} warm, median of 5", _median(start), 1.5)
 
-        puzzle = ("csp", "solve", "SEND+MORE=MONEY")
-        _show("SEND+MORE, the very first run", seconds(*puzzle, says="compiling"), 25)
-        warm_start = statistics.median(seconds(*puzzle) for _ in range(5))
-        _show("SEND+MORE warm, median of 5", warm_start, 1.5)
 
-        files = sorted((ROOT / "tests/corpus").glob("[a-z]*.py"))
-        games = [f"{path}:KnightsAndPawns" if "inherited" in path.name else path for path in files]
-        new = [seconds("game", "analyze", game, "--depth", "1") for game in games]
-        warm = [seconds("game", "analyze", game, "--depth", "1") for game in games]
-        _show(f"a new game, slowest of {len(new)}", max(new), 3)
-        _show(f"a warm start, slowest of {len(warm)}", max(warm), 1.5)
+def _corpus(start):
+    """A game that is the first to need a kind of search also waits for that kernel."""
+    files = sorted((ROOT / "tests/corpus").glob("[a-z]*.py"))
+    games = [f"{path}:KnightsAndPawns" if "inherited" in path.name else path for path in files]
+    new, warm = ([start("game", "analyze", g, "--depth", "1") for g in games] for _ in range(2))
+    for label, starts, target in [
+        ("a new game", [each for each in new if not each.built_kernel], 3),
+        ("with a new kernel", [each for each in new if each.built_kernel], 20),
+        ("a warm start", warm, 1.5),
+    ]:
+        _show(f"{label}, slowest of {len(starts)}", max(starts).seconds, target)
+
+
+def _start(cache, *arguments):
+    environment = os.environ | {"PRUNUS_CACHE": cache}
+    command = partial(subprocess.run, env=environment, capture_output=True, text=True, check=True)
+    done, seconds = timed(partial(command, [COMMAND, *arguments]), time.perf_counter)
+    if "interpreted" in done.stderr:
+        sys.exit(f"unexpected messages from {arguments}: {done.stderr!r}")
+    return Start(seconds, "compiling the search" in done.stderr)
+
+
+def _median(start):
+    return statistics.median(start().seconds for _ in range(5))
 
 
 def _show(label, seconds, target):
