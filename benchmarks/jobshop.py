@@ -70,7 +70,7 @@ def cp_sat(machines, durations):
 
 
 def run():
-    prunus(*read("la19"))  # Compile.
+    prunus(*read("ft10"))  # Compile. An easier one ends before it needs every kernel.
     totals = np.zeros(2)
     for name, optimum in OPTIMA.items():
         runs = [timed(partial(solver, *read(name))) for solver in (prunus, cp_sat)]
