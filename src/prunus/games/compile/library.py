@@ -28,6 +28,7 @@ from prunus.games.compile import (
     numbers,
     operators,
     prelude,
+    stdlib_prelude,
 )
 from prunus.games.compile.conversion import number
 from prunus.games.compile.lattice import unpacked
@@ -63,7 +64,7 @@ if TYPE_CHECKING:
 Translate = Callable[..., Value | None]
 
 
-_STAND_INS = (Value, prelude.Deque, SetDisplay)
+_STAND_INS = (Value, stdlib_prelude.Deque, SetDisplay)
 """Types that are the compiler's, where Python has others."""
 
 
@@ -296,33 +297,33 @@ FUNCTIONS: dict[Any, Value] = {
     tuple: _collector(tuple),
     type: each_option(_type),
     zip: Native(_zip),
-    collections.deque: Const(prelude.deque),
-    heapq.heappop: Const(prelude.heappop),
-    heapq.heappush: Const(prelude.heappush),
+    collections.deque: Const(stdlib_prelude.deque),
+    heapq.heappop: Const(stdlib_prelude.heappop),
+    heapq.heappush: Const(stdlib_prelude.heappush),
     copy.copy: each_option(functools.partial(_copy, deep=False)),
     copy.deepcopy: each_option(functools.partial(_copy, deep=True)),
     dataclasses.replace: each_option(_replace),
-    functools.reduce: Const(prelude.reduce),
+    functools.reduce: Const(stdlib_prelude.reduce),
     int.bit_count: each_option(lambda t, x: integers.count_bits(t, _as_int(t, x), ones=True)),
     int.bit_length: each_option(lambda t, x: integers.count_bits(t, _as_int(t, x), ones=False)),
-    itertools.accumulate: Const(prelude.accumulate),
-    itertools.chain: Const(prelude.chain),
-    itertools.chain.from_iterable: Const(prelude.chain_from),
-    itertools.combinations: Const(prelude.combinations),
-    itertools.count: Const(prelude.count_from),
-    itertools.islice: Const(prelude.islice),
-    itertools.pairwise: Const(prelude.pairwise),
-    itertools.permutations: Const(prelude.permutations),
-    itertools.takewhile: Const(prelude.takewhile),
-    itertools.product: Const(prelude.product),
+    itertools.accumulate: Const(stdlib_prelude.accumulate),
+    itertools.chain: Const(stdlib_prelude.chain),
+    itertools.chain.from_iterable: Const(stdlib_prelude.chain_from),
+    itertools.combinations: Const(stdlib_prelude.combinations),
+    itertools.count: Const(stdlib_prelude.count_from),
+    itertools.islice: Const(stdlib_prelude.islice),
+    itertools.pairwise: Const(stdlib_prelude.pairwise),
+    itertools.permutations: Const(stdlib_prelude.permutations),
+    itertools.takewhile: Const(stdlib_prelude.takewhile),
+    itertools.product: Const(stdlib_prelude.product),
     math.ceil: _rounding("ceil"),
     math.floor: _rounding("floor"),
     math.trunc: _rounding("trunc"),
     operator.getitem: Const(prelude.getitem),
     operator.index: Native(_as_int),
-    operator.itemgetter: Const(prelude.itemgetter),
+    operator.itemgetter: Const(stdlib_prelude.itemgetter),
     operator.neg: Native(lambda t, x: operators.unary(t, "neg", x)),
-    typing.cast: Const(prelude.cast),
+    typing.cast: Const(stdlib_prelude.cast),
     prelude.same: Native(comparisons.same),
     prelude.is_float: each_option(_is_float),
     prelude.truncate: Native(_truncate),

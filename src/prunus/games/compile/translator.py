@@ -20,6 +20,7 @@ from prunus.games.compile import (
     expressions,
     prelude,
     statements,
+    stdlib_prelude,
     subscripts,
 )
 from prunus.games.compile.assumptions import Assumptions
@@ -48,7 +49,7 @@ _STACK_PER_CALL = 1024
 
 
 class Translator(Flow):
-    OWN_MODULES = (prelude.__name__, array_prelude.__name__)
+    OWN_MODULES = (prelude.__name__, stdlib_prelude.__name__, array_prelude.__name__)
     """Obstacles in these are reported at the user's line that led there."""
 
     def __init__(
