@@ -22,7 +22,7 @@ from prunus.games.kernels.recall import is_enough, remember
 from prunus.games.kernels.scores import INFINITY, estimate_score, hasten, is_decisive, to_value
 from prunus.games.kernels.selective import pruning
 from prunus.games.kernels.selective.quiescence import quiesce
-from prunus.games.kernels.selective.stages import next_move, open_moves, priority_of, reward
+from prunus.games.kernels.selective.stages import next_move, open_moves, priority_of, reward, rewind
 from prunus.games.kernels.table import Entry
 from prunus.games.kernels.visit import adopt, open_root, settle, visit_child
 from prunus.native.intrinsics import call5, kernel
@@ -43,7 +43,11 @@ def selective(worker_address: int, frame_address: int, depth: int, alpha: int, b
     if is_whole:  # Before the table is read, whose bucket is still on its way from memory.
         pruning.note_standing(worker, frame)
     entry = Entry(0, 0, 0, 0, frame.first if frame.ply == 0 else NO_MOVE)
-    tabled = table.covers(worker, depth) and is_whole and not _is_forced(worker, frame)
+    if frame.in_check and not open_moves(worker, frame, NO_MOVE):
+        return 0
+    # Where a check has one answer, the table need know only the position after it.
+    is_forced = frame.in_check and frame.count == 1
+    tabled = table.covers(worker, depth) and is_whole and not is_forced
     if tabled and frame.ply > 0:
         entry = table.look_up(worker, frame.key, frame.key2)
         score = hasten(entry.score, worker.scale, -frame.ply)
@@ -59,6 +63,8 @@ def selective(worker_address: int, frame_address: int, depth: int, alpha: int, b
 
     nodes = worker.nodes
     singular = _is_singular(worker, frame, entry, depth)
+    if worker.stop:
+        return 0
     frame.first = entry.move
     if frame.floor > alpha and frame.ply > 0:  # The root needs a move, whatever its score.
         alpha = frame.floor - 1
@@ -67,12 +73,6 @@ def selective(worker_address: int, frame_address: int, depth: int, alpha: int, b
     if tabled and worker.stop == 0:
         remember(worker, frame, depth, score, alpha, beta, worker.nodes - nodes)
     return score
-
-
-@kernel
-def _is_forced(worker: Worker, frame: Frame) -> bool:
-    """Whether a check has one answer. The table then need know only the position after it."""
-    return bool(frame.in_check and open_moves(worker, frame, NO_MOVE) and frame.count == 1)
 
 
 @kernel
@@ -100,7 +100,9 @@ def _may_extend(worker: Worker, frame: Frame) -> bool:
 def _best_move(
     worker: Worker, frame: Frame, depth: int, alpha: int, beta: int, singular: bool
 ) -> int:
-    if not open_moves(worker, frame, frame.first):
+    if frame.in_check:  # Its moves are listed already.
+        rewind(frame)
+    elif not open_moves(worker, frame, frame.first):
         return 0
     first = frame.first if frame.first < frame.count else NO_MOVE
     best, at_least, at_most, tried = -INFINITY, 0, AT_MOST, 0
@@ -167,9 +169,10 @@ def _extends(worker: Worker, frame: Frame, index: int, on_best_line: bool) -> bo
     """Checks are free only on the best line: extending them everywhere loses matches."""
     if worker.use_extensions and frame.count == 1 and frame.source != NOISY:
         return True
-    checks = worker.use_check_extensions and child_of(frame).in_check and _may_extend(worker, frame)
+    if not (worker.use_check_extensions and on_best_line and child_of(frame).in_check):
+        return False
     sound = worker.source != QUIET or priority_of(worker, frame, index) >= 0
-    return bool(checks and sound and on_best_line)
+    return bool(sound and _may_extend(worker, frame))
 
 
 @kernel

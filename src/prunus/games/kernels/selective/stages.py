@@ -18,7 +18,8 @@ _UNRANKED, _SOUND_NOISE, _REST = range(3)
 @kernel
 def open_moves(worker: Worker, frame: Frame, first: int) -> bool:
     """List the moves, as far as `first` at least. Return whether the search can go on."""
-    frame.stage, frame.turn, frame.queued, frame.noisy = _UNRANKED, 0, 0, 0
+    rewind(frame)
+    frame.noisy = 0
     if worker.source != QUIET:
         return list_moves(worker, frame, worker.source)
     if not list_moves(worker, frame, NOISY):
@@ -26,6 +27,12 @@ def open_moves(worker: Worker, frame: Frame, first: int) -> bool:
     frame.noisy = frame.count
     can_wait = worker.use_staging and first < frame.count and not frame.in_check
     return can_wait or list_moves(worker, frame, QUIET)
+
+
+@kernel
+def rewind(frame: Frame) -> None:
+    """Hand out the listed moves from the beginning."""
+    frame.stage, frame.turn, frame.queued = _UNRANKED, 0, 0
 
 
 @kernel
