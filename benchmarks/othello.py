@@ -5,6 +5,7 @@ from functools import partial
 from benchmarks.common import data, require_exact, show, timed
 from prunus.games import solve
 from prunus.games.match import play_match
+from prunus.games.records import read_records
 from prunus.games.rules import Othello
 
 MOST_EMPTY = 22
@@ -33,12 +34,10 @@ def _ffo_positions():
     """A file such as `fforum-20-39.obf` holds its whole range, or an evenly spaced excerpt."""
     for path in sorted(data("games", "othello").glob("fforum-*.obf")):
         first, last = map(int, path.stem.split("-")[1:])
-        lines = path.read_text().strip().splitlines()
-        for at, line in enumerate(lines):
-            game = Othello()
-            game.setup(line)
-            number = first + at * round((last - first + 1) / len(lines))
-            yield number, game, int(line.split(";")[1].split(":")[1])
+        records = list(read_records(path, Othello))
+        for at, record in enumerate(records):
+            number = first + at * round((last - first + 1) / len(records))
+            yield number, record.start, record.expected.value * (1 - 2 * record.start.player)
 
 
 def _match():

@@ -49,7 +49,7 @@ def _terms(board: Board) -> Iterator[float]:
     """The amounts of `TERMS`, for the player to move."""
     geometry, mine, theirs, empty = board.geometry, board.mine, board.theirs, board.empty
     moves, replies = board.legal, playable(theirs, mine, empty)
-    risky = around(empty & geometry.corners) & ~geometry.corners
+    risky = geometry.risky(empty)
     inner = geometry.board & ~geometry.rim
 
     def lead(region: int) -> float:

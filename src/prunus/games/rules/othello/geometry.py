@@ -48,6 +48,10 @@ class Geometry:
         self.rim, self.corners = self.sides | self.ends, self.sides & self.ends
         self.quadrants = tuple(_rectangle(x, y, half, half) for y in (0, half) for x in (0, half))
 
+    def risky(self, empty: int) -> int:
+        """The squares next to an empty corner."""
+        return around(empty & self.corners) & ~self.corners
+
     def __deepcopy__(self, memo: object) -> "Geometry":
         return self  # It never changes, so positions share it.
 

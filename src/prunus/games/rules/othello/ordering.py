@@ -13,7 +13,7 @@ def priority(board: Board, square: int) -> int:
     mine, theirs = board.discs_after(square)
     empty = board.empty & ~disc
     replies = playable(theirs, mine, empty)
-    risky = around(empty & geometry.corners) & ~geometry.corners
+    risky = geometry.risky(empty)
     merit = _CORNER * (disc & geometry.corners != 0)
     merit -= _X_SQUARE * (disc & risky & ~geometry.rim != 0)
     merit -= _REPLY * replies.bit_count() + _SAFE_REPLY * (replies & ~risky).bit_count()
