@@ -6,14 +6,17 @@ import sys
 from benchmarks.common import show
 
 PROGRAM = """
-import resource, sys, time
+import pathlib, sys, time
 from prunus.csp.problems import queens
 
 queens(50).solve(method="min-conflicts")  # Compile.
 start = time.perf_counter()
 result = queens(int(sys.argv[1])).solve(method="min-conflicts")
 assert result.status == "satisfied"
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+seconds = time.perf_counter() - start
+# getrusage would count the parent's peak too.
+peak = pathlib.Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]
+print(seconds, int(peak) / 1024)
 """
 
 
