@@ -25,6 +25,7 @@ from prunus.games.compile import (
     library,
     lookups,
     operators,
+    outlining,
     recursion,
 )
 from prunus.games.compile.assumptions import itself
@@ -259,10 +260,22 @@ def _enter(
         result: Value = iteration.new_stream(t, run)
     elif definition in t.decisions.recursive:
         result = recursion.call(t, definition, function, parent, bound)
+    elif _may_be_outlined(t, function, parent, bound) and then is None:
+        if definition in t.decisions.outlined:
+            return recursion.call(t, definition, function, parent, bound)
+        _notice_recursion(t, definition, function)
+        return t.tally.measure(t, definition, lambda: inline(t, definition, function, None, bound))
     else:
         _notice_recursion(t, definition, function)
         return inline(t, definition, function, parent, bound, then=then and t.resumed(then))
     return deliver(result, then)
+
+
+def _may_be_outlined(
+    t: Translator, function: FunctionType, parent: Scope | None, bound: Named
+) -> bool:
+    is_users = parent is None and function.__module__ not in t.OWN_MODULES
+    return is_users and outlining.can_pass(bound.values())
 
 
 def _depth(t: Translator, definition: Definition) -> int:

@@ -66,6 +66,8 @@ class Decisions:
     kept: set[Hashable] = field(default_factory=set)
     """The variables that may be read where they might not be assigned."""
     recursive: set[Hashable] = field(default_factory=set)
+    outlined: set[Hashable] = field(default_factory=set)
+    """The functions that are called, though they could be written in line."""
     objects: set[type] = field(default_factory=set)
     """The dataclasses whose new instances need an identity, and so cannot be mere values."""
     forked: set[Hashable] = field(default_factory=set)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import astuple, dataclass
 from functools import cached_property
 
 from prunus.games import abi
+from prunus.games.compile import outlining
 from prunus.games.compile.assumptions import Assumptions
 from prunus.games.compile.blame import line_of
 from prunus.games.compile.cells import Decisions, Knowledge
@@ -95,12 +96,25 @@ class _Compilation:
     decisions: Decisions
     assumptions: Assumptions
     latest: Translator | None = None
+    may_outline: bool = True
 
     def run(self) -> Program:
         for _ in range(_MOST_RESTARTS):
-            with suppress(Restart):
+            try:
                 return _link(*self._settle())
+            except Restart:
+                continue
+            except UnsupportedError:
+                if not self.decisions.outlined:
+                    raise
+                # What compiles in line may not compile as a call.
+                self.decisions.outlined, self.may_outline = set(), False
         raise self.refusal(*_TOO_INTRICATE)
+
+    def _outline(self, t: Translator) -> None:
+        if self.may_outline and (heavy := t.tally.heavy() - self.decisions.outlined):
+            self.decisions.outlined |= heavy
+            raise Restart
 
     def refusal(self, problem: str, cure: str) -> UnsupportedError:
         place = self.latest and self.latest.crashed_at
@@ -113,7 +127,16 @@ class _Compilation:
             knowledge.changed = False
             t = self.latest = Translator(state, self.decisions, knowledge, self.assumptions)
             hooks = Hooks(t, self.wanted)
-            hooks.write()
+            try:
+                hooks.write()
+            except TooLargeError:
+                self._outline(t)
+                raise
+            sizes = [function.count("\n") for function in t.module.functions]
+            if sum(sizes) > outlining.LARGE:
+                self._outline(t)
+            if max(sizes) > outlining.TOO_LARGE:
+                raise TooLargeError
             if knowledge.changed:
                 continue
             if t.refusals:

@@ -1,4 +1,4 @@
-"""Functions that call themselves. They cannot be written in line, so they become real functions."""
+"""Real functions: those that call themselves, and those that are too heavy to write in line."""
 
 from __future__ import annotations
 

@@ -28,6 +28,7 @@ from prunus.games.compile.cells import Decisions, Knowledge
 from prunus.games.compile.flow import Flow
 from prunus.games.compile.ir import Function
 from prunus.games.compile.lattice import options_of
+from prunus.games.compile.outlining import Tally
 from prunus.games.compile.sampling import refuse_in_position
 from prunus.games.compile.scopes import Scope, local_names
 from prunus.games.compile.signals import DeadEnd, Obstacle, Restart, TooLargeError, UnsupportedError
@@ -59,6 +60,7 @@ class Translator(Flow):
         self.state, self.assumptions = state, assumptions
         self.scope: Scope | None = None
         self.routines: dict[Hashable, str] = {}
+        self.tally = Tally()
         self.copies = 1
         """How many times the code in hand is being written, because loops are unrolled."""
         self.depth = "0"
