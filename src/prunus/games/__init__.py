@@ -3,6 +3,7 @@
 from prunus.games.algorithm import MCTS
 from prunus.games.checking import Mistake, Report, check
 from prunus.games.clock import Clock
+from prunus.games.equilibrium import Equilibrium
 from prunus.games.errors import (
     AlgorithmError,
     DepthWarning,
@@ -28,6 +29,7 @@ __all__ = [
     "Clock",
     "DepthWarning",
     "DivergenceError",
+    "Equilibrium",
     "Game",
     "InterpretedWarning",
     "LimitError",

@@ -82,6 +82,8 @@ class Stop(IntEnum):
     WRONG_WIDTH = auto()
     PAYOFF_TOO_FINE = auto()
     MOVES_DIFFER = auto()
+    FORGETS = auto()
+    NOT_ZERO_SUM = auto()
 
 
 class Move(ctypes.Structure):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields
 
 from prunus.games.arguments import positive
 
-ALPHA_BETA, MONTE_CARLO, SAMPLING = NAMES = ("alpha-beta", "mcts", "sampling")
+ALPHA_BETA, MONTE_CARLO, SAMPLING, ADVICE = NAMES = ("alpha-beta", "mcts", "sampling", "advice")
 
 
 @dataclass(frozen=True, kw_only=True)

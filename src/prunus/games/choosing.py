@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from prunus.games.algorithm import ALPHA_BETA, MONTE_CARLO, SAMPLING, Algorithm, name_of
+from prunus.games.algorithm import ADVICE, ALPHA_BETA, MONTE_CARLO, SAMPLING, Algorithm, name_of
 from prunus.games.errors import AlgorithmError
 from prunus.games.game import CHANCE, Game, defines
 from prunus.games.hidden import is_hidden, refuse_hidden
@@ -16,8 +16,10 @@ def choose(asked: Algorithm, plan: Plan, limits: Limits, *, is_weighted: bool) -
     """Return an algorithm's name, or `BLEND`. `is_weighted` if the caller gave the weights."""
     name = name_of(asked) or _unasked(plan, limits, is_weighted)
     _require_fit(name, plan.game)
-    if name == MONTE_CARLO and limits.depth is not None:
-        raise AlgorithmError("mcts has no depth to stop at: give seconds or nodes")
+    if name in (MONTE_CARLO, ADVICE) and limits.depth is not None:
+        raise AlgorithmError(f"{name} has no depth to stop at: give seconds or nodes")
+    if name == ADVICE and not _takes_advice(plan):
+        raise AlgorithmError("advice needs a game with advise(), a player to move, and no among")
     if plan.paranoid and name != ALPHA_BETA:
         raise AlgorithmError(f"{name} cannot be paranoid: that is a way of alpha-beta")
     return name
@@ -25,15 +27,22 @@ def choose(asked: Algorithm, plan: Plan, limits: Limits, *, is_weighted: bool) -
 
 def _unasked(plan: Plan, limits: Limits, is_weighted: bool) -> str:
     game, preferred = plan.game, name_of(plan.game.algorithm)
+    is_particular = limits.depth is not None or plan.paranoid or is_weighted
+    if _takes_advice(plan) and not (is_particular or preferred):
+        return ADVICE
     if is_hidden(game):
         return (preferred or MONTE_CARLO) if limits.depth is None else SAMPLING
-    if limits.depth is not None or plan.paranoid or is_weighted:
+    if is_particular:
         return ALPHA_BETA
     if preferred:
         return preferred
     if _has_evaluation(plan):
         return ALPHA_BETA
     return MONTE_CARLO if defines(game, "playout_move") else BLEND
+
+
+def _takes_advice(plan: Plan) -> bool:
+    return defines(plan.game, "advise") and plan.game.player != CHANCE and plan.among is None
 
 
 def _has_evaluation(plan: Plan) -> bool:

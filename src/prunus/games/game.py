@@ -59,6 +59,8 @@ class Game:
         All that a player knows, as an int or a tuple. With it, the rest is hidden.
     `resample(player, random)`
         Changes the position into a random one with the same observation for that player.
+    `advise(random)`
+        Yields ever better `(move, value)` pairs, for a game with its own way of choosing.
     """
 
     player: int
@@ -89,6 +91,9 @@ class Game:
 
     perft_past_outcome: bool = False
     """Whether `perft` goes by `moves()` alone, as published counts ignore rules for draws."""
+
+    compiles: bool = True
+    """With `False` the rules run interpreted, and there is no warning of that."""
 
     safety_checks: bool = True
     """Whether compiled rules check indices and overflow. Without, a mistake can crash Python."""

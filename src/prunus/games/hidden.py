@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import random
 from collections.abc import MutableSequence, Sequence
+from itertools import chain
 from typing import Any
 
 from prunus.games.errors import AlgorithmError, RulesError
@@ -13,6 +14,8 @@ from prunus.games.position import attributes, describe
 
 _TRIALS = 12
 """Resamplings that are taken to show whether a player is in doubt."""
+_MOST_TRIALS, _MOST_MOVES_TRIED = 200, 2000
+"""A move that is wrongly taken to be evident gives a secret away, so it gets more."""
 
 
 class Dealer(random.Random):
@@ -97,13 +100,21 @@ def everything(game: Game) -> str:
     return describe(dict(sorted(attributes(game).items())), (id(game),))
 
 
+def has_secrets(game: Game) -> bool:
+    """Whether some player takes another position to be possible."""
+    truth, dealer = everything(game), Dealer(0)
+    worlds = (resampled(game, p, dealer) for _ in range(_TRIALS) for p in range(game.players))
+    return any(everything(world) != truth for world in worlds)
+
+
 def is_evident(game: Game, move: Move, player: int) -> bool:
     """Whether a player can tell, from what they see after a move, which move it was."""
     if not is_hidden(game) or game.player == player:
         return True
     name, seen, dealer = game.notation(move), seen_by(after(game, move), player), Dealer(0)
-    trials = _TRIALS if defines(game, "resample") else 0
-    for world in (game, *(resampled(game, player, dealer) for _ in range(trials))):
+    affordable = _MOST_MOVES_TRIED // len(legal_moves(game))
+    trials = min(affordable, _MOST_TRIALS) if defines(game, "resample") else 0
+    for world in chain([game], (resampled(game, player, dealer) for _ in range(trials))):
         for other in legal_moves(world):
             if world.notation(other) != name and seen_by(after(world, other), player) == seen:
                 return False

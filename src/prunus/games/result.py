@@ -52,3 +52,6 @@ class Result:
 
     samples: int = 0
     """The simulations of "mcts", or the positions that "sampling" drew."""
+
+    exploitability: float | None = None
+    """After "cfr": the exact value is within twice this of `value`."""

@@ -11,17 +11,26 @@ from collections.abc import Iterable
 from dataclasses import replace
 from os import PathLike
 
-from prunus.games.algorithm import ALPHA_BETA, MCTS, MONTE_CARLO, SAMPLING, Algorithm, name_of
+from prunus.games.advice import AdviceRun
+from prunus.games.algorithm import (
+    ADVICE,
+    ALPHA_BETA,
+    MCTS,
+    MONTE_CARLO,
+    SAMPLING,
+    Algorithm,
+    name_of,
+)
 from prunus.games.arguments import positive, whole_number
 from prunus.games.choosing import choose
 from prunus.games.clock import Clock
 from prunus.games.contract import payoff_of, require_game, weights_of
+from prunus.games.equilibrium.run import EquilibriumRun
 from prunus.games.evaluation.weights import Given, Weights
 from prunus.games.game import CHANCE, Game, Move
 from prunus.games.hidden import (
     Dealer,
     is_hidden,
-    refuse_hidden,
     require_same_moves,
     resampled,
     seen_by,
@@ -116,7 +125,6 @@ class Searcher:
         limits = _limits(seconds, None, nodes)
         if finished := _finished(game):
             return finished
-        refuse_hidden(game, "solve")
         return self._search(self._plan(game, solving=True), limits, progress)
 
     def prepare(self, game: Game) -> None:
@@ -167,6 +175,10 @@ class Searcher:
             self._busy.release()
 
     def _search_for(self, plan: Plan, limits: Limits, progress: Progress | None) -> Search:
+        if plan.solving and is_hidden(plan.game):
+            return EquilibriumRun(plan, limits, progress)
+        if plan.algorithm == ADVICE:
+            return AdviceRun(plan, limits, progress)
         if plan.algorithm == ALPHA_BETA:
             return Run(plan, limits, self._table_for, progress)
         if plan.algorithm == SAMPLING:
@@ -206,8 +218,8 @@ def best_move(
     With no limit it thinks for a second, and with a `clock` it decides how long. It chooses `among`
     the given moves, and reports as many best `lines`. `seed` varies the choice among equal moves.
     `progress` gets the best result so far, after each depth and four times a second.
-    Ctrl-C returns that result too. `algorithm` is "alpha-beta", "mcts", "sampling" or an `MCTS`;
-    by default it is one that fits the game.
+    Ctrl-C returns that result too. `algorithm` is "alpha-beta", "mcts", "sampling", "advice" or an
+    `MCTS`; by default it is one that fits the game.
     """
     searcher = Searcher(threads=threads, weights=weights, paranoid=paranoid, algorithm=algorithm)
     return searcher.best_move(
@@ -228,6 +240,7 @@ def solve(
     """Find the exact value of a position, and a move that attains it.
 
     At a limit, on Ctrl-C, or where a cycle stands in the way, the result has `proven=False`.
+    With hidden information the value is that of an `Equilibrium`.
     """
     searcher = Searcher(threads=threads, paranoid=paranoid)
     return searcher.solve(game, seconds=seconds, nodes=nodes, progress=progress)

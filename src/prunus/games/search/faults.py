@@ -9,7 +9,7 @@ from typing import Any
 
 from prunus.games import abi
 from prunus.games.abi import Stop
-from prunus.games.errors import LimitError, RulesError
+from prunus.games.errors import AlgorithmError, LimitError, RulesError
 from prunus.games.evaluation.weights import Evaluator
 from prunus.games.game import Game, after
 from prunus.games.limits import MAX_MOVES
@@ -144,6 +144,17 @@ def _breach(worker: Worker, weights: Evaluator) -> Exception | None:
             return RulesError(
                 f"{method} gave other moves than before in a position that looks the same to the "
                 "mover: put all that the moves depend on into observation(), and luck into CHANCE"
+            )
+        case Stop.FORGETS:
+            return AlgorithmError(
+                f"cfr needs players who forget nothing, but player {frame.player} can get to the "
+                "same observation() by different moves of their own, or having seen different "
+                "things: add the history to it"
+            )
+        case Stop.NOT_ZERO_SUM:
+            return AlgorithmError(
+                "cfr needs finite payoffs whose sum is the same in every ending; "
+                "best_move plays other games by mcts"
             )
         case Stop.BAD_PRIORITY:
             return RulesError("move_priority() gave NaN")

@@ -34,7 +34,7 @@ class Loaded:
     def __init__(
         self, game: Game, weights: Evaluator, *, compile: bool, quiet: bool = False
     ) -> None:
-        self._quiet = quiet
+        self._quiet, compile = quiet, compile and game.compiles
         self._builder = Builder(game, weights)
         with _lock:
             self._use(
@@ -105,6 +105,8 @@ class Audit:
 
 def audit_compilation(game: Game, lines: Sequence[Sequence[int]]) -> Audit:
     """Say whether a game compiles, and whether it then plays these lines as Python does."""
+    if not game.compiles:
+        return Audit(False, "the class sets compiles = False")
     builder = Builder(game.copy(), weights_of(game, None))
     with _lock:
         build, rules = builder.find()

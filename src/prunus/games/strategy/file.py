@@ -7,7 +7,7 @@ import math
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from prunus.files.saving import save_text
+from prunus.games.strategy.document import read_document, require_fields, write_document
 from prunus.games.strategy.graph import Node, StrategyError
 
 FORMAT = "prunus-strategy"
@@ -29,9 +29,7 @@ def write(path: Path, contents: Contents) -> None:
         "player": contents.player,
         "value": contents.value if math.isfinite(contents.value) else json.dumps(contents.value),
     }
-    opening = json.dumps(header, allow_nan=False).removesuffix("}")
-    rows = ",\n".join(json.dumps(_row(node)) for node in contents.nodes)
-    save_text(path, f'{opening}, "positions": [\n{rows}\n]}}\n', "ascii")
+    write_document(path, header, "positions", map(_row, contents.nodes))
 
 
 def _row(node: Node) -> dict[str, Any]:
@@ -42,32 +40,18 @@ def _row(node: Node) -> dict[str, Any]:
 
 
 def read(path: Path) -> Contents:
-    try:
-        data = json.loads(path.read_bytes())  # bytes, so that the encoding is detected
-    except (ValueError, RecursionError) as error:
-        raise StrategyError(f"{path} is damaged or not a strategy: bad JSON ({error})") from None
-    if not isinstance(data, dict) or data.get("format") != FORMAT:
-        raise StrategyError(f'{path} is not a strategy: it lacks "format": "{FORMAT}"')
-    version = data.get("version")
-    if _is_index(version) and version > VERSION:  # type: ignore[operator]
-        raise StrategyError(
-            f"{path} has format version {version}, and this Prunus reads up to {VERSION}. "
-            "Upgrade Prunus to open it."
-        )
+    data = read_document(path, FORMAT, VERSION)
     value: Any = data.get("value")
     rows = data.get("positions")
     if value in ("Infinity", "-Infinity"):  # JSON has no such numbers
         value = float(value)
-    valid = {
-        "version": _is_index(version) and version == VERSION,
-        "game": isinstance(data.get("game"), str),
-        "player": _is_index(data.get("player")),
-        "value": type(value) in (int, float) and value == value,
-        "positions": isinstance(rows, list) and rows,
-    }
-    for name, ok in valid.items():
-        if not ok:
-            raise StrategyError(f'{path} is damaged: "{name}" is missing or invalid')
+    require_fields(
+        path,
+        game=isinstance(data.get("game"), str),
+        player=_is_index(data.get("player")),
+        value=type(value) in (int, float) and value == value,
+        positions=isinstance(rows, list) and rows,
+    )
     nodes = []
     for index, row in enumerate(data["positions"]):
         node = _node(row)

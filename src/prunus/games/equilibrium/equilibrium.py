@@ -1,0 +1,149 @@
+"""The public face: finding, following, saving and verifying an equilibrium."""
+
+from __future__ import annotations
+
+import math
+import os
+import time
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from random import Random
+
+from prunus.games.arguments import positive, whole_number
+from prunus.games.equilibrium import file
+from prunus.games.equilibrium.form import Form
+from prunus.games.equilibrium.solver import Quality, Shares, Solver
+from prunus.games.equilibrium.table import Table, entry_for, shares_of, tabulate
+from prunus.games.game import Game, Move, legal_moves
+from prunus.games.strategy import StrategyError
+
+_HEARTBEAT = 0.25
+_ROUNDING = 1e-9
+
+
+class Equilibrium:
+    """A mixed strategy for each of two players, and how far the pair is from perfect."""
+
+    seconds: float = 0.0
+    nodes: int = 0
+    compiled: bool = False
+    interrupted: bool = False
+
+    def __init__(
+        self, game: str, quality: Quality, iterations: int, size: int, table: Callable[[], Table]
+    ) -> None:
+        """Use `solve` or `load`."""
+        self.game, self.iterations = game, iterations
+        self._quality, self._size = quality, size
+        self._table = cache(table)  # Naming the situations is Python, and often is not needed.
+
+    @classmethod
+    def solve(
+        cls,
+        game: Game,
+        *,
+        exploitability: float = 0.001,
+        seconds: float | None = None,
+        iterations: int | None = None,
+        progress: Callable[[Equilibrium], None] | None = None,
+    ) -> Equilibrium:
+        """Improve both strategies until one limit is reached, or Ctrl-C is pressed."""
+        target = positive("exploitability", exploitability, or_zero=True)
+        patience = math.inf if seconds is None else positive("seconds", seconds, or_zero=True)
+        most = math.inf
+        if iterations is not None:
+            most = whole_number("iterations", iterations, 0, math.inf)
+        if target == 0 and patience == most == math.inf:
+            raise ValueError(
+                "exploitability 0 may never be reached: give seconds or iterations too"
+            )
+        solver = Solver(Form(game, patience))
+        best, due = cls._of(solver, solver.average()), _HEARTBEAT
+        try:
+            while best.exploitability > target and best.seconds < patience:
+                if solver.iterations >= most:
+                    break
+                solver.advance(most - solver.iterations)
+                best = cls._of(solver, solver.average())
+                if progress is not None and best.seconds > due:
+                    due = best.seconds + _HEARTBEAT
+                    progress(best)
+        except KeyboardInterrupt:
+            best.interrupted = True
+        return best
+
+    @classmethod
+    def _of(cls, solver: Solver, shares: Shares) -> Equilibrium:
+        form, quality = solver.form, solver.quality(shares)
+
+        def table() -> Table:
+            return tabulate(form, shares, solver.prospects(shares, quality.value))
+
+        name = type(form.game).__name__
+        found = cls(name, quality, solver.iterations, len(form.situations), table)
+        found.seconds = time.perf_counter() - form.started
+        found.nodes, found.compiled = form.nodes, form.compiled
+        return found
+
+    @property
+    def value(self) -> float:
+        """Player 0's mean payoff when both follow their strategies."""
+        return self._quality.value
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The game's exact value lies between what each strategy gets against its best reply."""
+        return self._quality.least + 0.0, self._quality.most + 0.0  # never -0.0
+
+    @property
+    def exploitability(self) -> float:
+        """What a best reply gains over the game's value, on average over the two seats."""
+        return self._quality.exploitability
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __repr__(self) -> str:
+        return (
+            f"<Equilibrium of {self.game}: value {self.value:.6g}, "
+            f"exploitability {self.exploitability:.2g}, {len(self):,} situations>"
+        )
+
+    def probabilities(self, position: Game) -> dict[str, float]:
+        """How often to play each move, by its notation. Only the mover's observation is used."""
+        return dict(entry_for(position, self._table()).moves)
+
+    def value_at(self, position: Game) -> float:
+        """Player 0's mean payoff from here, as far as the mover can tell."""
+        return entry_for(position, self._table()).value
+
+    def move(self, position: Game, random: Random | None = None) -> Move:
+        """Draw a move by its probability."""
+        shares, moves = self.probabilities(position), legal_moves(position)
+        return (random or Random()).choices(moves, [shares[position.notation(m)] for m in moves])[0]
+
+    def examples(self) -> list[str]:
+        """For each situation, the moves to one of its positions."""
+        return [entry.example for entry in self._table().values()]
+
+    def verify(self, game: Game) -> None:
+        """Work out the best replies again, and raise `StrategyError` unless the figures hold."""
+        solver = Solver(Form(game, math.inf))
+        found = solver.quality(shares_of(solver.form, self._table()))
+        for ours, theirs in zip(self._quality, found, strict=True):
+            if not math.isclose(ours, theirs, rel_tol=_ROUNDING, abs_tol=_ROUNDING):
+                raise StrategyError(
+                    f"its value and exploitability are {found.value:.6g} and "
+                    f"{found.exploitability:.6g}, not {self.value:.6g} and "
+                    f"{self.exploitability:.6g}"
+                )
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        contents = file.Contents(self.game, self._quality, self.iterations, self._table())
+        file.write(Path(path), contents)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Equilibrium:
+        game, quality, iterations, table = file.read(Path(path))
+        return cls(game, quality, iterations, len(table), lambda: table)

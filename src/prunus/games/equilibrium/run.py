@@ -1,0 +1,53 @@
+"""One call of `solve` for a game with hidden information."""
+
+from __future__ import annotations
+
+import math
+from random import Random
+
+from prunus.games.equilibrium.equilibrium import Equilibrium
+from prunus.games.errors import AlgorithmError
+from prunus.games.game import CHANCE
+from prunus.games.result import Result
+from prunus.games.search.plan import Limits, Plan
+from prunus.games.search.run import Progress
+
+
+class EquilibriumRun:
+    def __init__(self, plan: Plan, limits: Limits, progress: Progress | None) -> None:
+        if limits.nodes < math.inf:
+            raise AlgorithmError("cfr reads the whole game, so it has no nodes to stop at")
+        self._game, self._seconds, self._progress = plan.original, limits.seconds, progress
+        self._stopped = False
+
+    def prepare(self) -> None:
+        """Reading the game compiles it."""
+
+    def stop(self) -> None:
+        self._stopped = True
+
+    def result(self) -> Result:
+        found = Equilibrium.solve(self._game, seconds=self._seconds, progress=self._show)
+        return self._describe(found, has_move=self._game.player != CHANCE)
+
+    def _show(self, found: Equilibrium) -> None:
+        if self._progress is not None:
+            self._progress(self._describe(found, has_move=False))
+        if self._stopped:
+            raise KeyboardInterrupt
+
+    def _describe(self, found: Equilibrium, *, has_move: bool) -> Result:
+        line = (found.move(self._game, Random()),) if has_move else ()
+        return Result(
+            move=line[0] if line else None,
+            value=found.value,
+            proven=False,
+            line=line,
+            depth=0,
+            nodes=found.nodes,
+            seconds=found.seconds,
+            compiled=found.compiled,
+            interrupted=found.interrupted,
+            algorithm="cfr",
+            exploitability=found.exploitability,
+        )
