@@ -9,7 +9,7 @@ from pathlib import Path
 
 from prunus.files.text import Line, is_comment, numbered_lines
 from prunus.games.game import Game
-from prunus.games.records import lines, movetext, tables, tokens
+from prunus.games.records import deals, lines, movetext, tables, tokens
 from prunus.games.records.record import BadRecord, Record
 
 _LINES_THAT_TELL = 200
@@ -25,7 +25,11 @@ def read_records(
     """
     rest = numbered_lines(Path(path))
     head = list(islice(rest, _LINES_THAT_TELL))
-    if any(tokens.opens_a_game(text) for _, text in head):
+    if deals.is_pbn(head):
+        yield from deals.read_pbn(chain(head, rest), new_game)
+    elif deals.is_list(head):
+        yield from deals.read_list(chain(head, rest), new_game)
+    elif any(tokens.opens_a_game(text) for _, text in head):
         for score in movetext.split(tokens.tokenize(chain(head, rest))):
             yield movetext.replay(score, new_game())
     else:

@@ -1,0 +1,95 @@
+"""The rules, without the board: any room may be suggested."""
+
+from collections.abc import Iterator
+
+from prunus.games.game import CHANCE, Game
+from prunus.games.rules.clue.cards import CARDS, DECK, GROUP_SETS, THEORIES, each
+
+Move = tuple[int, int]
+"""What is done, and with which cards."""
+
+DEAL, SUGGEST, ACCUSE, SHOW, DONE = range(5)
+NOBODY = -1
+MOST_PLAYERS = 6
+_LONGEST = 100
+"""Suggestions, after which the game is a draw."""
+
+
+class Rules(Game):
+    def __init__(self, players: int = 3) -> None:
+        if type(players) is not int or not 2 <= players <= MOST_PLAYERS:
+            raise ValueError(f"players must be from 2 to {MOST_PLAYERS}, not {players!r}")
+        self.players, self.player = players, CHANCE
+        self.hands, self.dealt = [0] * (players + 1), 0  # The envelope is the last.
+        self.phase, self.turn, self.winner = DEAL, 0, NOBODY
+        self.accusations = [0] * players  # A player who was wrong only shows cards from then on.
+        # Each suggestion, who made it, who refuted it (the same player if nobody), and with what.
+        self.asked, self.askers, self.refuters = [0] * _LONGEST, [0] * _LONGEST, [0] * _LONGEST
+        self.shown, self.count = [0] * _LONGEST, 0
+
+    def chances(self) -> Iterator[tuple[Move, float]]:
+        is_secret = self.dealt < len(GROUP_SETS)
+        cards = GROUP_SETS[self.dealt] if is_secret else DECK & ~sum(self.hands)
+        return (((DEAL, 1 << card), 1 / cards.bit_count()) for card in each(cards))
+
+    def moves(self) -> Iterator[Move]:
+        if self.phase == SHOW:
+            for card in each(self.hands[self.player] & self.asked[self.count - 1]):
+                yield SHOW, 1 << card
+            return
+        if self.phase == DONE:
+            yield DONE, 0
+        for action in range(SUGGEST if self.phase == SUGGEST else ACCUSE, ACCUSE + 1):
+            for theory in THEORIES:
+                yield action, theory
+
+    def play(self, move: Move) -> None:
+        action, cards = move
+        if action == DEAL:
+            self._deal(cards)
+        elif action == SUGGEST:
+            self._suggest(cards)
+        elif action == SHOW:
+            self.shown[self.count - 1], self.phase, self.player = cards, DONE, self.turn
+        elif action == ACCUSE and cards == self.hands[-1]:
+            self.winner = self.turn
+        else:
+            self.accusations[self.turn] = cards
+            self._next_turn()
+
+    def _deal(self, card: int) -> None:
+        place = self.dealt - len(GROUP_SETS)
+        self.hands[self.players if place < 0 else place % self.players] |= card
+        self.dealt += 1
+        if self.dealt == len(CARDS):
+            self.phase, self.player = SUGGEST, 0
+
+    def _suggest(self, theory: int) -> None:
+        refuter = (self.turn + 1) % self.players
+        while refuter != self.turn and not self.hands[refuter] & theory:
+            refuter = (refuter + 1) % self.players
+        at, self.count = self.count, self.count + 1
+        self.asked[at], self.askers[at], self.refuters[at] = theory, self.turn, refuter
+        self.phase, self.player = DONE if refuter == self.turn else SHOW, refuter
+
+    def _next_turn(self) -> None:
+        self.turn = (self.turn + 1) % self.players
+        while self.accusations[self.turn]:
+            self.turn = (self.turn + 1) % self.players
+        self.phase, self.player = SUGGEST, self.turn
+        if self.accusations.count(0) == 1:
+            self.winner = self.turn
+
+    def outcome(self) -> tuple[int, ...] | None:
+        if self.winner == NOBODY and not (self.count == _LONGEST and self.phase == SUGGEST):
+            return None
+        return tuple(int(player == self.winner) for player in range(self.players))
+
+    def card_seen(self, player: int, at: int) -> int:
+        return self.shown[at] if player in (self.askers[at], self.refuters[at]) else 0
+
+    def observation(self, player: int) -> tuple[int, ...]:
+        seen = [self.card_seen(player, at) for at in range(self.count)]
+        public = self.asked[: self.count] + self.refuters[: self.count] + self.askers[: self.count]
+        now = [self.hands[player], self.dealt, self.phase, self.turn, self.winner]
+        return tuple(now + self.accusations + public + seen)

@@ -1,0 +1,31 @@
+"""The hooks that the search calls."""
+
+from prunus.games.algorithm import MCTS
+from prunus.games.rules.go import text as texts
+from prunus.games.rules.go.playouts import playout_move
+from prunus.games.rules.go.priors import prior
+from prunus.games.rules.go.rules import Rules
+
+
+class Go(Rules):
+    """Go with area scoring and positional superko, and without suicide. Black is player 0.
+
+    Two passes end the game, and all stones then count as alive. The payoff is Black's lead.
+    """
+
+    algorithm = MCTS(exploration=0.05, rave=2000, prior=20)
+
+    def playout_move(self, luck: int) -> int:
+        return playout_move(self, luck)
+
+    def move_priority(self, move: int) -> int:
+        return prior(self, move)
+
+    def notation(self, move: int) -> str:
+        return texts.name(self, move)
+
+    def read_move(self, text: str) -> int:
+        return texts.read_move(self, text)
+
+    def picture(self) -> str:
+        return texts.picture(self)
