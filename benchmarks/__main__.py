@@ -9,8 +9,9 @@ from importlib.metadata import version
 GAMES = ["kalah", "connect4", "threads", "chess", "stockfish", "techniques", "othello", "checkers"]
 CONSTRAINTS = ["gecode", "tuning", "jobshop", "instances", "roster", "million"]
 LEARNING = ["learning", "workers", "backgammon"]
-BENCHMARKS = [*GAMES, "mcts", *LEARNING, *CONSTRAINTS, "startup", "responsiveness"]
-PACKAGES = ["numba", "easyAI", "bitbully", "open-spiel", "ortools", "python-constraint2"]
+HIDDEN = ["poker", "bridge"]
+BENCHMARKS = [*GAMES, "mcts", "go", *HIDDEN, *LEARNING, *CONSTRAINTS, "startup", "responsiveness"]
+PACKAGES = ["numba", "easyAI", "bitbully", "endplay", "open-spiel", "ortools", "python-constraint2"]
 
 names = sys.argv[1:] or BENCHMARKS
 if unknown := set(names) - set(BENCHMARKS):

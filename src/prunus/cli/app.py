@@ -5,8 +5,10 @@ from typing import Annotated
 import typer
 
 from prunus import __version__
+from prunus.cli.clue import clue
 from prunus.cli.csp.commands import commands as csp_commands
 from prunus.cli.game.commands import commands as game_commands
+from prunus.cli.gtp.command import gtp
 from prunus.cli.uci.command import uci
 
 app = typer.Typer(
@@ -18,7 +20,9 @@ app = typer.Typer(
 )
 app.add_typer(game_commands, name="game")
 app.add_typer(csp_commands, name="csp")
+app.command()(clue)
 app.command()(uci)
+app.command()(gtp)
 
 
 def _show_version(wanted: bool) -> None:

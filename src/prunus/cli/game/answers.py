@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import sys
-from pathlib import Path
-
 import typer
 
-from prunus.cli.errors import INTERRUPTED, MISTAKES, BadInput
+from prunus.cli.errors import MISTAKES
 from prunus.cli.game import suites, wording
 from prunus.cli.game.engine import Engine
 from prunus.cli.game.positions import Start, Starts
@@ -15,7 +12,7 @@ from prunus.cli.game.review import review
 from prunus.cli.game.suites import Tally
 from prunus.cli.output import Output
 from prunus.cli.progress import Progress
-from prunus.games import Result, Strategy, StrategyError, check, perft
+from prunus.games import Result, check, perft
 
 
 def analyze(starts: Starts, output: Output, engine: Engine) -> None:
@@ -26,21 +23,12 @@ def analyze(starts: Starts, output: Output, engine: Engine) -> None:
             review(start, output, engine)
         else:
             result = engine.best_move(start.game)
-            _answer(start, result, output, engine, tally)
+            show_result(start, result, output, engine, tally)
     tally.show()
     starts.finish()
 
 
-def solve(starts: Starts, output: Output, engine: Engine) -> None:
-    tally = Tally("solved")
-    for start in starts:
-        engine.forget()
-        _answer(start, engine.solve(start.game), output, engine, tally)
-    tally.show()
-    starts.finish()
-
-
-def _answer(start: Start, result: Result, output: Output, engine: Engine, tally: Tally) -> None:
+def show_result(start: Start, result: Result, output: Output, engine: Engine, tally: Tally) -> None:
     game, fields = start.game, start.fields() | wording.fields(start.game, result)
     if not start.number:
         output.answer(fields, wording.in_full(game, result, engine.paranoid))
@@ -55,65 +43,6 @@ def _answer(start: Start, result: Result, output: Output, engine: Engine, tally:
     if result.interrupted:
         tally.show()
         raise KeyboardInterrupt
-
-
-def save_strategy(starts: Starts, output: Output, engine: Engine, path: Path) -> None:
-    start = _one_for_strategy(starts)
-    if path.is_dir() or not path.resolve().parent.is_dir():  # better now than after the search
-        raise BadInput(f"--strategy must name a file in a folder that exists, not {path}")
-    result = engine.solve(start.game)
-    _answer(start, result, output, engine, Tally("solved"))
-    if result.interrupted:
-        print("interrupted: no strategy is saved", file=sys.stderr)
-        raise typer.Exit(INTERRUPTED)
-    if not result.proven:
-        raise BadInput("no strategy is saved, because the value is not proven")
-    engine.forget()
-    with Progress() as progress:
-        progress.announce("building the strategy ...")
-        strategy = Strategy.solve(
-            start.game, seconds=engine.seconds, threads=engine.threads, memory=engine.memory
-        )
-    strategy.save(path)
-    print(f"Saved {path}: {_claim(strategy)}.")
-
-
-def verify_strategy(starts: Starts, output: Output, path: Path) -> None:
-    start, strategy = _one_for_strategy(starts), Strategy.load(path)
-    problem = None
-    try:
-        with Progress() as progress:
-            progress.announce("replaying the strategy ...")
-            strategy.verify(start.game)
-    except StrategyError as error:
-        problem = str(error)
-    fields = {
-        "position": start.text,
-        "ok": problem is None,
-        "player": strategy.player,
-        "value": strategy.value,
-        "positions": len(strategy),
-        "problem": problem,
-    }
-    if problem is None:
-        output.answer(fields, f"Verified {path}: {_claim(strategy)}.")
-        return
-    hint = f"It was made for {strategy.game}, and needs the same --set and --position as then."
-    output.answer(fields, f"{path} fails: {problem}.\n{hint}")
-    raise typer.Exit(MISTAKES)
-
-
-def _one_for_strategy(starts: Starts) -> Start:
-    if starts.file is not None:
-        raise BadInput("a strategy starts from one position: give --position, not --positions")
-    return next(iter(starts))
-
-
-def _claim(strategy: Strategy) -> str:
-    return (
-        f"player {strategy.player}'s strategy of {len(strategy):,} positions "
-        f"guarantees the value {wording.number(strategy.value)}"
-    )
 
 
 def count(starts: Starts, output: Output, depth: int) -> None:

@@ -109,22 +109,23 @@ def solve(
     memory: Memory = 256,
     paranoid: Paranoid = False,
     strategy: Annotated[
-        Path | None, Option(metavar="FILE", help="Also save the mover's whole strategy.")
+        Path | None, Option(metavar="FILE", help="Also save the whole strategy.")
+    ] = None,
+    exploitability: Annotated[
+        float | None,
+        Option(metavar="X", help="With hidden information, stop this near to perfect (0.001)."),
     ] = None,
     as_json: Json = False,
 ) -> None:
     """Find the exact value, and a move that attains it."""
     with running(as_json) as output:
-        from prunus.cli.game import answers
+        from prunus.cli.game import solving
         from prunus.cli.game.engine import Engine
         from prunus.cli.game.positions import Starts
 
         starts = Starts(game, settings, position, positions)
         engine = Engine(seconds, None, nodes, threads, memory, None, paranoid)
-        if strategy is None:
-            answers.solve(starts, output, engine)
-        else:
-            answers.save_strategy(starts, output, engine, strategy)
+        solving.solve(starts, output, engine, strategy, exploitability)
 
 
 @commands.command()
@@ -160,14 +161,14 @@ def check(
 ) -> None:
     """Look for mistakes in the rules, and say if they compile."""
     with running(as_json) as output:
-        from prunus.cli.game import answers
+        from prunus.cli.game import answers, solving
         from prunus.cli.game.positions import Starts
 
         starts = Starts(game, settings, position, positions)
         if strategy is None:
             answers.check_rules(starts, output, games, seconds, seed)
         else:
-            answers.verify_strategy(starts, output, strategy)
+            solving.verify(starts, output, strategy)
 
 
 commands.command()(match)

@@ -30,7 +30,7 @@ AlgorithmName = Annotated[
     Option(
         "--algorithm",
         metavar="NAME",
-        help="alpha-beta, mcts or sampling. The default is one that fits the game.",
+        help="alpha-beta, mcts, sampling or advice. The default is one that fits the game.",
     ),
 ]
 WeightsName = Annotated[

@@ -77,12 +77,12 @@ class Starts:
         """Refused at once if they do not suit the game."""
         if name is None:
             return None
-        weights = named(name, game := self._new())
+        weights = named(name, game := self.new())
         weights_of(game, weights)
         return weights
 
     def only(self) -> Game:
-        game = self._new()
+        game = self.new()
         if self.text.strip():
             try:
                 game.setup(self.text)
@@ -99,7 +99,7 @@ class Starts:
             return
         source = "standard input" if str(self.file) == "-" else self.file
         number = 0
-        for number, record in enumerate(read_records(self.file, self._new), 1):
+        for number, record in enumerate(read_records(self.file, self.new), 1):
             if isinstance(record, BadRecord):
                 report(_blamed(record), f"{source}, line {record.line}")
                 self._all_good = False
@@ -112,7 +112,7 @@ class Starts:
         if not self._all_good:
             raise typer.Exit(BAD_INPUT)
 
-    def _new(self) -> Game:
+    def new(self) -> Game:
         # A game may keep, and play on, a list that it was given.
         return construct(self._class, copy.deepcopy(self._arguments))
 

@@ -30,12 +30,16 @@ Type a move, or one of these:
 Ctrl-C makes the engine stop thinking and answer."""
 
 _MOVES_SHOWN = 30
+_MOST_SORTED, _MOST_LISTED = 300, 10_000
+"""Of more moves than these, only two are named: unasked, and on request."""
 
 
 @dataclass(frozen=True)
 class _Turn:
     before: Game
     name: str
+    is_secret: bool
+    """Whether it was a chance event that the people did not see."""
 
 
 class Table:
@@ -94,6 +98,8 @@ class Table:
         if isinstance(payoff, Iterable):
             shares = (f"player {i} gets {wording.number(part)}" for i, part in enumerate(payoff))
             return ", ".join(shares)
+        if self._game.players > 2:
+            return f"payoff {wording.number(payoff)} for player 0"
         words = wording.winner(payoff)
         if payoff and self._people in ({0}, {1}):
             words = "you win" if (payoff > 0) == (self._people == {0}) else "the engine wins"
@@ -102,8 +108,10 @@ class Table:
     def _draw(self) -> None:
         events, weights = zip(*self._game.chances(), strict=True)  # type: ignore[attr-defined]
         (event,) = self._dice.choices(events, weights)
-        self._say(f"Chance: {self._game.notation(event) if self._is_seen(event) else 'hidden'}")
-        self._make(event)
+        is_seen = self._is_seen(event)
+        if is_seen or not (self._turns and self._turns[-1].is_secret):
+            self._say(f"Chance: {wording.spoken(self._game, event) if is_seen else 'hidden'}")
+        self._make(event, is_secret=not is_seen)
 
     def _think(self) -> None:
         game = self._game
@@ -179,8 +187,8 @@ class Table:
         self._say("You have no move to take back.", "yellow")
         return False
 
-    def _make(self, move: Any) -> None:
-        self._turns.append(_Turn(self._game, wording.spoken(self._game, move)))
+    def _make(self, move: Any, *, is_secret: bool = False) -> None:
+        self._turns.append(_Turn(self._game, wording.spoken(self._game, move), is_secret))
         self._game = self._game.copy()
         try:
             self._game.play(move)
@@ -189,7 +197,12 @@ class Table:
             raise
 
     def _list_moves(self, limit: int | None) -> None:
-        names = [wording.spoken(self._game, move) for move in legal_moves(self._game)]
+        moves = legal_moves(self._game)
+        if len(moves) > (_MOST_LISTED if limit is None else _MOST_SORTED):
+            examples = [wording.spoken(self._game, move) for move in (moves[0], moves[-1])]
+            self._say(f"{len(moves):,} legal moves, from {examples[0]} to {examples[1]}")
+            return
+        names = [wording.spoken(self._game, move) for move in moves]
         names.sort(key=_naturally)  # moves() is ordered for the search
         more = f" ... (type moves for all {len(names)})" if limit and len(names) > limit else ""
         self._say(f"Legal moves: {wording.listed(names[:limit])}{more}")

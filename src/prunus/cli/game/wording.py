@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import random
-from collections.abc import Callable, Iterable, Sequence, Sized
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from typing import Any
 
 from prunus.games import CHANCE, Game, Result, legal_moves
@@ -79,7 +79,7 @@ def worth(result: Result) -> str:
 
 def _digits(result: Result) -> str:
     value = result.value
-    if result.samples and not (result.proven or result.ends_in):
+    if result.algorithm != "alpha-beta" and not (result.proven or result.ends_in):
         return number(
             tuple(round(v, 3) for v in value) if isinstance(value, tuple) else round(value, 3)
         )
@@ -111,13 +111,15 @@ def verdict(game: Game, result: Result, paranoid: bool) -> str:
 
 
 def _is_average(game: Game, result: Result) -> bool:
-    is_sampled = result.samples > 0 and not (result.proven or result.ends_in)
+    is_sampled = result.algorithm != "alpha-beta" and not (result.proven or result.ends_in)
     return is_sampled or callable(getattr(game, "chances", None))
 
 
 def _effort(result: Result) -> str:
     if result.algorithm == "alpha-beta":
         return f"depth {result.depth}"
+    if result.algorithm == "advice":
+        return "the game's own advice"
     return counted(result.samples, "simulation" if result.algorithm == "mcts" else "sample")
 
 
@@ -144,18 +146,24 @@ def _nodes(result: Result) -> str:
     return counted(result.nodes, "node")
 
 
+def labelled(rows: Mapping[str, str]) -> list[str]:
+    return [f"{label:<8}{text}" for label, text in rows.items() if text]
+
+
 def in_full(game: Game, result: Result, paranoid: bool) -> str:
     no_move = "none: chance is next" if game.outcome() is None else "none: the game is over"
     rate = f" ({result.nodes / result.seconds:,.0f} a second)" if result.seconds >= 0.01 else ""
+    work = f"{_nodes(result)} in {result.seconds:.2f} s{rate}, "
+    work += "compiled" if result.compiled else "interpreted"
     rows = {
         "move": move_name(game, result) or no_move,
         "value": verdict(game, result, paranoid),
         "line": _opening(game, result.line, 30),
-        "search": f"{_effort(result)}, {_nodes(result)} in {result.seconds:.2f} s{rate}, "
-        + ("compiled" if result.compiled else "interpreted")
+        "search": f"{_effort(result)}, "
+        + (f"{result.seconds:.2f} s" if result.algorithm == "advice" else work)
         + (", interrupted" if result.interrupted else ""),
     }
-    table = [f"{label:<8}{text}" for label, text in rows.items() if text]
+    table = labelled(rows)
     table[-1:-1] = [f"{'or':<8}{choice(game, other)}" for other in result.alternatives]
     return "\n".join([picture_for(game, game.player), "", *table])
 

@@ -1,0 +1,1 @@
+"""`prunus gtp`: the Go engine, for any GUI. See `docs/go.md`."""
