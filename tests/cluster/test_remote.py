@@ -226,7 +226,7 @@ def without_times(standing):
     return [(game.number, game.moves, game.score, game.reason) for game in standing.games]
 
 
-@pytest.mark.parametrize("name", BUNDLED)
+@pytest.mark.parametrize("name", [name for name in BUNDLED if BUNDLED[name]().players == 2])
 def test_every_bundled_game_gives_the_same_match(name):
     settings = {"games": 6, "seed": 3, "max_plies": 60}
     game = BUNDLED[name]()

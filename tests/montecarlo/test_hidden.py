@@ -16,7 +16,6 @@ from prunus.games import (
     best_move,
     check,
     learn,
-    solve,
     textbook,
 )
 from prunus.games.match import play_match
@@ -145,7 +144,7 @@ def test_before_the_deal_there_is_a_value_but_no_move():
 @pytest.mark.parametrize(
     "peek",
     [
-        solve,
+        textbook.uct,
         learn,
         Strategy.solve,
         textbook.expectiminimax,

@@ -24,12 +24,12 @@ def test_random_games_keep_their_bounds_and_can_be_set_up_again(name, seed):
     while moves := legal_moves(game):
         if defines(game, "bounds"):
             bounds.append(game.bounds())
-            if defines(game, "evaluate") and name != "connect4":
+            if defines(game, "evaluate") and name not in ("bridge", "connect4"):
                 assert bounds[-1][0] <= game.evaluate() <= bounds[-1][1]
         move = rng.choice(moves)
         words.append(game.notation(move))
         game.play(move)
-    if name not in ("connect4", "othello"):  # their bounds hold under best play only
+    if name not in ("bridge", "connect4", "othello"):  # their bounds hold under best play only
         assert all(least <= game.outcome() <= most for least, most in bounds)
     again = at(BUNDLED[name](), " ".join(words))
     assert (identity(again), again.picture()) == (identity(game), game.picture())

@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import random
 from collections.abc import MutableSequence, Sequence
+from contextlib import suppress
 from itertools import chain
 from typing import Any
 
@@ -114,8 +115,9 @@ def is_evident(game: Game, move: Move, player: int) -> bool:
     name, seen, dealer = game.notation(move), seen_by(after(game, move), player), Dealer(0)
     affordable = _MOST_MOVES_TRIED // len(legal_moves(game))
     trials = min(affordable, _MOST_TRIALS) if defines(game, "resample") else 0
-    for world in chain([game], (resampled(game, player, dealer) for _ in range(trials))):
-        for other in legal_moves(world):
-            if world.notation(other) != name and seen_by(after(world, other), player) == seen:
-                return False
+    with suppress(AlgorithmError):  # An adapted game may find no other world.
+        for world in chain([game], (resampled(game, player, dealer) for _ in range(trials))):
+            for other in legal_moves(world):
+                if world.notation(other) != name and seen_by(after(world, other), player) == seen:
+                    return False
     return True

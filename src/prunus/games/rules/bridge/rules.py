@@ -1,6 +1,6 @@
 """The rules of card play. Seats count clockwise from the declarer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from prunus.games.game import Game
 from prunus.games.rules.bridge.cards import NO_TRUMPS, SUITS, above, each, highest, left_of, suit_of
@@ -36,8 +36,9 @@ class Rules(Game):
         hand = self.hands[self.seat]
         return hand & SUITS[self.led] or hand if self.turn else hand
 
-    def moves(self) -> Iterator[int]:
-        return each(self.playable())
+    def moves(self) -> list[int]:
+        """Low cards come first, so that a player who sees no difference keeps the high ones."""
+        return list(each(self.playable()))[::-1]
 
     def beaters(self, card: int) -> int:
         """The cards that beat one that is winning the trick."""
