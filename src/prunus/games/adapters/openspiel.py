@@ -48,11 +48,11 @@ def from_openspiel(state: Any, *, key: Callable[[Any], str] | None = None) -> Ga
 
 def _resamples_itself(game: Any) -> bool:
     if str(game) not in _resamplers:
-        state = game.new_initial_state()
+        state, dice = game.new_initial_state(), Random(0)
         while state.is_chance_node():
-            state.apply_action(state.chance_outcomes()[0][0])
+            state.apply_action(dice.choice(state.chance_outcomes())[0])
         try:
-            state.resample_from_infostate(max(int(state.current_player()), 0), Random(0).random)
+            state.resample_from_infostate(max(int(state.current_player()), 0), dice.random)
             _resamplers[str(game)] = True
         except RuntimeError:
             _resamplers[str(game)] = False
