@@ -11,7 +11,7 @@ GNU_GO = "gtp:gnugo --mode gtp --level 10 --chinese-rules --positional-superko -
 
 def run():
     match = play_match(
-        Go(), "search:seconds=1", GNU_GO, games=GAMES, opening_plies=2, concurrency=1
+        Go(), "search:seconds=1", GNU_GO, games=GAMES, opening_plies=2, concurrency=2
     )
     figures = f"{match.score:.0%} (+{match.wins} ={match.draws} -{match.losses})"
     forfeits = sum(game.reason not in ("rules", "resignation") for game in match.games)
