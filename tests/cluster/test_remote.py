@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 from cluster.executors import Inline
 
-from prunus.cli.errors import user_frames
-from prunus.cli.scripts import import_script
 from prunus.cluster import Remote, connect, remote, worker
+from prunus.frontend.errors import user_frames
+from prunus.frontend.scripts import import_script
 from prunus.games import best_move
 from prunus.games.match import play_match
 from prunus.games.rules import BUNDLED

@@ -9,6 +9,7 @@ from prunus.cli.clue import clue
 from prunus.cli.csp.commands import commands as csp_commands
 from prunus.cli.game.commands import commands as game_commands
 from prunus.cli.gtp.command import gtp
+from prunus.cli.serve import serve
 from prunus.cli.uci.command import uci
 
 app = typer.Typer(
@@ -20,6 +21,7 @@ app = typer.Typer(
 )
 app.add_typer(game_commands, name="game")
 app.add_typer(csp_commands, name="csp")
+app.command()(serve)
 app.command()(clue)
 app.command()(uci)
 app.command()(gtp)

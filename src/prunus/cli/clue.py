@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from prunus.cli.errors import MISTAKES, BadInput
+from prunus.cli.errors import MISTAKES
 from prunus.cli.options import Json
 from prunus.cli.output import running
+from prunus.frontend.errors import BadInput
 
 if TYPE_CHECKING:
     from prunus.games.rules.clue import Deduction

@@ -11,24 +11,11 @@ from contextlib import contextmanager
 
 import typer
 
+from prunus.frontend.errors import message_of
+
 MISTAKES = 1
 BAD_INPUT = 2
 INTERRUPTED = 130
-
-_NOT_THE_USERS = {"prunus", "numba", "llvmlite", "numpy", "typer", "rich", *sys.stdlib_module_names}
-
-
-class BadInput(ValueError):
-    """Something the user can put right, with a message that says how."""
-
-
-def user_frames(error: BaseException) -> traceback.StackSummary:
-    """Return the part of a traceback that is in the user's own code."""
-    return traceback.StackSummary.extract(
-        (frame, line)
-        for frame, line in traceback.walk_tb(error.__traceback__)
-        if frame.f_globals.get("__name__", "").partition(".")[0] not in _NOT_THE_USERS
-    )
 
 
 def report(error: Exception, where: str = "") -> None:
@@ -37,19 +24,7 @@ def report(error: Exception, where: str = "") -> None:
         traceback.print_exception(error)
         return
     prefix = f"error: {where}: " if where else "error: "
-    frames = user_frames(error)
-    summary = "".join(traceback.format_exception_only(error)).rstrip()
-    if frames or isinstance(error, SyntaxError):
-        text = f"{prefix}your code failed\n{''.join(frames.format())}{summary}"
-    elif error.__cause__ is not None and (frames := user_frames(error.__cause__)):
-        text = f"{prefix}{error}\n{''.join(frames.format())}".rstrip()
-    elif isinstance(error, OSError) and error.filename:
-        text = f"{prefix}{error.filename}: {error.strerror}"
-    elif isinstance(error, ValueError | NotImplementedError):
-        text = "\n".join([f"{prefix}{error}", *getattr(error, "__notes__", [])])
-    else:
-        text = prefix + summary
-    print(text, file=sys.stderr)
+    print(prefix + message_of(error), file=sys.stderr)
 
 
 @contextmanager

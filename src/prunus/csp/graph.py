@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from itertools import combinations, product
 
@@ -13,8 +15,12 @@ from prunus.csp.components import component_labels
 from prunus.csp.domain import Integers
 from prunus.csp.errors import ModelError
 from prunus.csp.logic import And
+from prunus.csp.pictures.network import NetworkScene
+from prunus.csp.pictures.scene import Moment
 from prunus.csp.problem import Constraint, constraint_of
 from prunus.csp.variables import Block, Variable, Variables
+from prunus.drawing.dot import quoted
+from prunus.drawing.markup import joined
 
 MAX_NAMES = 5_000_000
 MAX_EDGES = 1_000_000
@@ -104,15 +110,26 @@ class Graph:
         parts = [(part, whole.soft) for whole in self.constraints for part in whole._parts]
         length = sum(1 if len(part.scope) == 2 else 1 + len(part.scope) for part, _ in parts)
         _require_at_most(MAX_DOT_LINES, self._size + length, "nodes and edges to draw")
-        lines = [f"v{index} [label={_quoted(name)}]" for index, name in enumerate(self.variables)]
+        lines = [f"v{index} [label={quoted(name)}]" for index, name in enumerate(self.variables)]
         for number, (part, soft) in enumerate(parts):
-            looks = f"label={_quoted(part.name)}{', style=dashed' * soft}"
+            looks = f"label={quoted(part.name)}{', style=dashed' * soft}"
             if len(part.scope) == 2:
                 lines.append(f"v{part.scope[0]} -- v{part.scope[1]} [{looks}]")
             else:
                 lines.append(f"c{number} [{looks}, shape=box]")
                 lines += [f"c{number} -- v{index}" for index in part.scope.tolist()]
         return "\n".join(["graph constraints {", *(f"  {line};" for line in lines), "}"])
+
+    def to_svg(self) -> str:
+        """A picture of the variables with their values, for up to 100 of them."""
+        scene = NetworkScene(self)
+        slots = [markup for _, _, markup in scene.slots(Moment())]
+        return str(replace(scene.backdrop, body=joined(scene.backdrop.body, slots)).standalone())
+
+    def _repr_svg_(self) -> str | None:
+        with suppress(ModelError):  # Too large to draw, it shows its `repr`.
+            return self.to_svg()
+        return None
 
     def __repr__(self) -> str:
         return f"<Graph of {self._size:,} variables and {len(self.constraints):,} constraints>"
@@ -158,9 +175,3 @@ def _names(block: Block) -> Iterable[str]:
 def _require_at_most(limit: int, size: int, what: str) -> None:
     if size > limit:
         raise ModelError(f"the graph has {size:,} {what}, more than the limit of {limit:,}")
-
-
-def _quoted(text: str) -> str:
-    """Graphviz reads backslashes and HTML entities even within quotes."""
-    visible = "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
-    return '"' + visible.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") + '"'

@@ -130,7 +130,7 @@ class Model:
             raise ValueError(f"the seed must be an integer, not {seed!r}")
         budget = Budget(seconds)
         solve = Solve(self._problem(with_cost=True), self._sign, list(self._soft), budget, progress)
-        return solve.run(method, threads, int(seed or 0), executor)
+        return solve.run(method, threads, int(seed or 0), executor)._drawn_by(self._html_of)
 
     def solutions(
         self, limit: int | None = None, *, seconds: float | None = None, over: Any = None
@@ -188,6 +188,14 @@ class Model:
         from prunus.csp.graph import Graph
 
         return Graph(self._variables, self._hard, [soft for soft, _ in self._soft])
+
+    def _html_of(self, result: Result) -> str:
+        from prunus.csp.pictures.notebook import result_html
+
+        return result_html(result, self)
+
+    def _repr_svg_(self) -> str | None:
+        return self.graph()._repr_svg_()
 
     def __repr__(self) -> str:
         constraints = len(self._hard) + len(self._soft)

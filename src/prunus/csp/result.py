@@ -15,6 +15,7 @@ from prunus.csp.expressions import Assignment, Expression
 from prunus.csp.predicates import decoder
 from prunus.csp.survey import require_within_limits, survey
 from prunus.csp.variables import Block, Variable, Variables
+from prunus.drawing.subject import Drawable
 
 Status = Literal["optimal", "satisfied", "unsatisfiable", "unknown"]
 
@@ -102,7 +103,7 @@ class Solution(Mapping[Any, Any]):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Result:
+class Result(Drawable):
     """The best that a solve found, and how sure that is. `result[x]` is the value of `x`."""
 
     status: Status

@@ -130,6 +130,16 @@ class Game:
 
         return default_picture(self)
 
+    def _repr_svg_(self) -> str:
+        from prunus.games.notebook import position_svg
+
+        return position_svg(self)
+
+    def _html_of(self, result: Any, paranoid: bool = False) -> str:
+        from prunus.games.notebook import result_html
+
+        return result_html(result, self, paranoid)
+
     def setup(self, text: str) -> None:
         """Go from the starting position to the one that `text` describes.
 

@@ -19,25 +19,25 @@ def default_picture(game: object) -> str:
     """Return the class's own `__str__`, or else the attributes, with tables as aligned grids."""
     if type(game).__str__ is not object.__str__:
         return str(game)
-    return "\n".join(_attribute(name, value) for name, value in attributes(game).items())
+    return "\n".join(attribute_text(name, value) for name, value in attributes(game).items())
 
 
-def _attribute(name: str, value: Any) -> str:
+def attribute_text(name: str, value: Any) -> str:
     if isinstance(value, np.ndarray):
         value = value.tolist()
-    if _is_grid(value):
+    if is_grid(value):
         return f"{name}:\n{textwrap.indent(_grid(value), '  ')}"
     if _is_row(value):
         count = f" ({len(value)} items)" if len(value) > LONGEST_ROW else ""
         return f"{name}: [{', '.join(_cells(value))}]{count}"
-    return f"{name}: {_cell(value)}"
+    return f"{name}: {cell_text(value)}"
 
 
 def _is_row(value: Any) -> bool:
     return isinstance(value, list | tuple)
 
 
-def _is_grid(value: Any) -> bool:
+def is_grid(value: Any) -> bool:
     if not (_is_row(value) and all(map(_is_row, value))):
         return False
     flat = not any(_is_row(item) for row in value for item in row)
@@ -54,10 +54,10 @@ def _grid(rows: Any) -> str:
 
 
 def _cells(row: Any) -> list[str]:
-    return [_cell(item) for item in row[:LONGEST_ROW]] + ["..."] * (len(row) > LONGEST_ROW)
+    return [cell_text(item) for item in row[:LONGEST_ROW]] + ["..."] * (len(row) > LONGEST_ROW)
 
 
-def _cell(value: Any) -> str:
+def cell_text(value: Any) -> str:
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, enum.Enum):

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from prunus.drawing.subject import Drawable
 from prunus.games.game import Move, Payoff
 
 
 @dataclass(frozen=True, kw_only=True)
-class Result:
+class Result(Drawable):
     """A move, its value, and how sure that is."""
 
     move: Move | None

@@ -9,6 +9,7 @@ import random
 import threading
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 
 from prunus.games.advice import AdviceRun
@@ -166,7 +167,7 @@ class Searcher:
             raise RuntimeError("this Searcher is busy; give each thread its own")
         try:
             self._run = self._search_for(plan, limits, progress)
-            return self._run.result()
+            return self._run.result()._drawn_by(partial(plan.game._html_of, paranoid=plan.paranoid))
         except BaseException:
             self.clear()
             raise

@@ -8,14 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from prunus.cli.csp import wording
-from prunus.cli.csp.loading import Loaded
-from prunus.cli.csp.pictures import json_values, picture
 from prunus.cli.csp.products import Products
-from prunus.cli.errors import BadInput
 from prunus.cli.output import Output
 from prunus.cli.progress import Progress
 from prunus.csp import Interrupted, OutOfTime, Result
+from prunus.csp.pictures.solutions import json_values, picture
+from prunus.csp.wording import counted, explanation, so_far
 from prunus.files.sheets import save_csv
+from prunus.frontend.errors import BadInput
+from prunus.frontend.problems import Loaded
 
 
 def solve(problem: Loaded, output: Output, products: Products, options: dict[str, Any]) -> None:
@@ -33,7 +34,7 @@ def solve(problem: Loaded, output: Output, products: Products, options: dict[str
     def show(result: Result) -> None:
         announce(result)
         if not hasattr(model, "announce"):
-            progress.show(lambda: wording.so_far(result))
+            progress.show(lambda: so_far(result))
 
     with Progress() as progress:
         result = model.solve(**options, progress=show)
@@ -124,9 +125,7 @@ def count(problem: Loaded, output: Output, options: dict[str, Any]) -> None:
         with Progress() as progress:
             total = problem.model.count(
                 **options,
-                progress=lambda n: progress.show(
-                    lambda: f"{wording.counted(n, 'solution')} so far"
-                ),
+                progress=lambda n: progress.show(lambda: f"{counted(n, 'solution')} so far"),
             )
     except (OutOfTime, Interrupted) as error:
         total, stop = error.partial, error
@@ -147,7 +146,7 @@ def _conflict(
 def _conflict_text(problem: Loaded, conflict: list[str] | None, stop: BaseException | None) -> str:
     if conflict and hasattr(problem.model, "conflict_text"):
         return str(problem.model.conflict_text(conflict, stop is None))
-    return wording.explanation(conflict, stop)
+    return explanation(conflict, stop)
 
 
 def explain(problem: Loaded, output: Output, seconds: float | None) -> None:
@@ -161,10 +160,10 @@ def _ending(stop: BaseException | None) -> dict[str, bool]:
     return {"complete": stop is None, "interrupted": isinstance(stop, KeyboardInterrupt)}
 
 
-def graph(problem: Loaded, output: Output, dot: bool) -> None:
+def graph(problem: Loaded, output: Output) -> None:
     graph = problem.model.graph()
     if not output.as_json:
-        output.answer({}, graph.to_dot() if dot else wording.summary(graph))
+        output.answer({}, wording.summary(graph))
         return
     constraints = [
         {"name": each.name, "variables": each.variables, "soft": each.soft}

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option, Typer
 
-from prunus.cli.errors import BadInput
+from prunus.cli.drawings import Dot, Drawing, PictureFile, StepNumber, Svg, index_of
 from prunus.cli.options import Cluster, Json, Seconds, Settings, Threads
 from prunus.cli.output import Output, running
+from prunus.frontend.errors import BadInput
 
 if TYPE_CHECKING:
-    from prunus.cli.csp.loading import Loaded
+    from prunus.frontend.problems import Loaded
 
 commands = Typer(no_args_is_help=True, help="Solve, count and explain constraint problems.")
 
@@ -67,10 +68,10 @@ def solve(
     """Find a solution, or the best one."""
     with running(as_json) as output:
         from prunus.cli.csp import answers, sudokus
-        from prunus.cli.csp.loading import load
         from prunus.cli.csp.products import Products
         from prunus.cluster import connect
         from prunus.csp.problems import Sudoku
+        from prunus.frontend.problems import load
 
         listing = every or limit is not None
         if listing and method != "auto":
@@ -139,8 +140,8 @@ def count(
     """Count the solutions."""
     with running(as_json) as output:
         from prunus.cli.csp import answers
-        from prunus.cli.csp.loading import load
         from prunus.cluster import connect
+        from prunus.frontend.problems import load
 
         if path is not None and (threads != 1 or cluster is not None):
             raise BadInput("--output lists on one thread: leave out --threads and --cluster")
@@ -164,7 +165,7 @@ def explain(
     """Name the few constraints that make a problem impossible."""
     with running(as_json) as output:
         from prunus.cli.csp import answers
-        from prunus.cli.csp.loading import load
+        from prunus.frontend.problems import load
 
         for each in load(problem, settings, format):
             answers.explain(each, output, seconds)
@@ -175,15 +176,35 @@ def graph(
     problem: ProblemName,
     format: Format = None,
     settings: Settings = None,
-    dot: Annotated[bool, Option("--dot", help="Print the graph for Graphviz.")] = False,
+    algorithm: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="Draw a run of ac3, backtracking, min-conflicts, hill-climbing or annealing.",
+        ),
+    ] = None,
+    step: StepNumber = None,
+    svg: Svg = False,
+    dot: Dot = False,
+    path: PictureFile = None,
     as_json: Json = False,
 ) -> None:
     """Show which variables the constraints tie together."""
-    # What a model's file prints would spoil DOT as it would JSON.
-    with running(as_json, reserved=dot) as output:
+    drawing = Drawing(svg, dot, path)
+    with running(as_json, reserved=drawing.takes_output) as output:
         from prunus.cli.csp import answers
-        from prunus.cli.csp.loading import load
+        from prunus.csp.textbook import trace
+        from prunus.frontend.problems import load
 
-        if dot and as_json:
-            raise BadInput("give --dot or --json, not both")
-        answers.graph(_only(load(problem, settings, format)), output, dot)
+        kind = drawing.kind(as_json)
+        if (algorithm, step) != (None, None) and (algorithm is None or kind != "svg"):
+            raise BadInput("to draw a step, give --algorithm, and --svg or --output FILE.svg")
+        loaded = _only(load(problem, settings, format))
+        if algorithm is not None:
+            found = trace(loaded.model, algorithm)
+            drawing.deliver(found.to_svg(index_of(step, len(found.steps))), output)
+        elif kind is not None:
+            drawn = loaded.model.graph()
+            drawing.deliver(drawn.to_svg() if kind == "svg" else drawn.to_dot(), output)
+        if as_json or kind is None:
+            answers.graph(loaded, output)

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from prunus.cli.csp.pictures import json_values
-from prunus.cli.errors import BadInput
 from prunus.csp import Model, Solution
+from prunus.csp.pictures.solutions import json_values
 from prunus.csp.problems import Puzzle
 from prunus.files.figures import require_plottable
 from prunus.files.saving import require_writable, save_text
+from prunus.frontend.errors import BadInput
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Products:
             if hasattr(model, "require_savable"):
                 model.require_savable(self.output)
         if self.plot is not None:
-            if not isinstance(model, Puzzle) or type(model).draw is Puzzle.draw:
+            if not (isinstance(model, Puzzle) and model.has_plot):
                 raise BadInput("this kind of problem has no plot")
             require_plottable(self.plot)
 

@@ -7,14 +7,15 @@ from collections.abc import Iterable
 from itertools import chain, islice
 from typing import Any
 
-from prunus.cli.csp import answers, wording
-from prunus.cli.csp.loading import Loaded
+from prunus.cli.csp import answers
 from prunus.cli.csp.products import Products
-from prunus.cli.errors import BadInput
 from prunus.cli.output import Output
 from prunus.csp import OutOfTime, Result
 from prunus.csp.problems import Sudoku
+from prunus.csp.wording import counted
 from prunus.files.saving import save_text
+from prunus.frontend.errors import BadInput
+from prunus.frontend.problems import Loaded
 
 _VERDICTS = {True: "unique", False: "not unique", None: "perhaps not unique"}
 
@@ -56,7 +57,7 @@ def _solve_each(
             save_text(products.output, "".join(f"{line}\n" for line in lines))
     if not output.as_json:
         tally = ", ".join(f"{count:,} {verdict}" for verdict, count in verdicts.items())
-        output.answer({}, f"{wording.counted(len(lines), 'sudoku')}: {tally}")
+        output.answer({}, f"{counted(len(lines), 'sudoku')}: {tally}")
 
 
 def _solve(problem: Loaded, options: dict[str, Any]) -> tuple[Result, bool | None]:

@@ -1,87 +1,31 @@
-"""Results in words."""
+"""What the constraint commands say."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 
 from prunus.csp import Graph, ModelError, Result
+from prunus.csp.wording import MOST_ROWS, capped, cause, counted, facts
 
-_MOST_DIGITS = 60
-_MOST_ROWS = 40
 _MOST_NAMES = 9
-
-
-def number(n: int) -> str:
-    if n < 10**_MOST_DIGITS:
-        return f"{n:,}"
-    exponent = math.floor(math.log10(n))
-    leading, _, carried = f"{10 ** (math.log10(n) - exponent):.3e}".partition("e")
-    return f"about {leading}e{exponent + int(carried)}"
-
-
-def counted(n: int, noun: str) -> str:
-    return f"{number(n)} {noun}{'' if n == 1 else 's'}"
 
 
 def _table(rows: Sequence[tuple[str, str]]) -> list[str]:
     return [f"{label:<12}{text}" for label, text in rows if text]
 
 
-def _capped(lines: Sequence[str], total: int) -> list[str]:
-    more = [f"... and {total - _MOST_ROWS:,} more"] * (total > _MOST_ROWS)
-    return [*lines[:_MOST_ROWS], *more]
-
-
 def _why(arguments: str) -> str:
     return f"To see which constraints conflict: prunus csp explain {arguments}"
 
 
-def _cause(stop: BaseException) -> str:
-    return "it was interrupted" if isinstance(stop, KeyboardInterrupt) else "the time ran out"
-
-
 def in_full(result: Result, arguments: str) -> str:
-    meaning = {
-        "optimal": ": no solution is better",
-        "satisfied": "" if result.objective is None else ", but not proven the best",
-        "unsatisfiable": ": there is no solution",
-        "unknown": ": the search stopped with no solution, and no proof that there is none",
-    }
-    violated = _capped(result.violated, len(result.violated))
-    rows = [
-        ("status", result.status + meaning[result.status]),
-        ("objective", _objective(result)),
-        *(("" if place else "violated", name) for place, name in enumerate(violated)),
-        (
-            "search",
-            f"{_effort(result)} in {result.seconds:.2f} s" + ", interrupted" * result.interrupted,
-        ),
-    ]
     advice = ["", _why(arguments)] if result.status == "unsatisfiable" else []
-    return "\n".join(_table(rows) + advice)
-
-
-def _objective(result: Result) -> str:
-    if result.objective is None:
-        return ""
-    if result.bound is None or result.bound == result.objective:
-        return str(result.objective)
-    return f"{result.objective} (none is better than {result.bound})"
-
-
-def _effort(result: Result) -> str:
-    return f"{counted(result.nodes, 'node')}, {counted(result.conflicts, 'conflict')}"
-
-
-def so_far(result: Result) -> str:
-    best = "no solution yet" if result.objective is None else f"objective {_objective(result)}"
-    return f"{result.seconds:.1f} s  {_effort(result)}  {best}"
+    return "\n".join(_table(facts(result)) + advice)
 
 
 def streamed(found: int, at_limit: bool, stop: BaseException | None, arguments: str) -> str:
     if stop is not None:
-        return f"{counted(found, 'solution')} before {_cause(stop)}; there may be more."
+        return f"{counted(found, 'solution')} before {cause(stop)}; there may be more."
     if at_limit:
         return f"{counted(found, 'solution')}, which is the limit; there may be more."
     if not found:
@@ -91,21 +35,7 @@ def streamed(found: int, at_limit: bool, stop: BaseException | None, arguments: 
 
 def total(count: int, stop: BaseException | None) -> str:
     solutions = counted(count, "solution")
-    return solutions if stop is None else f"at least {solutions}, counted before {_cause(stop)}"
-
-
-def explanation(conflict: list[str] | None, stop: BaseException | None) -> str:
-    if stop is not None:
-        if conflict is None:
-            return f"It is unknown whether there is a conflict, because {_cause(stop)}."
-        opening = f"These constraints conflict. Fewer might too, but {_cause(stop)}:"
-    elif not conflict:
-        return "There is no conflict: the problem has a solution."
-    elif len(conflict) == 1:
-        opening = "This constraint can never hold:"
-    else:
-        opening = f"These {len(conflict):,} constraints conflict. Without any one, the rest do not:"
-    return "\n".join([opening, *(f"  {name}" for name in conflict)])
+    return solutions if stop is None else f"at least {solutions}, counted before {cause(stop)}"
 
 
 def summary(graph: Graph) -> str:
@@ -121,12 +51,10 @@ def summary(graph: Graph) -> str:
         ("edges", edges),
         ("components", f"{len(components):,}"),
     ]
-    shown = graph.constraints[:_MOST_ROWS]
+    shown = graph.constraints[:MOST_ROWS]
     sections = {
-        "Components:": _capped(
-            [_names(names) for names in components[:_MOST_ROWS]], len(components)
-        ),
-        "Constraints:": _capped(
+        "Components:": capped([_names(names) for names in components[:MOST_ROWS]], len(components)),
+        "Constraints:": capped(
             [f"{each.name}{' (soft)' * each.soft}: {_names(each.variables)}" for each in shown],
             len(graph.constraints),
         ),

@@ -11,8 +11,8 @@ import tempfile
 from pathlib import Path
 
 from prunus import __version__
-from prunus.cli.errors import BadInput
 from prunus.files.saving import save_text
+from prunus.frontend.errors import BadInput
 from prunus.native import cache
 
 _HERE = Path(__file__).absolute().parent

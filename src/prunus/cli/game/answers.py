@@ -5,14 +5,14 @@ from __future__ import annotations
 import typer
 
 from prunus.cli.errors import MISTAKES
-from prunus.cli.game import suites, wording
+from prunus.cli.game import suites
 from prunus.cli.game.engine import Engine
 from prunus.cli.game.positions import Start, Starts
 from prunus.cli.game.review import review
 from prunus.cli.game.suites import Tally
 from prunus.cli.output import Output
 from prunus.cli.progress import Progress
-from prunus.games import Result, check, perft
+from prunus.games import Result, check, perft, wording
 
 
 def analyze(starts: Starts, output: Output, engine: Engine) -> None:

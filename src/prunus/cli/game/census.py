@@ -1,9 +1,9 @@
 """`solve` for Mastermind."""
 
-from prunus.cli.game import wording
 from prunus.cli.game.positions import Start
 from prunus.cli.output import Output
 from prunus.cli.progress import Progress
+from prunus.games import wording
 from prunus.games.rules import Mastermind
 
 

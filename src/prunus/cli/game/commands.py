@@ -19,6 +19,7 @@ from prunus.cli.game.options import (
     Seed,
     WeightsName,
 )
+from prunus.cli.game.tree import tree
 from prunus.cli.options import Json, Seconds, Settings, Threads
 from prunus.cli.output import running
 
@@ -171,5 +172,6 @@ def check(
             solving.verify(starts, output, strategy)
 
 
+commands.command()(tree)
 commands.command()(match)
 commands.command()(learn)

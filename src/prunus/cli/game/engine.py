@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from prunus.cli.game import wording
 from prunus.cli.progress import Progress
-from prunus.games import Game, Result, Searcher
+from prunus.games import Game, Result, Searcher, wording
 
 
 @dataclass

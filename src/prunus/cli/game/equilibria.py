@@ -7,13 +7,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from prunus.cli.errors import BadInput
-from prunus.cli.game import wording
 from prunus.cli.game.engine import Engine
 from prunus.cli.game.positions import Start
 from prunus.cli.output import Output
 from prunus.cli.progress import Progress
-from prunus.games import CHANCE, Equilibrium, Game, Result, parse_move
+from prunus.frontend.errors import BadInput
+from prunus.games import CHANCE, Equilibrium, Game, Result, parse_move, wording
 from prunus.games.equilibrium.fitness import may_hold_secrets
 from prunus.games.game import after
 from prunus.games.hidden import is_evident

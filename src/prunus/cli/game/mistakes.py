@@ -5,8 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from prunus.cli.game import wording
-from prunus.games import Game, Result
+from prunus.games import Game, Result, wording
 
 _MARKS = {"??": 3.0, "?": 1.5, "?!": 0.75}
 """The least loss that earns each mark, in the game's swings."""

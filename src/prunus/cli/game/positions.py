@@ -11,16 +11,14 @@ from typing import Any
 
 import typer
 
-from prunus.cli.errors import BAD_INPUT, BadInput, report, user_frames
-from prunus.cli.game import wording
-from prunus.cli.game.loading import find_class
-from prunus.cli.settings import construct, read_settings
-from prunus.games import Game
+from prunus.cli.errors import BAD_INPUT, report
+from prunus.frontend.errors import BadInput
+from prunus.frontend.games import find_class, is_refusal, set_up
+from prunus.frontend.settings import construct, read_settings
+from prunus.games import Game, wording
 from prunus.games.contract import weights_of
 from prunus.games.evaluation.naming import named
 from prunus.games.records import BadRecord, Record, read_records
-
-_READERS = ("setup", "read_move")
 
 
 @dataclass(frozen=True)
@@ -83,13 +81,7 @@ class Starts:
 
     def only(self) -> Game:
         game = self.new()
-        if self.text.strip():
-            try:
-                game.setup(self.text)
-            except ValueError as error:
-                if not _is_refusal(error):
-                    raise
-                raise BadInput(f"--position {self.text!r}: {error}") from None
+        set_up(game, self.text, "--position")
         return game
 
     def __iter__(self) -> Iterator[Start]:
@@ -119,10 +111,4 @@ class Starts:
 
 def _blamed(record: BadRecord) -> Exception:
     error = record.error
-    return BadInput(record.message) if error is None or _is_refusal(error) else error
-
-
-def _is_refusal(error: Exception) -> bool:
-    """Whether the game turned the text down, as opposed to failing in its rules."""
-    frames = user_frames(error)
-    return isinstance(error, ValueError) and not (frames and frames[0].name not in _READERS)
+    return BadInput(record.message) if error is None or is_refusal(error) else error

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any
 
-from prunus.cli.game import wording
 from prunus.cli.game.engine import Engine
 from prunus.cli.game.mistakes import Judge, Judgement
 from prunus.cli.game.positions import Start, position_text
 from prunus.cli.output import Output
-from prunus.games import CHANCE, Game, Result, legal_moves
+from prunus.games import CHANCE, Game, Result, legal_moves, wording
 
 _NAMING_TAGS = ("White", "Black", "Event", "Date", "Result")
 _NAMES = {

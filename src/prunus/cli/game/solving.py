@@ -8,8 +8,8 @@ from pathlib import Path
 
 import typer
 
-from prunus.cli.errors import INTERRUPTED, MISTAKES, BadInput
-from prunus.cli.game import equilibria, wording
+from prunus.cli.errors import INTERRUPTED, MISTAKES
+from prunus.cli.game import equilibria
 from prunus.cli.game.answers import show_result
 from prunus.cli.game.census import show_census
 from prunus.cli.game.engine import Engine
@@ -17,7 +17,8 @@ from prunus.cli.game.positions import Start, Starts
 from prunus.cli.game.suites import Tally
 from prunus.cli.output import Output
 from prunus.cli.progress import Progress
-from prunus.games import Equilibrium, Game, Strategy, StrategyError
+from prunus.frontend.errors import BadInput
+from prunus.games import Equilibrium, Game, Strategy, StrategyError, wording
 from prunus.games.hidden import is_hidden
 from prunus.games.rules import Bridge, Mastermind
 

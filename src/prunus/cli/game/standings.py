@@ -11,9 +11,10 @@ from contextlib import ExitStack, contextmanager
 
 import typer
 
-from prunus.cli.errors import INTERRUPTED, BadInput
+from prunus.cli.errors import INTERRUPTED
 from prunus.cli.output import Output
 from prunus.cli.progress import Progress
+from prunus.frontend.errors import BadInput
 from prunus.games.match import PlayedGame, Standing
 
 _FORFEITS = ("time", "illegal", "crash", "hang")

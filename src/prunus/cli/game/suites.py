@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from prunus.cli.game import wording
-from prunus.games import Game, Result
+from prunus.games import Game, Result, wording
 from prunus.games.records import Expected
 
 

@@ -4,21 +4,17 @@ from __future__ import annotations
 
 import contextlib
 import random
-import re
 import sys
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from rich.console import Console
 
-from prunus.cli.errors import BadInput, user_frames
-from prunus.cli.game import wording
 from prunus.cli.game.engine import Engine
-from prunus.games import CHANCE, Game, RulesError, legal_moves, parse_move
+from prunus.frontend.errors import BadInput, user_frames
+from prunus.games import CHANCE, Game, RulesError, legal_moves, parse_move, wording
 from prunus.games.contract import require_game
 from prunus.games.hidden import is_evident, is_hidden, picture_for
-from prunus.games.position import identity
 
 _HELP = """\
 Type a move, or one of these:
@@ -84,26 +80,7 @@ class Table:
             self._think()
 
     def _ending(self) -> str | None:
-        game = self._game
-        if (payoff := game.outcome()) is not None:
-            return f"Game over: {self._result(payoff)}."
-        # A game that counts its own `recurrences`, as chess does, says in `outcome` when it ends.
-        if game.repetition is not None and not hasattr(game, "recurrences"):
-            position = identity(game)
-            if any(identity(turn.before) == position for turn in self._turns):
-                return f"Game over by repetition: {self._result(game.repetition)}."
-        return None
-
-    def _result(self, payoff: Any) -> str:
-        if isinstance(payoff, Iterable):
-            shares = (f"player {i} gets {wording.number(part)}" for i, part in enumerate(payoff))
-            return ", ".join(shares)
-        if self._game.players > 2:
-            return f"payoff {wording.number(payoff)} for player 0"
-        words = wording.winner(payoff)
-        if payoff and self._people in ({0}, {1}):
-            words = "you win" if (payoff > 0) == (self._people == {0}) else "the engine wins"
-        return f"{words} (payoff {wording.number(payoff)} for player 0)"
+        return wording.ending(self._game, (turn.before for turn in self._turns), self._people)
 
     def _draw(self) -> None:
         events, weights = zip(*self._game.chances(), strict=True)  # type: ignore[attr-defined]
@@ -203,7 +180,7 @@ class Table:
             self._say(f"{len(moves):,} legal moves, from {examples[0]} to {examples[1]}")
             return
         names = [wording.spoken(self._game, move) for move in moves]
-        names.sort(key=_naturally)  # moves() is ordered for the search
+        names.sort(key=wording.naturally)  # moves() is ordered for the search
         more = f" ... (type moves for all {len(names)})" if limit and len(names) > limit else ""
         self._say(f"Legal moves: {wording.listed(names[:limit])}{more}")
 
@@ -214,11 +191,6 @@ class Table:
 
     def _say(self, text: str, style: str | None = None) -> None:
         self._console.print(text, style=style)
-
-
-def _naturally(name: str) -> list[str | int]:
-    """An order in which 9-13 comes before 10-14."""
-    return [int(part) if at % 2 else part for at, part in enumerate(re.split("([0-9]+)", name))]
 
 
 def _read_sides(game: Game, sides: str | None) -> set[int]:

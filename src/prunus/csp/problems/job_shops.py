@@ -25,6 +25,8 @@ class JobShop(Narrowed):
     With `horizon`, every step ends by then.
     """
 
+    suffixes = (".csv",)
+
     def __init__(
         self, jobs: Sequence[Sequence[tuple[int, int]]], horizon: int | None = None
     ) -> None:

@@ -10,11 +10,19 @@ from prunus.csp.problems.puzzle import Answer, Puzzle
 _WIDEST_BOARD = 40
 
 
+class Queens(Puzzle):
+    """A class of its own, by which its traces know to draw a board."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__(_board)
+        self.size = size
+
+
 def queens(n: int = 8) -> Puzzle:
     """`q[row]` is the column of that row's queen, from 0."""
     if not isinstance(n, Integral) or n < 1:
         raise ValueError(f"n must be a whole number, 1 or more, not {n!r}")
-    model = Puzzle(_board)
+    model = Queens(n)
     q = model.vars("q", n, range(n))
     model.require(all_different(q), name="one queen in a column")
     model.require(all_different(q + range(n)), name="one queen on a rising diagonal")

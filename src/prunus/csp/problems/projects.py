@@ -42,6 +42,8 @@ class Project(Narrowed):
     With `horizon`, every job ends by then.
     """
 
+    suffixes = (".csv",)
+
     def __init__(
         self,
         jobs: Sequence[Job],

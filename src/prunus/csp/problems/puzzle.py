@@ -19,6 +19,9 @@ Answer = Solution | Result
 class Puzzle(Model):
     """A subclass may define `picture`, `draw` and `save`. The command calls them."""
 
+    suffixes: tuple[str, ...] = (".txt",)
+    """Of the files that the workbench has `save` write."""
+
     def __init__(self, draw: Callable[[Answer], str] | None = None) -> None:
         super().__init__()
         self._draw = draw
@@ -32,6 +35,10 @@ class Puzzle(Model):
     def draw(self, solution: Answer, figure: Figure) -> None:
         """Draw the solution on an empty Matplotlib figure."""
         raise NotImplementedError("this kind of problem has no plot")
+
+    @property
+    def has_plot(self) -> bool:
+        return type(self).draw is not Puzzle.draw
 
     def plot(self, solution: Answer, path: PathLike) -> None:
         """Write the drawing as a PNG, SVG or PDF file."""

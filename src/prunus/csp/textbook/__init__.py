@@ -9,13 +9,16 @@ from prunus.csp.textbook.algorithms import (
     min_conflicts,
 )
 from prunus.csp.textbook.steps import Step
+from prunus.csp.textbook.tracing import Trace, trace
 
 __all__ = [
     "Reduction",
     "Step",
+    "Trace",
     "ac3",
     "annealing",
     "backtracking",
     "hill_climbing",
     "min_conflicts",
+    "trace",
 ]

@@ -23,6 +23,7 @@ class Run:
     def __init__(self, model: Model, seconds: float | None) -> None:
         require_model(model)
         self.sign = model._sign
+        self._html_of = model._html_of
         self.proven = False
         """Set by an algorithm that has shown that there is no solution, or no better one."""
 
@@ -67,4 +68,4 @@ class Run:
             conflicts=self._dead_ends,
             seconds=self._budget.spent,
             interrupted=interrupted,
-        )
+        )._drawn_by(self._html_of)

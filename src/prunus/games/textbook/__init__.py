@@ -5,6 +5,7 @@ from prunus.games.textbook.montecarlo import uct
 from prunus.games.textbook.node import STAND_PAT
 from prunus.games.textbook.regret import cfr
 from prunus.games.textbook.steps import Step
+from prunus.games.textbook.tracing import Trace, trace
 from prunus.games.textbook.tree import Branch, Chance, TreeGame
 
 __all__ = [
@@ -12,11 +13,13 @@ __all__ = [
     "Branch",
     "Chance",
     "Step",
+    "Trace",
     "TreeGame",
     "alphabeta",
     "cfr",
     "expectiminimax",
     "maxn",
     "minimax",
+    "trace",
     "uct",
 ]

@@ -5,8 +5,9 @@ The horizon, quiescence and extensions shape the tree, and are in `node`; here i
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 from prunus.games.game import CHANCE, Game
 from prunus.games.result import Result
@@ -40,7 +41,7 @@ def minimax(
     a forced move. `weights` weigh the game's features. `on_step` is called with each `Step`.
     """
     judge = partial(ScoreJudge, weights=weights)
-    return run(_minimax, judge, game, depth, quiescence, extensions, on_step)
+    return run(_minimax, judge, game, depth, quiescence, extensions, Narrator(on_step))
 
 
 def _minimax(node: Node[Score], tell: Narrator) -> Score:
@@ -73,7 +74,7 @@ def alphabeta(
 ) -> Result:
     """Find the value, move and line of `minimax`, skipping the moves that cannot change them."""
     judge = partial(ScoreJudge, weights=weights)
-    return run(_alphabeta, judge, game, depth, quiescence, extensions, on_step)
+    return run(_alphabeta, judge, game, depth, quiescence, extensions, Narrator(on_step))
 
 
 def _alphabeta(
@@ -120,7 +121,7 @@ def expectiminimax(
 ) -> Result:
     """Search as `minimax` does, and value a chance position by the expectation of its events."""
     judge = partial(ScoreJudge, weights=weights)
-    return run(_expectiminimax, judge, game, depth, quiescence, extensions, on_step)
+    return run(_expectiminimax, judge, game, depth, quiescence, extensions, Narrator(on_step))
 
 
 def _expectiminimax(node: Node[Score], tell: Narrator) -> Score:
@@ -157,7 +158,7 @@ def maxn(
     on_step: OnStep | None = None,
 ) -> Result:
     """Search a game with a tuple of payoffs: each player takes the most for themselves."""
-    return run(_maxn, VectorJudge, game, depth, False, extensions, on_step)
+    return run(_maxn, VectorJudge, game, depth, False, extensions, Narrator(on_step))
 
 
 def _maxn(node: Node[Vector], tell: Narrator) -> Vector:
@@ -189,3 +190,11 @@ def _maxn(node: Node[Vector], tell: Narrator) -> Vector:
 def _refuse_chance(node: Node[Score], algorithm: str) -> None:
     if node.player == CHANCE:
         raise ValueError(f"{algorithm} cannot search a chance position: use expectiminimax")
+
+
+WALKS: dict[str, Callable[[Node[Any], Narrator], Any]] = {
+    "minimax": _minimax,
+    "alpha-beta": _alphabeta,
+    "expectiminimax": _expectiminimax,
+    "maxn": _maxn,
+}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import enum
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import islice
 from numbers import Real
@@ -36,6 +36,9 @@ class Ending(enum.Enum):
     HORIZON = enum.auto()
 
 
+Order = Callable[["Node[Any]", list[Move]], list[Move]]
+
+
 @dataclass
 class Search(Generic[V]):
     """What the nodes of one search share: its settings and its tallies."""
@@ -43,6 +46,8 @@ class Search(Generic[V]):
     judge: Judge[V]
     quiescence: bool
     extensions: bool
+    order: Order | None = None
+    keep_time: Callable[[], None] | None = None
 
     nodes: int = 0
     longest: int = 0
@@ -99,6 +104,8 @@ class Node(Generic[V]):
         if move is STAND_PAT:
             search.latest = self.path
             return Node(search, self.game, self.depth, path)
+        if search.keep_time is not None:
+            search.keep_time()
         search.nodes += 1
         search.longest = max(search.longest, len(path))
         search.latest = path
@@ -139,15 +146,18 @@ class Node(Generic[V]):
         elif self.depth <= 0:
             noisy: list[Move] = self._noisy_moves()
             if noisy:
-                self.moves = [STAND_PAT, *noisy]
+                self.moves = [STAND_PAT, *self._in_order(noisy)]
             else:
                 self._estimate()
         elif self.player == CHANCE:
             self._list_events()
         else:
-            self.moves = _listed(self.game.moves(), "moves()")
+            self.moves = self._in_order(_listed(self.game.moves(), "moves()"))
             if not self.moves:
                 raise RulesError("there are no moves, but outcome() is None")
+
+    def _in_order(self, moves: list[Move]) -> list[Move]:
+        return moves if self.search.order is None else self.search.order(self, moves)
 
     def _noisy_moves(self) -> list[Move]:
         followed = self.search.quiescence and self.depth > -MAX_QUIESCENCE

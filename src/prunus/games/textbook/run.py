@@ -15,8 +15,8 @@ from prunus.games.game import Game, Move
 from prunus.games.hidden import refuse_hidden
 from prunus.games.limits import MAX_DEPTH
 from prunus.games.result import Result
-from prunus.games.textbook.node import Node, Search
-from prunus.games.textbook.steps import Narrator, OnStep
+from prunus.games.textbook.node import Node, Order, Search
+from prunus.games.textbook.steps import Narrator
 from prunus.games.textbook.values import Judge, V, in_payoff_units
 
 MOVES_SHOWN = 40
@@ -31,17 +31,20 @@ def run(
     depth: int | None,
     quiescence: bool,
     extensions: bool,
-    on_step: OnStep | None,
+    tell: Narrator,
+    order: Order | None = None,
+    keep_time: Callable[[], None] | None = None,
 ) -> Result:
     _check_game(game)
     refuse_hidden(game, algorithm.__name__.strip("_"))
     _check_depth(depth)
     started = time.perf_counter()
-    search = Search(judge(game), quiescence, extensions)
+    search = Search(judge(game), quiescence, extensions, order, keep_time)
     try:
         with _room_to_recurse():
             root = Node(search, game.copy(), math.inf if depth is None else depth)
-            value = algorithm(root, Narrator(on_step))
+            value = algorithm(root, tell)
+        search.keep_time = None  # Its nodes may outlive it.
     except Exception as error:
         error.add_note(_whereabouts(search.latest))
         raise
@@ -54,7 +57,7 @@ def run(
         nodes=search.nodes,
         seconds=time.perf_counter() - started,
         compiled=False,
-    )
+    )._drawn_by(root.game._html_of)
 
 
 def _check_game(game: object) -> None:

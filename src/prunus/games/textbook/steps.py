@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 from prunus.games.game import CHANCE, Move, Payoff
 from prunus.games.textbook.node import STAND_PAT, Ending, Node
 from prunus.games.textbook.values import WIN, Score, Vector, VectorJudge, in_payoff_units
+from prunus.games.wording import spoken
 
 Kind = Literal["enter", "leaf", "update", "keep", "weigh", "cutoff", "exit"]
 Value = Score | Vector
@@ -207,7 +208,7 @@ def _mover(node: Node[Any]) -> str:
 
 
 def _name(node: Node[Any], move: Move) -> str:
-    return str(node.game.notation(move))
+    return spoken(node.game, move)
 
 
 def _names(node: Node[Any], moves: Sequence[Move], conjunction: str) -> str:

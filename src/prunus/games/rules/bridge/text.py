@@ -6,7 +6,7 @@ from prunus.games.game import legal_moves
 from prunus.games.rules.bridge.cards import NO_TRUMPS, STRAINS, SUITS, each, name_of
 from prunus.games.rules.bridge.rules import DECLARER, DUMMY, PLAYERS, Rules
 
-_SEAT_NAMES = ("North", "East", "South", "West")
+SEAT_NAMES = ("North", "East", "South", "West")
 _STRAIN_NAMES = ("Spades", "Hearts", "Diamonds", "Clubs", "No trumps")
 _ROLES = {DECLARER: "declarer", DUMMY: "dummy"}
 
@@ -24,7 +24,7 @@ def read_move(game: Rules, text: str) -> int:
 
 def picture(game: Rules, strain: int, declarer: int, seen: Container[int]) -> str:
     """`declarer` counts from North. Only the hands of the seats in `seen` are drawn."""
-    names = [_SEAT_NAMES[(declarer + seat) % len(PLAYERS)] for seat in range(len(PLAYERS))]
+    names = [SEAT_NAMES[(declarer + seat) % len(PLAYERS)] for seat in range(len(PLAYERS))]
     lines = [
         f"{_STRAIN_NAMES[strain]} by {names[DECLARER]}, who has taken {game.made} "
         f"with {game.tricks_left} to play"

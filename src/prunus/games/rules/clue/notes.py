@@ -77,7 +77,7 @@ class _Reader:
         self._table = 0
 
     def read(self, notes: str) -> tuple[list[str], list[Fact]]:
-        texts = (line.partition(" #")[0].strip() for line in notes.splitlines())
+        texts = (re.split(r"\s#", line)[0].strip() for line in notes.splitlines())
         lines = [(n, text) for n, text in enumerate(texts, 1) if text and not is_comment(text)]
         if not any(re.match(r"(?i)players\s*:", text) for _, text in lines):
             raise ValueError(

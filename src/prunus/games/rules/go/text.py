@@ -5,13 +5,13 @@ import re
 from prunus.games.rules.go.board import VACANT
 from prunus.games.rules.go.rules import PASS, Rules
 
-_COLUMNS = "ABCDEFGHJKLMNOPQRST"
+COLUMNS = "ABCDEFGHJKLMNOPQRST"
 _MARKS = "XO."
 
 
 def name(game: Rules, move: int) -> str:
     row, column = divmod(move, game.board.stride)
-    return "pass" if move == PASS else f"{_COLUMNS[column - 1]}{row}"
+    return "pass" if move == PASS else f"{COLUMNS[column - 1]}{row}"
 
 
 def read_point(game: Rules, text: str) -> int:
@@ -19,10 +19,10 @@ def read_point(game: Rules, text: str) -> int:
     if word == "PASS":
         return PASS
     parts = re.fullmatch(r"([A-Z])([0-9]{1,2})", word)
-    if not (parts and parts[1] in _COLUMNS[: game.size] and 1 <= int(parts[2]) <= game.size):
+    if not (parts and parts[1] in COLUMNS[: game.size] and 1 <= int(parts[2]) <= game.size):
         corner = name(game, game.board.points[-1])
         raise ValueError(f"{text!r} is no move: give pass, or a point from A1 to {corner}")
-    return int(parts[2]) * game.board.stride + _COLUMNS.index(parts[1]) + 1
+    return int(parts[2]) * game.board.stride + COLUMNS.index(parts[1]) + 1
 
 
 def read_move(game: Rules, text: str) -> int:
@@ -48,7 +48,7 @@ def picture(game: Rules) -> str:
         if 0 <= (at := game.last - first) < game.size:
             cells[at], cells[at + 1] = f"({cells[at][1:]}", f"){cells[at + 1][1:]}"
         lines.append(f"{row:>2}{''.join(cells)}".rstrip())
-    lines.append("   " + " ".join(_COLUMNS[: game.size]))
+    lines.append("   " + " ".join(COLUMNS[: game.size]))
     if game.outcome() is not None:
         return "\n".join([*lines, f"{result(game)}, with komi {game.komi:g}"])
     passed = " after a pass" if game.passes else ""

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from prunus.csp import Model, Solution
+from prunus.csp.model import Model
+from prunus.csp.result import Solution
 
 _MOST_NAMES = 200
 _MOST_ITEMS = 200

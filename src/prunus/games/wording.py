@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import dataclasses
 import random
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from typing import Any
 
-from prunus.games import CHANCE, Game, Result, legal_moves
+from prunus.games.game import CHANCE, Game, Payoff, legal_moves
 from prunus.games.hidden import picture_for
-
-Payoff = float | tuple[float, ...]
+from prunus.games.position import identity
+from prunus.games.result import Result
 
 _LONGEST_PLAYOUT = 1000
 
@@ -47,6 +48,34 @@ def spoken(game: Game, move: Any) -> str:
 def listed(names: Sequence[str]) -> str:
     """Moves in a row, with commas between them where blanks would not tell them apart."""
     return (", " if any(" " in name for name in names) else " ").join(names)
+
+
+def naturally(name: str) -> list[str | int]:
+    """An order in which 9-13 comes before 10-14."""
+    return [int(part) if at % 2 else part for at, part in enumerate(re.split("([0-9]+)", name))]
+
+
+def ending(game: Game, earlier: Iterable[Game], people: set[int]) -> str | None:
+    """How a game between `people` and the engine has ended, if it has."""
+    if (payoff := game.outcome()) is not None:
+        return f"Game over: {_payoff(game, payoff, people)}."
+    # A game that counts its own `recurrences`, as chess does, says in `outcome` when it ends.
+    if game.repetition is not None and not hasattr(game, "recurrences"):
+        position = identity(game)
+        if any(identity(before) == position for before in earlier):
+            return f"Game over by repetition: {_payoff(game, game.repetition, people)}."
+    return None
+
+
+def _payoff(game: Game, payoff: Any, people: set[int]) -> str:
+    if isinstance(payoff, Iterable):
+        return ", ".join(f"player {i} gets {number(part)}" for i, part in enumerate(payoff))
+    if game.players > 2:
+        return f"payoff {number(payoff)} for player 0"
+    words = winner(payoff)
+    if payoff and people in ({0}, {1}):
+        words = "you win" if (payoff > 0) == (people == {0}) else "the engine wins"
+    return f"{words} (payoff {number(payoff)} for player 0)"
 
 
 def move_name(game: Game, result: Result) -> str | None:
@@ -107,7 +136,7 @@ def verdict(game: Game, result: Result, paranoid: bool) -> str:
         meaning += f" in {plies(result.ends_in)}" if meaning and result.ends_in else ""
     if result.proven:
         return f"{value}, proven{meaning}"
-    return f"{value}, not proven ({_effort(result)}){meaning if result.ends_in else ''}"
+    return f"{value}, not proven ({effort(result)}){meaning if result.ends_in else ''}"
 
 
 def _is_average(game: Game, result: Result) -> bool:
@@ -115,7 +144,7 @@ def _is_average(game: Game, result: Result) -> bool:
     return is_sampled or callable(getattr(game, "chances", None))
 
 
-def _effort(result: Result) -> str:
+def effort(result: Result) -> str:
     if result.algorithm == "alpha-beta":
         return f"depth {result.depth}"
     if result.algorithm == "advice":
@@ -133,13 +162,13 @@ def pays_tuples(game: Game) -> bool:
     return game.players > 2
 
 
-def _opening(game: Game, line: tuple[Any, ...], length: int) -> str:
+def opening(game: Game, line: tuple[Any, ...], length: int) -> str:
     return listed(notation(game, line[:length], spoken) + ["..."] * (len(line) > length))
 
 
 def choice(game: Game, result: Result) -> str:
     """One of several lines."""
-    return f"value {worth(result)}: {_opening(game, result.line, 10)}"
+    return f"value {worth(result)}: {opening(game, result.line, 10)}"
 
 
 def _nodes(result: Result) -> str:
@@ -150,20 +179,23 @@ def labelled(rows: Mapping[str, str]) -> list[str]:
     return [f"{label:<8}{text}" for label, text in rows.items() if text]
 
 
-def in_full(game: Game, result: Result, paranoid: bool) -> str:
+def facts(game: Game, result: Result, paranoid: bool = False) -> dict[str, str]:
     no_move = "none: chance is next" if game.outcome() is None else "none: the game is over"
     rate = f" ({result.nodes / result.seconds:,.0f} a second)" if result.seconds >= 0.01 else ""
     work = f"{_nodes(result)} in {result.seconds:.2f} s{rate}, "
     work += "compiled" if result.compiled else "interpreted"
-    rows = {
+    return {
         "move": move_name(game, result) or no_move,
         "value": verdict(game, result, paranoid),
-        "line": _opening(game, result.line, 30),
-        "search": f"{_effort(result)}, "
+        "line": opening(game, result.line, 30),
+        "search": f"{effort(result)}, "
         + (f"{result.seconds:.2f} s" if result.algorithm == "advice" else work)
         + (", interrupted" if result.interrupted else ""),
     }
-    table = labelled(rows)
+
+
+def in_full(game: Game, result: Result, paranoid: bool) -> str:
+    table = labelled(facts(game, result, paranoid))
     table[-1:-1] = [f"{'or':<8}{choice(game, other)}" for other in result.alternatives]
     return "\n".join([picture_for(game, game.player), "", *table])
 
@@ -171,15 +203,14 @@ def in_full(game: Game, result: Result, paranoid: bool) -> str:
 def in_one_line(game: Game, result: Result) -> str:
     return (
         f"move {move_name(game, result) or 'none'}, value {worth(result)}, "
-        f"{'proven' if result.proven else 'not proven'}, {_effort(result)}, "
+        f"{'proven' if result.proven else 'not proven'}, {effort(result)}, "
         f"{_nodes(result)}, {result.seconds:.2f} s"
         + (", interrupted" if result.interrupted else "")
     )
 
 
 def so_far(game: Game, result: Result) -> str:
-    line = _opening(game, result.line, 10)
+    line = opening(game, result.line, 10)
     return (
-        f"{result.seconds:.1f} s  {_nodes(result)}  {_effort(result)}  "
-        f"value {worth(result)}  {line}"
+        f"{result.seconds:.1f} s  {_nodes(result)}  {effort(result)}  value {worth(result)}  {line}"
     ).rstrip()

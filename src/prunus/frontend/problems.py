@@ -12,11 +12,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from prunus.cli.errors import BadInput
-from prunus.cli.scripts import import_script
-from prunus.cli.settings import construct, read_settings
 from prunus.csp import Model
 from prunus.csp.problems import BUNDLED, cryptarithm, sudoku
+from prunus.frontend.errors import BadInput
+from prunus.frontend.scripts import import_script
+from prunus.frontend.settings import construct, read_settings
 
 Source = Model | Callable[..., Any]
 """A model, or what makes one."""
@@ -42,7 +42,7 @@ def load(problem: str, settings: list[str] | None, format: str | None) -> Iterat
         reader = partial(read_all, problem, format)
         models = reader(**read_settings(reader, settings))
     else:
-        models = [_made(problem, settings)]
+        models = [made(_find(problem, bool(settings)), problem, settings)]
     return (Loaded(model, problem, shlex.join(words)) for model in models)
 
 
@@ -52,8 +52,7 @@ def _is_data_file(problem: str) -> bool:
     return problem == "-" or _exists(problem)
 
 
-def _made(problem: str, settings: list[str]) -> Model:
-    source = _find(problem, bool(settings))
+def made(source: Source, problem: str, settings: list[str]) -> Model:
     if not isinstance(source, Model):
         model = construct(source, read_settings(source, settings))
         if not isinstance(model, Model):
@@ -70,7 +69,7 @@ def _find(problem: str, has_settings: bool) -> Source:
         return BUNDLED[problem.lower()]
     if script := re.fullmatch(r"(.+\.py)(?::(.*))?", problem):
         file, wanted = script.groups()
-        return _in_script(file, wanted, has_settings)
+        return source_in(import_script(Path(file)), file, wanted, has_settings)
     if "=" in problem:
         return cryptarithm(problem)
     if _is_like_sudoku(problem):
@@ -96,8 +95,7 @@ def _exists(name: str) -> bool:
         return False
 
 
-def _in_script(file: str, wanted: str | None, has_settings: bool) -> Source:
-    module = import_script(Path(file))
+def source_in(module: ModuleType, file: str, wanted: str | None, has_settings: bool) -> Source:
     models = {name: value for name, value in vars(module).items() if isinstance(value, Model)}
     makers = _makers(module)
     if wanted:

@@ -7,7 +7,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from prunus.cli.errors import BadInput, user_frames
+from prunus.frontend.errors import BadInput, user_frames
 
 T = TypeVar("T")
 

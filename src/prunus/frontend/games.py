@@ -1,14 +1,17 @@
-"""From `GAME` to a class."""
+"""From `GAME` to a class, and from a text to a position."""
 
 from __future__ import annotations
 
 import re
 from pathlib import Path
+from types import ModuleType
 
-from prunus.cli.errors import BadInput
-from prunus.cli.scripts import import_script
+from prunus.frontend.errors import BadInput, user_frames
+from prunus.frontend.scripts import import_script
 from prunus.games import Game
 from prunus.games.rules import BUNDLED
+
+_READERS = ("setup", "read_move")
 
 
 def find_class(name: str) -> type[Game]:
@@ -22,12 +25,19 @@ def find_class(name: str) -> type[Game]:
             f"there is no game {name!r}. Give file.py[:Class] or one of {', '.join(BUNDLED)}.{hint}"
         )
     file, wanted = script.groups()
-    module = import_script(Path(file))
-    classes = {
+    return class_in(import_script(Path(file)), file, wanted)
+
+
+def games_of(module: ModuleType) -> dict[str, type[Game]]:
+    return {
         label: value
         for label, value in vars(module).items()
         if isinstance(value, type) and issubclass(value, Game) and value is not Game
     }
+
+
+def class_in(module: ModuleType, file: str, wanted: str | None) -> type[Game]:
+    classes = games_of(module)
     if wanted in classes:
         return classes[wanted]
     if not classes:
@@ -45,3 +55,19 @@ def find_class(name: str) -> type[Game]:
 
 def _is_complete(cls: type[Game]) -> bool:
     return all(getattr(cls, m) is not getattr(Game, m) for m in ("moves", "play", "outcome"))
+
+
+def set_up(game: Game, text: str, source: str) -> None:
+    if text.strip():
+        try:
+            game.setup(text)
+        except ValueError as error:
+            if not is_refusal(error):
+                raise
+            raise BadInput(f"{source} {text!r}: {error}") from None
+
+
+def is_refusal(error: Exception) -> bool:
+    """Whether the game turned the text down, as opposed to failing in its rules."""
+    frames = user_frames(error)
+    return isinstance(error, ValueError) and not (frames and frames[0].name not in _READERS)

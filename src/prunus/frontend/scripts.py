@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from types import CodeType, ModuleType
 
-from prunus.cli.errors import BadInput
+from prunus.frontend.errors import BadInput
 
 
 class _SourceOnly(machinery.SourceFileLoader):

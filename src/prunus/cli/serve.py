@@ -1,0 +1,51 @@
+"""`prunus serve`."""
+
+import os
+import sys
+import threading
+from importlib.util import find_spec
+from typing import Annotated
+
+from typer import Argument, Option
+
+from prunus.cli.game.options import WeightsName
+from prunus.cli.options import Settings
+from prunus.cli.output import running
+from prunus.frontend.errors import BadInput
+
+
+def serve(
+    file: Annotated[
+        str | None, Argument(metavar="[FILE]", help="Your game or model, as file.py[:name].")
+    ] = None,
+    port: Annotated[
+        int | None, Option(metavar="P", min=0, max=65535, help="0 takes any that is free.")
+    ] = None,
+    settings: Settings = None,
+    weights: WeightsName = None,
+    browser: Annotated[bool, Option(help="Open the page, if this runs in a terminal.")] = True,
+) -> None:
+    """Play and watch the searches think, on a local page."""
+    with running():
+        if not (find_spec("fastapi") and find_spec("uvicorn")):
+            raise BadInput('the workbench needs FastAPI: pip install ".[web]" in a clone of Prunus')
+        from prunus.web import server
+        from prunus.web.script import Script
+
+        if file is None and (settings or weights):
+            raise BadInput("--set and --weights are for your own file; the page has settings too")
+
+        def announce(address: str) -> None:
+            print(f"The workbench is at {address} until you press Ctrl-C.", flush=True)
+            if browser and sys.stdout.isatty() and _has_screen():
+                import webbrowser
+
+                threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+
+        script = None if file is None else Script.named(file, settings or [], weights)
+        server.serve(script, port, announce)
+
+
+def _has_screen() -> bool:
+    """Without one, `webbrowser` would start a text browser in this terminal."""
+    return sys.platform != "linux" or bool({"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ))

@@ -1,0 +1,1 @@
+"""Solutions, constraint graphs and the steps of the textbook algorithms, drawn."""

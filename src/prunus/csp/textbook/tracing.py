@@ -1,0 +1,98 @@
+"""A run of an algorithm, kept to be looked at."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+from prunus.csp.budget import Stopped
+from prunus.csp.model import Model
+from prunus.csp.pictures.network import NetworkScene
+from prunus.csp.pictures.queens import MOST_QUEENS, QueensScene
+from prunus.csp.pictures.scene import Moment, Scene
+from prunus.csp.problems.n_queens import Queens
+from prunus.csp.result import Result
+from prunus.csp.textbook import algorithms
+from prunus.csp.textbook.algorithms import Reduction
+from prunus.csp.textbook.drawing import film_of
+from prunus.csp.textbook.run import require_model
+from prunus.csp.textbook.steps import Step
+from prunus.drawing import notebook
+from prunus.drawing.film import Caption, Film, step_index
+
+MOST_STEPS = 5000
+
+_ALGORITHMS: dict[str, Callable[..., Result | Reduction]] = {
+    "ac3": algorithms.ac3,
+    "backtracking": algorithms.backtracking,
+    "min-conflicts": algorithms.min_conflicts,
+    "hill-climbing": algorithms.hill_climbing,
+    "annealing": algorithms.annealing,
+}
+
+
+class Trace:
+    """The `steps` and the `result` of one run, and the model as it stands at any step."""
+
+    def __init__(
+        self, algorithm: str, steps: list[Step], result: Result | Reduction, scene: Scene
+    ) -> None:
+        """Use `trace`."""
+        self.algorithm, self.steps, self.result, self._scene = (
+            algorithm,
+            tuple(steps),
+            result,
+            scene,
+        )
+
+    def to_svg(self, step: int = -1) -> str:
+        """The model after a step, by default the last, above that step's sentence."""
+        captions = self._film.captions
+        index = step_index(step, len(captions))
+        return str(self._film.still(index).captioned(captions[index].sentence).standalone())
+
+    @cached_property
+    def _film(self) -> Film:
+        if self.steps:
+            return film_of(self.steps, self._scene, self.algorithm)
+        film = Film(self._scene.backdrop, [])
+        for slot in self._scene.slots(Moment()):
+            film.show(*slot)
+        film.end_step(Caption("It took no step."))
+        return film
+
+    def _repr_html_(self) -> str:
+        return notebook.player(self._film)
+
+    def __repr__(self) -> str:
+        return f"<Trace of {self.algorithm}: {len(self.steps):,} steps, {self.result.status}>"
+
+
+def trace(model: Model, algorithm: str = "ac3", *, seconds: float = 10, **options: Any) -> Trace:
+    """Run "ac3", "backtracking", "min-conflicts", "hill-climbing" or "annealing" with `options`.
+
+    It stops after 5,000 steps or `seconds`, as it would if time ran out.
+    """
+    require_model(model)
+    if (name := algorithm.replace("_", "-")) not in _ALGORITHMS:
+        raise ValueError(
+            f"the algorithm must be one of {', '.join(_ALGORITHMS)}, not {algorithm!r}"
+        )
+    if name == "annealing":
+        options.setdefault("steps", MOST_STEPS - 2)  # It must cool in time, and start and end.
+    scene, steps = _scene_of(model), list[Step]()
+
+    def keep(step: Step) -> None:
+        if len(steps) == MOST_STEPS:
+            raise Stopped
+        steps.append(step)
+
+    result = _ALGORITHMS[name](model, seconds=seconds, on_step=keep, **options)
+    return Trace(name, steps, result, scene)
+
+
+def _scene_of(model: Model) -> Scene:
+    if isinstance(model, Queens) and len(model._variables) == model.size <= MOST_QUEENS:
+        return QueensScene(model.size)
+    return NetworkScene(model.graph())

@@ -1,0 +1,1 @@
+"""What the command and the workbench share: users' files, their settings, and errors in words."""

@@ -1,0 +1,39 @@
+"""What there is to choose from."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from prunus.csp.formats import FORMATS
+from prunus.frontend.errors import message_of
+from prunus.frontend.games import games_of
+from prunus.games.rules import BUNDLED
+from prunus.web import limits
+from prunus.web.jobs.job import Answer, Job
+from prunus.web.jobs.own import Own
+from prunus.web.requests import Catalogue
+
+_TITLES = {"tictactoe": "Tic-tac-toe", "connect4": "Connect Four", "matrix": "Matrix game"}
+_TITLES |= {"kuhn": "Kuhn poker", "leduc": "Leduc poker"}
+_HIDDEN = ("bridge", "clue", "kuhn", "leduc", "matrix")
+"""They have no tree to show. To ask each class would import them all."""
+
+
+def run(job: Job, request: Catalogue) -> Answer:
+    return {
+        "games": {name: _TITLES.get(name, name.title()) for name in BUNDLED},
+        "own": _described(job.own) if job.own.is_given else None,
+        "hidden": _HIDDEN,
+        "formats": FORMATS,
+        "mostUploadBytes": limits.MOST_UPLOAD_BYTES,
+    }
+
+
+def _described(own: Own) -> Answer:
+    name, wanted = Path(own.script.path).name, own.script.wanted
+    try:
+        games = games_of(own.module)
+    except Exception as error:
+        return {"name": name, "kind": None, "error": message_of(error)}
+    is_game = bool(games) and (wanted in games or wanted not in vars(own.module))
+    return {"name": name, "kind": "game" if is_game else "model", "error": None}

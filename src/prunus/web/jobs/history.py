@@ -1,0 +1,95 @@
+"""A game so far. The page keeps its plies, so every job begins by replaying them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from typing import Any
+
+from prunus.frontend.errors import BadInput
+from prunus.frontend.games import class_in, set_up
+from prunus.frontend.settings import construct, read_settings
+from prunus.games import CHANCE, Game, wording
+from prunus.games.contract import require_game
+from prunus.games.evaluation.naming import named
+from prunus.games.game import Move, after
+from prunus.games.hidden import is_evident
+from prunus.games.position import describe
+from prunus.games.rules import BUNDLED
+from prunus.web import limits
+from prunus.web.jobs.own import Own, as_flags, defaults_of
+from prunus.web.requests import OWN, Ply, Position
+
+
+class History:
+    """It ends before the first ply that the rules, since an edit, no longer allow."""
+
+    def __init__(self, position: Position, own: Own) -> None:
+        flags, self._weights = [], None
+        if position.game == OWN:
+            cls = class_in(own.module, own.script.path, own.script.wanted)
+            flags, self._weights = own.script.settings, own.script.weights
+        elif position.game in BUNDLED:
+            cls = BUNDLED[position.game]
+        else:
+            raise BadInput(f"there is no game {position.game!r}")
+        self.defaults = defaults_of(cls, flags)
+        self.game = construct(cls, read_settings(cls, flags + as_flags(position.settings)))
+        require_game(self.game)
+        set_up(self.game, position.start, "the position")
+        self.plies: list[Ply] = []
+        self.earlier: list[tuple[Game, Move]] = []
+        for ply in position.plies:
+            if (index := self._index_of(ply)) is None:
+                break
+            self._advance(self.move_at(index), ply.model_copy(update={"index": index}))
+
+    @property
+    def weights(self) -> Sequence[float] | None:
+        return None if self._weights is None else named(self._weights, self.game)
+
+    def move_at(self, index: int) -> Move:
+        for move in islice(self._choices(), index, None):
+            return move
+        raise BadInput(f"there is no move number {index} here")
+
+    def index_of(self, move: Move) -> int:
+        """An object that `moves` makes afresh is equal only by its description."""
+        for same in (lambda other: other == move, lambda other: describe(other) == describe(move)):
+            for index, other in enumerate(self._choices()):
+                if same(other):
+                    return index
+        raise BadInput(f"{move!r} is not among the legal moves")
+
+    def play(self, move: Move, people: set[int]) -> None:
+        if len(self.plies) >= limits.MOST_PLIES:
+            raise BadInput(f"the game has reached {limits.MOST_PLIES:,} plies, the limit")
+        game, index = self.game, self.index_of(move)
+        move = self.move_at(index)
+        is_seen = all(is_evident(game, move, person) for person in people)
+        shown = wording.spoken(game, move) if is_seen else None
+        self._advance(
+            move, Ply(index=index, name=self._name(move), player=game.player, shown=shown)
+        )
+
+    def _advance(self, move: Move, ply: Ply) -> None:
+        self.earlier.append((self.game, move))
+        self.game = after(self.game, move)
+        self.plies.append(ply)
+
+    def _choices(self) -> Iterable[Move]:
+        game: Any = self.game
+        if game.outcome() is not None:
+            return ()
+        return (event for event, _ in game.chances()) if game.player == CHANCE else game.moves()
+
+    def _name(self, move: Move) -> str:
+        return re.sub("at0x[0-9a-f]+", "", str(self.game.notation(move)))
+
+    def _index_of(self, ply: Ply) -> int | None:
+        if self.game.player != ply.player:
+            return None
+        if [ply.name] == list(map(self._name, islice(self._choices(), ply.index, ply.index + 1))):
+            return ply.index
+        return next((at for at, m in enumerate(self._choices()) if self._name(m) == ply.name), None)

@@ -1,0 +1,70 @@
+"""From the page's choice to a model. An upload goes to the file readers, and is never run."""
+
+from __future__ import annotations
+
+import base64
+import binascii
+import warnings
+from functools import partial
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from prunus.csp import Model
+from prunus.csp.formats import FormatError, read_all
+from prunus.csp.problems import BUNDLED
+from prunus.frontend.errors import BadInput
+from prunus.frontend.problems import made, source_in
+from prunus.frontend.settings import read_settings
+from prunus.web import limits
+from prunus.web.jobs.own import Own, as_flags, defaults_of
+from prunus.web.requests import OWN, Problem, Upload
+
+
+def model_of(problem: Problem, own: Own) -> tuple[Model, dict[str, str]]:
+    """A model of its own for each job, and the settings that it takes."""
+    name, flags, given = problem.source, as_flags(problem.settings), []
+    if isinstance(name, Upload):
+        return _read(name.name, _decoded(name), name.format, flags), {}
+    samples = {sample.name: sample for sample in files("prunus.web").joinpath("samples").iterdir()}
+    if name in samples:
+        return _read(name, samples[name].read_bytes(), None, flags), {}
+    if name == OWN:
+        script, given = own.script, own.script.settings
+        source = source_in(own.load(), script.path, script.wanted, bool(given + flags))
+    elif name in BUNDLED:
+        source = BUNDLED[name]
+    else:
+        raise BadInput(f"there is no problem {name!r}")
+    defaults = {} if isinstance(source, Model) else defaults_of(source, given)
+    return made(source, name, given + flags), defaults
+
+
+def _decoded(upload: Upload) -> bytes:
+    if upload.name.lower().endswith(".py"):
+        raise BadInput(f"uploaded code is never run. To use it, start: prunus serve {upload.name}")
+    try:
+        data = base64.b64decode(upload.data, validate=True)
+    except binascii.Error:
+        raise BadInput("the upload is not Base64") from None
+    if len(data) > limits.MOST_UPLOAD_BYTES:
+        raise BadInput(f"a file may have {limits.MOST_UPLOAD_BYTES >> 20} MiB at most")
+    return data
+
+
+def _read(name: str, data: bytes, format: str | None, flags: list[str]) -> Model:
+    """The user's name for the file is only ever shown, and is no part of a path."""
+    with TemporaryDirectory() as folder, warnings.catch_warnings(record=True) as heard:
+        (path := Path(folder, "upload")).write_bytes(data)
+        reader = partial(read_all, path, format)
+        try:
+            models = reader(**read_settings(reader, flags))
+            first, has_more = next(models), next(models, None) is not None
+        except FormatError as error:
+            raise BadInput(
+                str(error).replace(str(path), name).replace("--format", "Format")
+            ) from None
+    notes = [str(each.message).replace(str(path), name) for each in heard]
+    for note in notes + [f"{name} holds several problems, and this is the first"] * has_more:
+        warnings.warn(note, stacklevel=1)
+    return first
