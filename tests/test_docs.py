@@ -37,6 +37,7 @@ def test_examples(script):
         "docs/go.md",
         "docs/bridge.md",
         "docs/deduction.md",
+        "docs/pictures.md",
         "docs/chess.md",
         "docs/matches.md",
         "docs/textbook.md",

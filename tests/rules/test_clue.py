@@ -98,3 +98,7 @@ def test_players_deduce_the_envelope_from_their_own_view(players):
         assert move == best_move(resampled(game, game.player, Dealer(0)), seed=1).move
         game.play(move)
     assert sum(game.outcome()) == 1 and not any(game.accusations) and game.count < 12 * players
+
+
+def test_a_comment_may_follow_any_blank():
+    assert deduce("players: Ann Bob\u00a0# Bob is late") == deduce("players: Ann Bob")

@@ -36,7 +36,7 @@ class Worker:
         self._folder = TemporaryDirectory(prefix="prunus-")
         self._process = asyncio.ensure_future(
             asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", "prunus.web.worker"),
+                *(sys.executable, "-P", "-c", "from prunus.web.worker import main; main()"),
                 json.dumps(script and asdict(script)),
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.PIPE,

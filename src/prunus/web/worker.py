@@ -67,7 +67,3 @@ def _do(job: Job, order: Any) -> None:
             job.tell(error="It was stopped before it had an answer.")
         except (Exception, SystemExit) as error:
             job.tell(error=message_of(error))
-
-
-if __name__ == "__main__":
-    main()

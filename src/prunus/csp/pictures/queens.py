@@ -59,7 +59,10 @@ class QueensScene:
         if moment.variable is not None:
             row = self._rows[moment.variable]
             lit = [svg.box("spot last", self.place(moment.variable), _ACROSS, side)]
-            lit += [svg.box("halo", self._centre(row, at), side, side) for at in moment.values]
+            lit += [
+                svg.box("spot picked hinted", self._centre(row, at), side, side)
+                for at in moment.values
+            ]
         yield _HALO, "halo", svg.joined(lit)
 
     def _crosses(self, row: int, columns: list[int]) -> svg.Markup:

@@ -109,7 +109,10 @@ class BackgammonBoard(Board):
         parts = [svg.circle(_COLOURS[side], place, _CHECKER) for place in places]
         if count > _STACK:
             parts.append(svg.text("on-dark" if side else "on-light", places[-1], count, 15))
-        return [*parts, self.spot(name, (x, _level(way, _TALL / 2)), _POINT + 2, _TALL + 4, 6)]
+        middle = x, _level(way, _TALL / 2)
+        if name in self.view.ahead and len(self.view.clicks) in self.dotted and count > 2:
+            parts.append(svg.circle("dot", middle, _POINT / 7))  # The stack hides the spot's own.
+        return [self.spot(name, middle, _POINT + 2, _TALL + 4, 6), *parts]
 
     def _tray(self, side: int, count: int, x: float, way: int) -> list[Markup]:
         middle = x, _level(way, _TALL / 2)

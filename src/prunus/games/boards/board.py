@@ -25,6 +25,8 @@ class View:
     clicks: Route = ()
     last: Route = ()
     hinted: Route = ()
+    event: Move | None = None
+    """The chance event that led here, if the viewer saw it."""
     ahead: frozenset[str] = frozenset()
     """The spots that continue the clicks."""
     afresh: frozenset[str] = frozenset()

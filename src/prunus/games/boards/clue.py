@@ -9,10 +9,15 @@ from prunus.games.boards.board import Board, Route
 from prunus.games.game import Move
 from prunus.games.rules.clue import text
 from prunus.games.rules.clue.cards import GROUPS, KINDS, NAMES
-from prunus.games.rules.clue.rules import SHOW
+from prunus.games.rules.clue.rules import DONE, SHOW, SUGGEST
 
-_COLUMN, _ROW, _LINE, _LINES_SHOWN = 190, 34, 19, 8
+_COLUMN, _ROW, _LINE = 190, 34, 19
 _VERBS = ("suggest", "accuse", "done")
+_PROMPTS = {
+    SUGGEST: "Click suggest, and then a suspect, a weapon and a room.",
+    SHOW: "Click the card to show.",
+    DONE: "Click done, or accuse.",
+}
 
 
 class ClueBoard(Board):
@@ -32,10 +37,13 @@ class ClueBoard(Board):
             for row, card in enumerate(cards):
                 parts += self._button(NAMES[card], (x, (row + 2.5) * _ROW), self._holder(card))
         top = (max(map(len, GROUPS)) + 2.6) * _ROW
-        story = text.picture(game, viewer).splitlines()[1:][-_LINES_SHOWN:]
+        is_asked = viewer == game.player and game.outcome() is None
+        story = [_PROMPTS[game.phase] if is_asked else "", *reversed(text.story(game, viewer))]
         for row, words in enumerate(story):
-            parts.append(svg.text("", (6, top + row * _LINE), words, 12, "start"))
-        return self.picture(len(KINDS) * _COLUMN, top + _LINES_SHOWN * _LINE, parts)
+            parts.append(
+                svg.text("" if row else "strong", (6, top + row * _LINE), words, 12, "start")
+            )
+        return self.picture(len(KINDS) * _COLUMN, top + len(story) * _LINE, parts)
 
     def _holder(self, card: int) -> str:
         """Only what the viewer has seen. The deducing is left to them."""

@@ -8,6 +8,7 @@ from prunus.drawing import markup as svg
 from prunus.drawing.markup import Markup, Point
 from prunus.drawing.picture import Picture
 from prunus.games.boards.board import Board, Route
+from prunus.games.boards.parts import die
 from prunus.games.game import Move
 
 _PIT = 76
@@ -103,4 +104,6 @@ class PigBoard(Board):
                 svg.rect("halo", 20, y + 16, hoped, 24, 5) if stake else Markup(),
                 svg.rect(look, 20, y + 16, banked, 24, 5),
             ]
-        return self.picture(length + 40, 184, parts)
+        if self.view.event is not None:
+            parts.append(die(self.view.event, (20 + length / 2, 212), 56))
+        return self.picture(length + 40, 250, parts)

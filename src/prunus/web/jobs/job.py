@@ -6,11 +6,12 @@ import _thread
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from prunus.web.jobs.own import Own
 
 Answer = dict[str, Any]
+T = TypeVar("T")
 
 _POLL = 0.05
 
@@ -24,6 +25,22 @@ class Job:
 
     def stop(self) -> None:
         self.is_stopped = True
+
+    def follow(self, search: Callable[..., T], show: Callable[[T], None]) -> T:
+        """Run a search that takes `progress`. Stopped between two phases, it keeps the last word."""
+        heard: list[T] = []
+
+        def progress(result: T) -> None:
+            heard[:] = [result]
+            show(result)
+
+        try:
+            with self.stoppable():
+                return search(progress=progress)
+        except KeyboardInterrupt:
+            if not heard:
+                raise
+            return heard[0]
 
     @contextmanager
     def stoppable(self) -> Iterator[None]:

@@ -6,6 +6,7 @@ import base64
 import json
 import time
 import warnings
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -37,8 +38,7 @@ def run(job: Job, request: Solve) -> Answer:
             job.tell(progress={"words": "Searching", "facts": facts, "chart": bounds.chart()})
             due = time.monotonic() + _INTERVAL
 
-    with job.stoppable():
-        result = model.solve(seconds=request.seconds, progress=progress)
+    result = job.follow(partial(model.solve, seconds=request.seconds), progress)
     bounds.add(result)
     answer: Answer = {
         "status": result.status,
@@ -101,13 +101,16 @@ class _Bounds:
             self._proven += [] if result.bound is None else [(result.seconds, result.bound)]
 
     def chart(self) -> str | None:
-        if not self._found:
+        if len({value for _, value in self._found + self._proven}) < 2:
             return None
-        chart = Chart(_WIDTH, _HEIGHT, self._found + self._proven)
+        # An early bound can be so loose that the rest would be a flat line.
+        reach = abs(self._found[0][1] - self._proven[-1][1]) if self._proven else 0
+        proven = [each for each in self._proven if abs(each[1] - self._proven[-1][1]) <= reach]
+        chart = Chart(_WIDTH, _HEIGHT, self._found + proven)
         parts = [chart.axes("seconds", "objective")]
         curves = (
             (self._found, "", "second", "best found"),
-            (self._proven, "bound", "first", "bound"),
+            (proven, "bound", "first", "bound"),
         )
         for number, (points, look, colour, name) in enumerate(curves):
             if points:

@@ -90,6 +90,8 @@ class _Table:
         buttons = [(wording.spoken(game, m), history.index_of(m)) for m in offered[:_MOST_LISTED]]
         names = [wording.spoken(game, m) for m in islice(game.moves(), _MOST_LISTED * is_theirs)]
         board.view.last = self._last_route(board.view.viewer)
+        if history.plies and history.plies[-1].player == CHANCE and history.plies[-1].shown:
+            board.view.event = history.earlier[-1][1]
         if hint is not None:
             with suppress(BadInput):
                 board.view.hinted = board.route(history.move_at(hint))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import random
 import time
+from functools import partial
 from typing import Any
 
 from prunus.frontend.errors import BadInput
@@ -34,14 +35,11 @@ def run(job: Job, request: Think) -> Answer:
 
     searcher = Searcher(weights=history.weights)
     searcher.prepare(game)
-    with job.stoppable():
-        result = searcher.best_move(
-            game,
-            seconds=request.seconds,
-            nodes=request.nodes,
-            seed=random.getrandbits(32),
-            progress=progress,
-        )
+    seed = random.getrandbits(32)
+    search = partial(
+        searcher.best_move, game, seconds=request.seconds, nodes=request.nodes, seed=seed
+    )
+    result = job.follow(search, progress)
     if result.move is None:
         raise BadInput("no player is to move")
     return _thought(game, result) | {"index": history.index_of(result.move)}
@@ -49,7 +47,7 @@ def run(job: Job, request: Think) -> Answer:
 
 def _thought(game: Any, result: Result) -> Answer:
     board = board_of(game, View())
-    facts = {"search": wording.effort(result), "time": f"{result.seconds:.1f} s"}
+    facts = {"depth": str(result.depth or ""), "time": f"{result.seconds:.1f} s"}
     if result.nodes:
         facts["nodes"] = f"{result.nodes:,}" + ", interpreted" * (not result.compiled)
     return {

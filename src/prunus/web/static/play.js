@@ -74,7 +74,9 @@ function act(request) {
 async function update(request) {
   const asked = epoch;
   messages.clear("error");
+  board.holder.ariaBusy = true;
   const answer = await tableLane.run("table", { position, people: people(), hint: hint?.index, ...request });
+  board.holder.ariaBusy = tableLane.isBusy;
   if (asked !== epoch) return;
   if (!answer) return isOurs() || say("The game cannot go on");
   const hasMoved = answer.plies.length !== position.plies.length;
@@ -212,4 +214,6 @@ button.pause.onclick = () => {
   isPaused = !isPaused;
   resume(position.plies);
 };
-section.onkeydown = ({ key }) => key === "Escape" && table?.clicks.length && act(() => ({}));
+addEventListener("keydown", ({ key }) => {
+  if (key === "Escape" && table?.clicks.length) act(() => ({}));
+});

@@ -48,7 +48,7 @@ export class Stepper {
     this.width = Number(this.stage.firstChild.getAttribute("width"));
     this.stage.style.setProperty("--width", `${this.width}px`);
     this.stage.style.setProperty("--widest", `${this.width * (this.stage.firstChild.getAttribute("height") > 420 ? 1 : ENLARGEMENT)}px`);
-    this.fit.checked = (this.stage.clientWidth || Infinity) >= this.width * LEAST_LEGIBLE;
+    this.fit.checked = (this.stage.clientWidth || innerWidth) >= this.width * LEAST_LEGIBLE;
     this.find(".code").replaceChildren(...film.code.map((line) => make("li", {}, line)));
     this.find(".summary").textContent = `${capitalised(summary)}.`;
     offerFiles(this.find(".downloads"), files);

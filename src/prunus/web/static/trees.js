@@ -66,7 +66,7 @@ function showCounts({ rows }) {
     make("thead", {}, make("tr", {}, ...heads.map((head) => make("th", {}, head)))),
     make("tbody", {}, ...rows.map((row) => make("tr", {}, make("th", { scope: "row" }, title(row)), ...row.counts.map(cell)))),
   );
-  comparison.hidden = false;
+  comparison.hidden = rows.length === 1 && rows[0].counts.length === 1;
 }
 
 form.onsubmit = (event) => {

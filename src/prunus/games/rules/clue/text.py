@@ -35,12 +35,22 @@ def read_move(game: Rules, text: str) -> Move:
 
 
 def picture(game: Rules, player: int | None) -> str:
-    holders = [f"player {seat}" for seat in range(game.players)] + ["envelope"]
+    holders = _holders(game)
     lines = [
         f"{name}: {' '.join(names_of(hand))}".rstrip()
         for seat, (name, hand) in enumerate(zip(holders, game.hands, strict=True))
         if player in (seat, None)
     ]
+    prompt = [_PROMPTS[game.phase]] * (player == game.player)
+    return "\n".join(lines + story(game, player) + prompt)
+
+
+def _holders(game: Rules) -> list[str]:
+    return [f"player {seat}" for seat in range(game.players)] + ["envelope"]
+
+
+def story(game: Rules, player: int | None) -> list[str]:
+    holders, lines = _holders(game), []
     for at in range(game.count):
         card = game.shown[at] if player is None else game.card_seen(player, at)
         answer = f"{holders[game.refuters[at]]} shows {' '.join(names_of(card)) or 'a card'}"
@@ -49,4 +59,4 @@ def picture(game: Rules, player: int | None) -> str:
         lines.append(f"{holders[game.askers[at]]} suggests {asked}: {answer}")
     for name, theory in zip(holders, game.accusations, strict=False):
         lines += [f"{name} accuses {' '.join(names_of(theory))}, wrongly"] * (theory != 0)
-    return "\n".join(lines + [_PROMPTS[game.phase]] * (player == game.player))
+    return lines
