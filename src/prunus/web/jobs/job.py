@@ -27,7 +27,7 @@ class Job:
         self.is_stopped = True
 
     def follow(self, search: Callable[..., T], show: Callable[[T], None]) -> T:
-        """Run a search that takes `progress`. Stopped between two phases, it keeps the last word."""
+        """Run a search that takes `progress`. If stopped between phases, keep its last word."""
         heard: list[T] = []
 
         def progress(result: T) -> None:
