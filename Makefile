@@ -1,30 +1,41 @@
 PYTHON ?= python3
+PYTHONS ?= $(PYTHON)
+SECONDS ?= 60
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench fuzz installs
 
 demo: .venv/base
 	$(BIN)/prunus game solve examples/nim.py
 	$(BIN)/prunus csp solve SEND+MORE=MONEY
 
 test: .venv/dev
+	$(BIN)/prunus compile
 	$(BIN)/pytest -q -n 2
 
 lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 # Needs PRUNUS_DATA. ONLY="kalah startup" picks some of the benchmarks.
 bench: .venv/bench
 	$(BIN)/python -m compileall -q src
 	$(BIN)/python -m benchmarks $(ONLY)
 
+fuzz: .venv/dev .venv/fuzz
+	PRUNUS_PROGRAMS=$$((10 * $(SECONDS))) $(BIN)/pytest -q --timeout 0 tests/compiler/test_random.py
+	cd tests && ../$(BIN)/python -m fuzzing $(SECONDS)
+
+installs:
+	tests/installs.sh $(PYTHONS)
+
 .venv/base: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install -q -e .
 	touch $@
 
-.venv/dev .venv/bench: .venv/base
+.venv/dev .venv/bench .venv/fuzz: .venv/base
 	$(BIN)/python -m pip install -q -e ".[$(@F)]"
 	touch $@

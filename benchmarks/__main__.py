@@ -6,19 +6,26 @@ import platform
 import sys
 from importlib.metadata import version
 
-GAMES = ["kalah", "connect4", "threads", "chess", "stockfish", "techniques", "othello", "checkers"]
+GAMES = ["kalah", "connect4", "threads", "othello", "checkers"]
+CHESS = ["chess", "stockfish", "glaurung", "techniques"]
 CONSTRAINTS = ["gecode", "tuning", "jobshop", "instances", "roster", "million"]
 LEARNING = ["learning", "workers", "backgammon"]
-HIDDEN = ["poker", "bridge"]
-BENCHMARKS = [*GAMES, "mcts", "go", *HIDDEN, *LEARNING, *CONSTRAINTS, "startup", "responsiveness"]
+SAMPLING = ["mcts", "go", "poker", "bridge"]
+BENCHMARKS = [*GAMES, *CHESS, *SAMPLING, *LEARNING, *CONSTRAINTS, "startup", "responsiveness", "scale"]
 PACKAGES = ["numba", "easyAI", "bitbully", "endplay", "open-spiel", "ortools", "python-constraint2"]
 
-names = sys.argv[1:] or BENCHMARKS
-if unknown := set(names) - set(BENCHMARKS):
-    sys.exit(f"no benchmark {', '.join(sorted(unknown))}; there are {', '.join(BENCHMARKS)}")
-print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
-print(", ".join(f"{name} {version(name)}" for name in PACKAGES))
-for name in names:
-    benchmark = importlib.import_module(f"benchmarks.{name}")
-    print(f"\n{benchmark.__doc__}", flush=True)
-    benchmark.run()
+
+def main():
+    names = sys.argv[1:] or BENCHMARKS
+    if unknown := set(names) - set(BENCHMARKS):
+        sys.exit(f"no benchmark {', '.join(sorted(unknown))}; there are {', '.join(BENCHMARKS)}")
+    print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    print(", ".join(f"{name} {version(name)}" for name in PACKAGES))
+    for name in names:
+        benchmark = importlib.import_module(f"benchmarks.{name}")
+        print(f"\n{benchmark.__doc__}", flush=True)
+        benchmark.run()
+
+
+if __name__ == "__main__":  # Some start processes, which import this file.
+    main()

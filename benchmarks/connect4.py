@@ -30,7 +30,7 @@ def run():
             theirs += seconds
         totals = [totals[0] + ours, totals[1] + theirs]
         show(f"{name}, {count} positions", _figures(ours, theirs))
-    show("all", _figures(*totals), totals[0] <= 2 * totals[1])
+    show("all", _figures(*totals), totals[0] <= totals[1])
 
 
 def _figures(ours, theirs):

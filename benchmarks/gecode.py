@@ -93,7 +93,7 @@ def run():
         lambda strength: queens_flatzinc(QUEENS, strength),
         ["-a"],
         f"solutions={SOLUTIONS}",
-        factor=1,
+        factor=0.5,
     )
     compare(
         f"Golomb {MARKS}, proved",

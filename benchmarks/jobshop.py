@@ -39,7 +39,7 @@ def run():
             sys.exit(f"the optimum of {name} is {optimum}, but the answers are {runs}")
         totals += (seconds := [spent for _, spent in runs])
         show(name, _figures(*seconds) + ("" if runs[1][0] else "  CP-SAT stopped unproved"))
-    show("all", _figures(*totals), totals[0] <= totals[1])
+    show("all", _figures(*totals), 2 * totals[0] <= totals[1])
 
 
 def _figures(ours, theirs):

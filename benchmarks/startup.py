@@ -35,7 +35,7 @@ def _first_and_warm(name, start, target):
     if not first.built_kernel:
         sys.exit(f"the first run of {name} did not say that it was compiling")
     _show(f"{name}, the very first run", first.seconds, target)
-    _show(f"{name} warm, median of 5", _median(start), 1.5)
+    _show(f"{name} warm, median of 5", _median(start), 1)
 
 
 def _corpus(start):
@@ -46,7 +46,7 @@ def _corpus(start):
     for label, starts, target in [
         ("a new game", [each for each in new if not each.built_kernel], 3),
         ("with a new kernel", [each for each in new if each.built_kernel], 20),
-        ("a warm start", warm, 1.5),
+        ("a warm start", warm, 1),
     ]:
         _show(f"{label}, slowest of {len(starts)}", max(starts).seconds, target)
 

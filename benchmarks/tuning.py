@@ -63,7 +63,7 @@ def run():
         theirs = min(least(partial(python_constraint, *space, text)) for text in (False, True))
         totals = [totals[0] + ours, totals[1] + theirs]
         show(name, _figures(ours, theirs))
-    show("all", _figures(*totals), 5 * totals[0] <= totals[1])
+    show("all", _figures(*totals), 10 * totals[0] <= totals[1])
 
 
 def _figures(ours, theirs):

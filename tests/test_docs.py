@@ -10,9 +10,9 @@ import pytest
 ROOT = Path(__file__).parents[1]
 
 
-def run(script):
+def run(script, folder=ROOT):
     done = subprocess.run(
-        [sys.executable, "-W", "error", script], capture_output=True, text=True, cwd=ROOT
+        [sys.executable, "-W", "error", script], capture_output=True, text=True, cwd=folder
     )
     assert done.returncode == 0, done.stderr
     return done.stdout
@@ -24,49 +24,23 @@ def test_examples(script):
     assert ("optimal" if solves_a_model else "compiled=True") in run(script)
 
 
-@pytest.mark.parametrize(
-    "page",
-    [
-        "README.md",
-        "docs/search.md",
-        "docs/selective.md",
-        "docs/mcts.md",
-        "docs/hidden.md",
-        "docs/equilibria.md",
-        "docs/adapters.md",
-        "docs/go.md",
-        "docs/bridge.md",
-        "docs/deduction.md",
-        "docs/pictures.md",
-        "docs/chess.md",
-        "docs/matches.md",
-        "docs/textbook.md",
-        "docs/constraints.md",
-        "docs/solving.md",
-        "docs/csp-textbook.md",
-        "docs/csp-command.md",
-        "docs/files.md",
-        "docs/learning.md",
-        "docs/backgammon.md",
-        "docs/cluster.md",
-        "docs/python-constraint.md",
-        "docs/tuning.md",
-    ],
-)
-def test_first_example_of_a_page(page, tmp_path):
-    script = tmp_path / "example.py"
-    script.write_text(re.search(r"```python\n(.*?)```", (ROOT / page).read_text(), re.S)[1])
-    assert run(script)
+def code_of(page):
+    return re.findall(r"```python\n(.*?)```", page.read_text(), re.S)
 
 
-def test_the_constraint_example_of_the_readme(tmp_path):
-    script = tmp_path / "example.py"
-    script.write_text(re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1])
-    assert run(script).startswith("optimal")
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+@pytest.mark.parametrize("page", filter(code_of, PAGES), ids=lambda page: page.name)
+def test_the_code_of_a_page(page, tmp_path):
+    """Its examples are one program, which may read `examples` and write files."""
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    (script := tmp_path / "example.py").write_text("\n".join(code_of(page)))
+    run(script, tmp_path)
 
 
 def test_links_lead_somewhere():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+    for page in PAGES:
         for target in re.findall(
             r"\]\(([\w./-]+)(?:#[\w-]*)?\)", re.sub(r"`[^`]*`", "", page.read_text())
         ):

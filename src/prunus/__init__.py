@@ -1,3 +1,3 @@
 """Prunus: write ordinary Python, get native speed and an answer that says how sure it is."""
 
-__version__ = "0.1.0"
+__version__ = "1.0.0"

@@ -33,7 +33,7 @@ def plain_counts(candidates, everything, depth=1):
 def test_the_usual_game_takes_5_guesses_at_worst_and_5801_in_all():
     census = Mastermind().census()
     assert (census.worst, census.total, census.codes) == (5, 5801, 1296)
-    assert Mastermind().notation(census.first) == "1122"
+    assert Mastermind().notation(census.move) == "1122"
 
 
 @pytest.mark.parametrize("size", [(1, 1), (1, 5), (2, 6), (3, 4), (4, 3), (6, 2)])

@@ -6,6 +6,7 @@ import typer
 
 from prunus import __version__
 from prunus.cli.clue import clue
+from prunus.cli.compiling import compile
 from prunus.cli.csp.commands import commands as csp_commands
 from prunus.cli.game.commands import commands as game_commands
 from prunus.cli.gtp.command import gtp
@@ -22,6 +23,7 @@ app = typer.Typer(
 app.add_typer(game_commands, name="game")
 app.add_typer(csp_commands, name="csp")
 app.command()(serve)
+app.command()(compile)
 app.command()(clue)
 app.command()(uci)
 app.command()(gtp)

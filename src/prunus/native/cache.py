@@ -43,6 +43,22 @@ def write(path: Path, content: bytes) -> None:
         _trim(path.parent)
 
 
+def last_used(path: Path) -> float:
+    try:
+        return path.stat().st_mtime
+    except OSError:
+        return 0
+
+
+def why_unwritable() -> str | None:
+    try:
+        directory().mkdir(mode=0o700, parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=directory()).close()
+    except OSError as error:
+        return f"the cache {directory()} cannot be written: {error.strerror}"
+    return None
+
+
 def _checksum(path: Path, content: bytes) -> bytes:
     return hashlib.sha256(path.name.encode() + content).digest()
 
@@ -76,5 +92,5 @@ def _trim(folder: Path) -> None:
     """Drop the least recently used half of a full cache."""
     files = list(folder.glob("*.code"))
     if len(files) > _MAX_FILES:
-        for path in sorted(files, key=lambda path: path.stat().st_mtime)[: _MAX_FILES // 2]:
+        for path in sorted(files, key=last_used)[: _MAX_FILES // 2]:
             path.unlink(missing_ok=True)

@@ -8,7 +8,7 @@ import importlib.util
 import sys
 import threading
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from prunus.native.machine import Library
@@ -35,6 +35,7 @@ class Kernels:
     def __init__(self, modules: Mapping[str, str], sources: Sequence[Path]) -> None:
         """`modules` says where each function is. `sources` are all the files it depends on."""
         self._modules, self._sources = modules, sources
+        self.names = tuple(modules)
         self._loaded: dict[str, Kernel] = {}
         self._lock = threading.Lock()
 
@@ -63,10 +64,16 @@ def _translate(module: str, name: str) -> str:
     return export(getattr(importlib.import_module(module), name), name)
 
 
-@cache
-def announce() -> None:
-    if sys.stderr is not None:
-        print("prunus: compiling the search, which is done only once ...", file=sys.stderr)
+class _Announcer:
+    is_due = True
+
+    def __call__(self) -> None:
+        if self.is_due and sys.stderr is not None:
+            print("prunus: compiling the search, which is done only once ...", file=sys.stderr)
+        self.is_due = False
+
+
+announce = _Announcer()
 
 
 def numba_version() -> Path:

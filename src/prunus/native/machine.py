@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import threading
 from collections.abc import Callable, Collection, Iterable
@@ -12,6 +13,10 @@ import llvmlite
 import llvmlite.binding as llvm
 
 from prunus.native.cache import cached
+
+_V2 = "sse3 ssse3 sse4.1 sse4.2 popcnt cx16 sahf"
+_LEVELS = {"x86-64-v2": _V2, "x86-64-v3": f"{_V2} avx avx2 bmi bmi2 f16c fma lzcnt movbe xsave"}
+"""Kinds of processor that a cache can be built for, to be used on another machine."""
 
 _lock = threading.RLock()
 
@@ -50,7 +55,19 @@ def _host() -> tuple[str, str, str, str]:
         features = llvm.get_host_cpu_features().flatten()
     except RuntimeError:
         features = ""
-    return llvm.get_process_triple(), llvm.get_host_cpu_name(), features, llvmlite.__version__
+    cpu = llvm.get_host_cpu_name()
+    if level := os.environ.get("PRUNUS_CPU"):
+        _require_level(level, features.split(","))
+        cpu, features = level, ""
+    return llvm.get_process_triple(), cpu, features, llvmlite.__version__
+
+
+def _require_level(level: str, features: list[str]) -> None:
+    """Code for a level that the processor lacks would crash Python."""
+    if level not in _LEVELS:
+        raise ValueError(f"PRUNUS_CPU must be {' or '.join(_LEVELS)}, not {level!r}")
+    if missing := [name for name in _LEVELS[level].split() if f"+{name}" not in features]:
+        raise ValueError(f"PRUNUS_CPU is {level}, but this processor lacks {', '.join(missing)}")
 
 
 def _target_machine() -> Any:

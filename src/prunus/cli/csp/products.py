@@ -30,7 +30,7 @@ class Products:
             if hasattr(model, "require_savable"):
                 model.require_savable(self.output)
         if self.plot is not None:
-            if not (isinstance(model, Puzzle) and model.has_plot):
+            if not (isinstance(model, Puzzle) and model._has_plot):
                 raise BadInput("this kind of problem has no plot")
             require_plottable(self.plot)
 

@@ -14,7 +14,7 @@ def show_census(start: Start, game: Mastermind, output: Output, seconds: float |
             progress.show(lambda: f"{done:,} of {codes:,} codes")
 
         census = game.census(seconds=seconds, progress=show)
-    move = game.notation(census.first)
+    move = game.notation(census.move)
     fields = start.fields() | {"move": move, "worst": census.worst, "total": census.total}
     fields |= {"codes": census.codes, "counts": census.counts, "seconds": census.seconds}
     codes, mean = wording.counted(census.codes, "code"), census.total / census.codes

@@ -30,7 +30,7 @@ def _solution(model: Model, solution: Solution) -> Markup:
 
 def plot_of(model: Any, solution: Solution) -> bytes | None:
     """As SVG, if the model has a plot and Matplotlib is there."""
-    if not (getattr(model, "has_plot", False) and find_spec("matplotlib")):
+    if not (getattr(model, "_has_plot", False) and find_spec("matplotlib")):
         return None
     with TemporaryDirectory() as folder:
         model.plot(solution, path := Path(folder, "plot.svg"))

@@ -25,7 +25,7 @@ class JobShop(Narrowed):
     With `horizon`, every step ends by then.
     """
 
-    suffixes = (".csv",)
+    _suffixes = (".csv",)
 
     def __init__(
         self, jobs: Sequence[Sequence[tuple[int, int]]], horizon: int | None = None

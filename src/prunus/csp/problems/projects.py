@@ -42,7 +42,7 @@ class Project(Narrowed):
     With `horizon`, every job ends by then.
     """
 
-    suffixes = (".csv",)
+    _suffixes = (".csv",)
 
     def __init__(
         self,

@@ -19,25 +19,25 @@ Answer = Solution | Result
 class Puzzle(Model):
     """A subclass may define `picture`, `draw` and `save`. The command calls them."""
 
-    suffixes: tuple[str, ...] = (".txt",)
+    _suffixes: tuple[str, ...] = (".txt",)
     """Of the files that the workbench has `save` write."""
 
-    def __init__(self, draw: Callable[[Answer], str] | None = None) -> None:
+    def __init__(self, picture: Callable[[Answer], str] | None = None) -> None:
         super().__init__()
-        self._draw = draw
+        self._picture = picture
 
     def picture(self, solution: Answer) -> str:
         """The solution as text for people to read."""
-        if self._draw is None:
+        if self._picture is None:
             raise NotImplementedError(f"{type(self).__name__} has no picture")
-        return self._draw(solution)
+        return self._picture(solution)
 
     def draw(self, solution: Answer, figure: Figure) -> None:
         """Draw the solution on an empty Matplotlib figure."""
         raise NotImplementedError("this kind of problem has no plot")
 
     @property
-    def has_plot(self) -> bool:
+    def _has_plot(self) -> bool:
         return type(self).draw is not Puzzle.draw
 
     def plot(self, solution: Answer, path: PathLike) -> None:

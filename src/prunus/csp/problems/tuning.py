@@ -32,7 +32,7 @@ _UNFINISHED = "no file was written, because the time ran out before the whole sp
 class TuningSpace(Puzzle):
     """A variable for each parameter. A solution is a valid configuration."""
 
-    suffixes = (".csv",)
+    _suffixes = (".csv",)
 
     def __init__(self) -> None:
         super().__init__()

@@ -14,6 +14,7 @@ import hashlib
 import io
 import pickle
 import sys
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -27,6 +28,8 @@ from prunus.native import cache
 
 _LARGE = 4000
 """Lines of IR. Smaller rules translate in well under a second."""
+_VARIANTS = 6
+"""Records for one class, whose constants may differ, such as the size of its board."""
 
 
 def keep(cls: type, signature: object, program: Program, made: Assumptions, notes: Any) -> None:
@@ -39,15 +42,20 @@ def keep(cls: type, signature: object, program: Program, made: Assumptions, note
         called = {read[1][0] for read in made.watched.values() if read[0] is itself}
         if all(f in describer.functions or f.__module__.startswith(__package__) for f in called):
             _Writer(file).dump((record, replace(program), notes))
-            cache.write(_path(cls, signature), file.getvalue())
+            cache.write(min(_paths(cls, signature), key=cache.last_used), file.getvalue())
 
 
-def restore(cls: type, signature: object) -> tuple[Program, Assumptions, Any] | None:
-    """Return the program, what it assumes in this process, and the notes that were kept with it."""
+def restore(cls: type, signature: object) -> Iterator[tuple[Program, Assumptions, Any]]:
+    """Yield each program, what it assumes in this process, and the notes that were kept with it."""
+    paths = []
     with contextlib.suppress(Exception):
-        record, program, notes = _Reader(
-            io.BytesIO(cache.read(_path(cls, signature)) or b"")
-        ).load()
+        paths = sorted(_paths(cls, signature), key=cache.last_used, reverse=True)
+    return filter(None, map(_restored, paths))
+
+
+def _restored(path: Path) -> tuple[Program, Assumptions, Any] | None:
+    with contextlib.suppress(Exception):
+        record, program, notes = _Reader(io.BytesIO(cache.read(path) or b"")).load()
         describer, assumptions = _Describer(), Assumptions()
         for getter, arguments, then in record:
             if describer.of(fingerprint(assumptions.read(getter, *arguments))) != then:
@@ -58,9 +66,9 @@ def restore(cls: type, signature: object) -> tuple[Program, Assumptions, Any] | 
     return None
 
 
-def _path(cls: type, signature: object) -> Path:
-    versions = sys.version, np.__version__, _compiler_digest()
-    return cache.path_for([*versions, repr(_Describer().of(cls)), repr(signature)])
+def _paths(cls: type, signature: object) -> list[Path]:
+    facts = sys.version, np.__version__, _compiler_digest(), repr(_Describer().of(cls))
+    return [cache.path_for([*facts, repr(signature), str(n)]) for n in range(_VARIANTS)]
 
 
 @functools.cache

@@ -39,7 +39,7 @@ _TYPES: dict[str, Any] = {
 
 
 def write(path: PathLike, kind: str, content: dict[str, Any]) -> None:
-    whole = {"format": f"prunus {kind}", "version": VERSION, **content, "sha256": _digest(content)}
+    whole = {"format": f"prunus-{kind}", "version": VERSION, **content, "sha256": _digest(content)}
     lines = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in whole.items())
     save_text(path, "{\n" + ",\n".join(lines) + "\n}\n", "ascii")
 
@@ -56,10 +56,10 @@ def reading(path: PathLike, kind: str) -> Iterator[dict[str, Any]]:
     try:
         content = json.loads(data)
     except (ValueError, RecursionError):
-        if f'"prunus {kind}"'.encode() in data[:100]:
+        if f'"prunus-{kind}"'.encode() in data[:100]:
             raise WeightsError(f"{path} is damaged: it is cut short or altered") from None
         content = None
-    if not isinstance(content, dict) or content.pop("format", None) != f"prunus {kind}":
+    if not isinstance(content, dict) or content.pop("format", None) != f"prunus-{kind}":
         raise WeightsError(f"{path} is not a Prunus {kind} file")
     if (version := content.pop("version", None)) != VERSION:
         raise WeightsError(f"{path} has version {version!r}, and this Prunus reads {VERSION}")

@@ -81,7 +81,7 @@ class Builder:
             elif (root := self._pack(build.program)) is not None and build.assumptions.hold():
                 return build, CompiledRules(build.program, root)
             ranges = build.ranges | ranges
-        return (None if known else self._restore()) or self._build(ranges, 0)
+        return self._restore() or self._build(ranges, 0)
 
     def _pack(self, program: Program) -> bytes | None:
         fits = all(program.layout.pack(other) is not None for other in self.others)
@@ -89,14 +89,13 @@ class Builder:
 
     def _restore(self) -> tuple[Build, CompiledRules] | None:
         """Take up what an earlier process compiled."""
-        if not (found := archive.restore(type(self.game), self._signature[1:])):
-            return None
-        program, assumptions, (changing, width, ranges) = found
-        build = Build(self._signature, changing, width, ranges, 0, False, assumptions, program)
-        if (root := self._pack(program)) is None:
-            return None
-        self._recent.appendleft(build)
-        return build, CompiledRules(program, root)
+        for program, assumptions, notes in archive.restore(type(self.game), self._signature[1:]):
+            changing, width, ranges = notes
+            build = Build(self._signature, changing, width, ranges, 0, False, assumptions, program)
+            if (root := self._pack(program)) is not None:
+                self._recent.appendleft(build)
+                return build, CompiledRules(program, root)
+        return None
 
     def without_compiling(self) -> Build:
         playouts = play_out(self.game, self.weights)

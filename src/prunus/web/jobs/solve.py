@@ -57,7 +57,7 @@ def run(job: Job, request: Solve) -> Answer:
 def _solution(model: Any, result: Result, solution: Solution) -> Answer:
     files = {}
     with TemporaryDirectory() as folder:
-        for suffix in getattr(model, "suffixes", ()):
+        for suffix in getattr(model, "_suffixes", ()):
             try:
                 model.save(solution, path := Path(folder, f"solution{suffix}"))
                 files[path.name] = path.read_bytes()

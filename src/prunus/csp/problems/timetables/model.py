@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 class Timetable(Puzzle):
-    suffixes = tuple(WRITERS)
+    _suffixes = tuple(WRITERS)
     explains = True
     patience = 30
     """The command's time limit in seconds, if it is given none."""

@@ -29,7 +29,7 @@ _PAIRS_PER_BATCH = 30_000_000
 class Census:
     """How minimax does on every code that is still possible. Earlier guesses count too."""
 
-    first: int
+    move: int
     """Its next guess."""
     counts: dict[int, int]
     """How many codes take each number of guesses."""
@@ -137,7 +137,7 @@ class Breaker:
 
         first = follow(candidates, list(earlier))
         found = dict(sorted((+counts).items()))
-        return Census(first=first, counts=found, seconds=time.perf_counter() - start)
+        return Census(move=first, counts=found, seconds=time.perf_counter() - start)
 
 
 @lru_cache(maxsize=2)

@@ -1,0 +1,68 @@
+"""`prunus compile`."""
+
+import os
+import time
+from collections.abc import Callable
+from typing import Annotated
+
+from typer import Argument, Option
+
+from prunus.cli.output import running
+from prunus.frontend.errors import BadInput
+
+
+def compile(
+    games: Annotated[
+        list[str] | None,
+        Argument(metavar="[GAME]...", help="Games whose rules to compile too, such as chess."),
+    ] = None,
+    threads: Annotated[
+        int | None, Option(metavar="N", min=1, help="How many to build at once; by default one a core.")
+    ] = None,
+) -> None:
+    """Build every kernel now, so that no later run waits for one."""
+    with running() as output:
+        import multiprocessing
+        from concurrent.futures import ProcessPoolExecutor
+
+        from prunus.frontend.games import find_class
+        from prunus.frontend.settings import construct, read_settings
+        from prunus.games import Searcher
+        from prunus.native import cache, kernel
+
+        start, classes = time.perf_counter(), [find_class(name) for name in games or []]
+        positions = [construct(cls, read_settings(cls, [])) for cls in classes]
+        if problem := cache.why_unwritable():
+            raise BadInput(f"{problem}. Name another folder in PRUNUS_CACHE.")
+        kernel.announce.is_due = False
+        count = len(_loaders())
+        # Numba holds a lock while it compiles, so threads would not help.
+        workers = min(threads or os.cpu_count() or 1, count)
+        with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
+            list(pool.map(_build, range(count)))
+        for position in positions:
+            Searcher().prepare(position)
+        seconds = time.perf_counter() - start
+        output.answer({}, f"{count} kernels are ready in {cache.directory()}, after {seconds:.0f} s.")
+
+
+def _loaders() -> list[Callable[[], object]]:
+    from functools import partial
+
+    from prunus.csp import kernels as constraints
+    from prunus.games import kernels as exact
+    from prunus.games.equilibrium import kernels as equilibrium
+    from prunus.games.montecarlo import kernels as montecarlo
+    from prunus.games.rules.mastermind.kernel import improve
+    from prunus.native.functions import native
+
+    families = exact.KERNELS, montecarlo.KERNELS, equilibrium.KERNELS
+    of_games = [partial(family.load, [name]) for family in families for name in family.names]
+    return [*of_games, *constraints.loaders(), partial(native, improve)]
+
+
+def _build(number: int) -> None:
+    from prunus.native import kernel
+
+    kernel.announce.is_due = False
+    _loaders()[number]()

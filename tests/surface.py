@@ -1,0 +1,87 @@
+"""All that programs may rely on, a line for each thing. Run this file to print it."""
+
+import dataclasses
+import inspect
+from importlib import import_module
+
+from typer.main import get_command
+
+from prunus.cli.app import app
+from prunus.games import Game
+
+MODULES = """
+    games games.rules games.rules.bridge games.rules.clue games.rules.mastermind games.adapters
+    games.textbook games.records games.match csp csp.problems csp.formats csp.textbook
+    compat.constraint
+"""
+MADE_BY_PRUNUS = "Array Expression Variable Graph Solution Equilibrium Strategy Weights Trace"
+"""Their constructors are not public."""
+
+_REDUCTIONS = "all any max min sum"
+ONLY = {
+    "Expression": "implies isin",
+    "Variable": "domain implies isin name",
+    "Array": f"{_REDUCTIONS} T diagonal flat flatten implies isin ndim ravel reshape size tolist transpose",
+    "Backgammon": "position_id",
+    "Bridge": "double_dummy",
+    "Checkers": "fen",
+    "Chess": "fen san",
+    "Mastermind": "census",
+    "Othello": "obf",
+}
+"""The other members of these, and of any bundled game, serve the compilers."""
+
+
+def signature(function):
+    parameters = [
+        each.replace(annotation=each.empty)
+        for each in inspect.signature(function).parameters.values()
+        if each.name != "self"
+    ]
+    return " ".join(str(inspect.Signature(parameters)).split())
+
+
+def members(cls):
+    if cls.__name__ in ONLY or (issubclass(cls, Game) and cls is not Game):
+        return ONLY.get(cls.__name__, "").split()
+    fields = [each.name for each in dataclasses.fields(cls)] if dataclasses.is_dataclass(cls) else []
+    own = (base for base in cls.__mro__ if base.__module__.startswith("prunus"))
+    inherited = {"Model", "Puzzle"} - {cls.__name__}
+    names = {name for base in own if base.__name__ not in inherited for name in vars(base)}
+    return sorted(name for name in names.union(fields) if not name.startswith("_"))
+
+
+def library():
+    for path in MODULES.split():
+        module = import_module(f"prunus.{path}")
+        for name in sorted(set(module.__all__)):
+            value, title = getattr(module, name), f"{path}.{name}"
+            if inspect.isclass(value) and issubclass(value, BaseException):
+                yield f"{title} < {', '.join(base.__name__ for base in value.__bases__)}"
+                continue
+            is_callable = inspect.isclass(value) or inspect.isfunction(value)
+            is_ours = name not in MADE_BY_PRUNUS.split() or path == "compat.constraint"
+            yield title + (signature(value) if is_callable and is_ours else "")
+            if inspect.isclass(value) and path != "compat.constraint":
+                for member in members(value):
+                    found = getattr(value, member, None)
+                    is_method = inspect.isfunction(found) or inspect.ismethod(found)
+                    yield f"{title}.{member}{signature(found) if is_method else ''}"
+
+
+def commands(command=None, path="prunus"):
+    command = command or get_command(app)
+    for each in command.params:
+        name = " ".join(each.opts + each.secondary_opts) if each.opts[0][0] == "-" else each.name.upper()
+        yield f"{path} {name}" + ("" if each.default in (None, False) else f" = {each.default}")
+    for name, inner in sorted(getattr(command, "commands", {}).items()):
+        yield f"{path} {name}"
+        yield from commands(inner, f"{path} {name}")
+
+
+def lines():
+    return [*library(), *commands()]
+
+
+if __name__ == "__main__":
+    print("\n".join(lines()))
