@@ -103,6 +103,29 @@ def test_a_grid_is_found_and_its_moves_are_clicked():
     assert routes == {"left": ("0,0", "1,0"), "right": ("0,2", "1,2"), "capture": ("0,0", "1,1")}
 
 
+def test_zero_may_be_a_player():
+    game = Pawns()
+    for blank in (None, -1, 2):
+        game.board = [0, 1, *[blank] * 7]
+        drawn = ElementTree.fromstring(game._repr_svg_())
+        assert [each.text for each in drawn.iterfind(".//*[@class='plate strong']")] == ["0", "1"]
+    game.board = [4] * 9  # seeds, perhaps
+    assert game._repr_svg_().count(">4<") == 9
+
+
+def test_an_answer_in_mastermind_is_offered():
+    (game := Mastermind()).setup("1122")
+    assert [move for _, move in board_of(game, View()).click(())] == legal_moves(game)
+
+
+def test_an_object_as_a_move_is_named_by_its_attributes():
+    class Hop:
+        def __init__(self):
+            self.start, self.way = 3, (0, -1)
+
+    assert Pawns().notation(Hop()) == "Hop(3,0,-1)"
+
+
 def test_a_picture_of_the_users_is_shown_as_text():
     class Odd(Nim):
         def picture(self):

@@ -90,6 +90,26 @@ def test_a_game_is_played_by_keyboard(page, server):
     expect(view.get_by_role("alert")).to_contain_text("'nine' is not legal")
 
 
+def test_a_game_outlasts_a_bad_start_a_refresh_and_a_pause(page, server):
+    view = table(page, server, "connect4", seat="Both sides")
+    click(view, "4")
+    expect(view.locator(".log li")).to_have_text(["4"])
+    view.get_by_label("Start from").fill("zz")
+    view.get_by_role("button", name="New game").click()
+    expect(view.get_by_role("alert")).to_contain_text("zz")
+    click(view, "3")
+    expect(view.locator(".log li")).to_have_text(["4", "3"])
+    page.reload()
+    expect(view.locator(".log li")).to_have_text(["4", "3"])
+
+    view.get_by_label("Strength").select_option(label="Deepest: 60 s")
+    view.get_by_label("You play").select_option(label="Nobody")
+    view.get_by_role("button", name="Pause").click()
+    view.get_by_label("Strength").select_option(index=0)
+    view.get_by_label("You play").select_option(label="Yellow")
+    expect(view.locator(".log li")).to_have_count(3)
+
+
 def test_a_promotion_asks_which_piece(page, server):
     view = table(page, server, "chess", "8/P7/8/8/8/8/7p/K6k w - - 0 1", seat="Both sides")
     click(view, "a1", "a7", "a8")

@@ -32,6 +32,19 @@ class Stuck(Game):
     def outcome(self): ...
 """
 
+DEALT = """
+import random
+from prunus.games.rules import Nim
+
+class Dealt(Nim):
+    def __init__(self):
+        super().__init__([random.randrange(10**6)])
+
+class Wild(Nim):
+    def __init__(self):
+        super().__init__([random.Random().randrange(10**9)])
+"""
+
 
 def upload(name, data):
     return {"source": {"name": name, "data": base64.b64encode(data).decode()}}
@@ -164,6 +177,18 @@ def test_a_worker_that_dies_is_reported_and_replaced(serve, tmp_path):
     with serve(script) as server:
         assert "status 7" in server.ask("catalogue")["error"]
         assert "answer" in server.ask("table", position={"game": "nim"})
+
+
+def test_a_random_start_stays_the_same(serve, tmp_path):
+    (script := tmp_path / "dealt.py").write_text(DEALT)
+    with serve(script) as server:
+        offered = server.ask("catalogue")["answer"]["own"]["games"]
+        assert offered == [["own:Dealt", "Dealt"], ["own:Wild", "Wild"]]
+        first, again, other = (
+            server.ask("table", position={"game": "own:Dealt", "seed": seed}) for seed in (1, 1, 2)
+        )
+        assert first == again != other
+        assert "starts differently" in server.ask("table", position={"game": "own:Wild"})["error"]
 
 
 def test_the_catalogue_knows_which_games_hide_something(server):

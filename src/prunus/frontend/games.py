@@ -44,13 +44,18 @@ def class_in(module: ModuleType, file: str, wanted: str | None) -> type[Game]:
         raise BadInput(f"{file} has no class derived from prunus.games.Game")
     if wanted:
         raise BadInput(f"{file} has no game called {wanted}; it has {', '.join(classes)}")
-    # Imported and unfinished classes are usually there as bases.
-    own = {k: cls for k, cls in classes.items() if cls.__module__ == module.__name__} or classes
-    playable = {k: cls for k, cls in own.items() if _is_complete(cls)} or own
+    playable = playable_in(module)
     if len(set(playable.values())) > 1:
         choices = ", ".join(f"{file}:{label}" for label in playable)
         raise BadInput(f"{file} has several games. Choose one: {choices}")
     return next(iter(playable.values()))
+
+
+def playable_in(module: ModuleType) -> dict[str, type[Game]]:
+    """Imported and unfinished classes are usually there as bases."""
+    classes = games_of(module)
+    own = {k: cls for k, cls in classes.items() if cls.__module__ == module.__name__} or classes
+    return {k: cls for k, cls in own.items() if _is_complete(cls)} or own
 
 
 def _is_complete(cls: type[Game]) -> bool:

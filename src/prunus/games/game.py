@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Final, Self
 
 from prunus.games.algorithm import Algorithm
 from prunus.games.errors import RulesError
-from prunus.games.position import carry_over, clone, is_plain
+from prunus.games.position import attributes, carry_over, clone, describe, is_plain
 
 CHANCE: Final = -1
 """The value of `player` when dice, a shuffle or the like decide what happens next."""
@@ -119,6 +119,10 @@ class Game:
         if isinstance(move, tuple | list):
             return ",".join(Game.notation(self, part) for part in move)
         name = getattr(move, "name", None)
+        is_bare = type(move).__repr__ is object.__repr__ and type(move).__str__ is object.__str__
+        if is_bare and not isinstance(name, str):  # Its text would be its address.
+            parts = [v if is_plain(v) else describe(v) for v in attributes(move).values()]
+            return f"{type(move).__name__}({Game.notation(self, parts)})"
         return "".join((name if isinstance(name, str) else str(move)).split())
 
     def picture(self) -> str:

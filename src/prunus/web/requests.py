@@ -53,6 +53,8 @@ class Position(Fields):
     game: Text
     settings: dict[Text, Text] = {}
     start: Text = ""
+    seed: int = Field(0, ge=0, lt=1 << 32)
+    """For a game that is set up at random, and must be the same at each request."""
     plies: list[Ply] = Field([], max_length=limits.MOST_PLIES)
 
 

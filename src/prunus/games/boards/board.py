@@ -25,6 +25,8 @@ class View:
     clicks: Route = ()
     last: Route = ()
     hinted: Route = ()
+    start: Any = None
+    """The first position of the game, if it is known."""
     event: Move | None = None
     """The chance event that led here, if the viewer saw it."""
     ahead: frozenset[str] = frozenset()

@@ -41,7 +41,9 @@ class MastermindBoard(Board):
         """There can be millions of guesses, so only one is given for each next peg."""
         game = self.game
         colours = [str(colour + 1) for colour in range(game.colours)]
-        if game.player != BREAKER or not set(clicks) <= set(colours):
+        if game.player != BREAKER:
+            return super().routes(clicks)
+        if not set(clicks) <= set(colours):
             return []
         guesses = {("".join(clicks) + colour * game.pegs)[: game.pegs] for colour in colours}
         return [(tuple(guess), game.read_move(guess)) for guess in sorted(guesses)]

@@ -27,9 +27,11 @@ Cells = dict[tuple[int, int], str]
 _MOST_LINES, _MOST_LETTERS, _MOST_ROWS, _MOST_MOVES = 200, 200, 26, 400
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _BOARD_NAMES = re.compile("board|grid|cells|squares|field")
-_BLANKS = {"0", "None", "False", "", " ", ".", "-", "_", "EMPTY"}
-_SIDES = {"1": "first", "True": "first", "X": "first", "x": "first"}
-_SIDES |= {"2": "second", "-1": "second", "O": "second", "o": "second"}
+_BLANKS = ("None", "", " ", ".", "-", "_", "EMPTY")
+_COLOURS = {"X": "first", "x": "first", "O": "second", "o": "second", "True": "first", "-1": "second"}
+_FROM_ONE, _FROM_ZERO = {"1": "first", "2": "second"}, {"0": "first", "1": "second", "2": "third"}
+_MOST_KINDS = 4
+"""Cells with more kinds of value hold amounts, and not pieces."""
 
 
 def plain_board(game: Game, view: View) -> Board:
@@ -57,6 +59,13 @@ def _cells(name: str, value: Any) -> Cells:
     if not all(isinstance(x, int | float | str | enum.Enum | None) for row in rows for x in row):
         return {}
     return {(r, c): cell_text(cell) for r, row in enumerate(rows) for c, cell in enumerate(row)}
+
+
+def _blank_of(cells: Cells) -> str:
+    """What an empty cell holds. 0 may well be a player, so among numbers it is the commonest."""
+    counts, middle = Counter(cells.values()), list(cells.values())[len(cells) // 2]
+    named = (value for value in _BLANKS if value in counts)
+    return next(named, max(counts, key=lambda value: (counts[value], value == middle)))
 
 
 def _lines(words: str, corner: Point, size: float) -> tuple[float, float, list[Markup]]:
@@ -91,16 +100,22 @@ class GridBoard(Board):
     def __init__(self, game: Game, view: View, name: str) -> None:
         super().__init__(game, view)
         self._name, self._cells = name, _cells(name, getattr(game, name))
+        first = _cells(name, getattr(view.start or game, name, None)) or self._cells
+        self._blank = _blank_of(first)
+        kinds = {*first.values(), *self._cells.values()}
+        are_pieces = len(kinds) <= _MOST_KINDS and self._blank in (*_BLANKS, "False", "-1", "0", "2")
+        numbered = _FROM_ONE if self._blank == "0" else _FROM_ZERO
+        self._colours = _COLOURS | numbered if are_pieces else {}
 
     def route(self, move: Move) -> Route:
         if self._common is None:
             return ()
         changes = self._changes(move)
         own = [cell for cell in changes if cell not in self._common] or list(changes)
-        filled = [cell for cell in own if self._cells[cell] in _BLANKS]
+        filled = [cell for cell in own if self._cells[cell] == self._blank]
         if len(own) == 2 and len(filled) != 2:
             # A piece goes from where it was to where it is.
-            own.sort(key=lambda cell: changes[cell] in _BLANKS, reverse=True)
+            own.sort(key=lambda cell: changes[cell] == self._blank, reverse=True)
             own.sort(key=lambda cell: cell in filled)
             if filled and changes[filled[0]] != self._cells[own[0]]:
                 own = filled  # It was put there, and turned another.
@@ -129,9 +144,9 @@ class GridBoard(Board):
             at = grid.centre(row, column)
             parts.append(svg.box("tile", at, side - 3, side - 3, 6))
             parts.append(self.spot(f"{row},{column}", at, side, side, 6))
-            if value not in _BLANKS:
-                words, look = svg.shortened(value, 6), _SIDES.get(value)
-                size = min(side / 2.6, 0.7 * side / svg.width_of(words, 1))
+            if value != self._blank or not self._colours:
+                words, look = svg.shortened(value, 6), self._colours.get(value)
+                size = min(side / 2.6, 0.7 * side / svg.width_of(words or " ", 1))
                 parts += [svg.circle(look, at, side * 0.36)] if look else []
                 parts.append(svg.text("plate strong" if look else "soft", at, words, size))
         others = [attribute_text(n, v) for n, v in attributes(self.game).items() if n != self._name]

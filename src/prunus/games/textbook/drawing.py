@@ -149,7 +149,7 @@ def brief(value: Payoff | str) -> str:
         return value
     if math.isinf(value):
         return "∞" if value > 0 else "-∞"
-    return str(int(value)) if value % 1 == 0 and abs(value) < 1e15 else f"{value:.4g}"
+    return str(int(value)) if value % 1 == 0 and abs(value) < 1e15 else f"{value:g}"
 
 
 def dot_of(steps: list[tuple[Step, Twig]], step: int) -> str:

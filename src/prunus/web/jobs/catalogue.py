@@ -6,12 +6,12 @@ from pathlib import Path
 
 from prunus.csp.formats import FORMATS
 from prunus.frontend.errors import message_of
-from prunus.frontend.games import games_of
+from prunus.frontend.games import games_of, playable_in
 from prunus.games.rules import BUNDLED
 from prunus.web import limits
 from prunus.web.jobs.job import Answer, Job
 from prunus.web.jobs.own import Own
-from prunus.web.requests import Catalogue
+from prunus.web.requests import OWN, Catalogue
 
 _TITLES = {"tictactoe": "Tic-tac-toe", "connect4": "Connect Four", "matrix": "Matrix game"}
 _TITLES |= {"kuhn": "Kuhn poker", "leduc": "Leduc poker"}
@@ -34,6 +34,9 @@ def _described(own: Own) -> Answer:
     try:
         games = games_of(own.module)
     except Exception as error:
-        return {"name": name, "kind": None, "error": message_of(error)}
+        return {"name": name, "kind": None, "games": [[OWN, name]], "error": message_of(error)}
     is_game = bool(games) and (wanted in games or wanted not in vars(own.module))
-    return {"name": name, "kind": "game" if is_game else "model", "error": None}
+    several = [] if wanted else list(playable_in(own.module))
+    offered = [[f"{OWN}:{each}", each] for each in several] if len(several) > 1 else [[OWN, name]]
+    kind = "game" if is_game else "model"
+    return {"name": name, "kind": kind, "games": offered * is_game, "error": None}

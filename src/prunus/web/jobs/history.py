@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-import re
+import random
 from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any
+
+import numpy as np
 
 from prunus.frontend.errors import BadInput
 from prunus.frontend.games import class_in, set_up
@@ -15,28 +17,45 @@ from prunus.games.contract import require_game
 from prunus.games.evaluation.naming import named
 from prunus.games.game import Move, after
 from prunus.games.hidden import is_evident
-from prunus.games.position import describe
+from prunus.games.position import describe, identity
 from prunus.games.rules import BUNDLED
 from prunus.web import limits
-from prunus.web.jobs.own import Own, as_flags, defaults_of
+from prunus.web.jobs.job import Job
+from prunus.web.jobs.own import as_flags, defaults_of
 from prunus.web.requests import OWN, Ply, Position
+
+
+def _started(cls: type[Game], flags: list[str], seed: int) -> Game:
+    random.seed(seed)
+    np.random.seed(seed)  # noqa: NPY002 - the generator that users' code draws from
+    try:
+        require_game(game := construct(cls, read_settings(cls, flags)))
+    finally:
+        random.seed()
+    return game
 
 
 class History:
     """It ends before the first ply that the rules, since an edit, no longer allow."""
 
-    def __init__(self, position: Position, own: Own) -> None:
-        flags, self._weights = [], None
-        if position.game == OWN:
-            cls = class_in(own.module, own.script.path, own.script.wanted)
+    def __init__(self, position: Position, job: Job) -> None:
+        own, flags, self._weights = job.own, [], None
+        source, _, wanted = position.game.partition(":")
+        if source == OWN:
+            cls = class_in(own.module, own.script.path, wanted or own.script.wanted)
             flags, self._weights = own.script.settings, own.script.weights
         elif position.game in BUNDLED:
             cls = BUNDLED[position.game]
         else:
             raise BadInput(f"there is no game {position.game!r}")
-        self.defaults = defaults_of(cls, flags)
-        self.game = construct(cls, read_settings(cls, flags + as_flags(position.settings)))
-        require_game(self.game)
+        job.tell(defaults=(defaults := defaults_of(cls, flags)))  # before any can be found missing
+        flags = flags + as_flags({k: v for k, v in position.settings.items() if k in defaults})
+        self.game = self.start = _started(cls, flags, position.seed)
+        if source == OWN and identity(self.game) != identity(_started(cls, flags, position.seed)):
+            raise BadInput(
+                f"{cls.__name__} starts differently each time. Draw from the module `random` or "
+                "`numpy.random`, which the workbench seeds, or deal with CHANCE."
+            )
         set_up(self.game, position.start, "the position")
         self.plies: list[Ply] = []
         self.earlier: list[tuple[Game, Move]] = []
@@ -85,7 +104,7 @@ class History:
         return (event for event, _ in game.chances()) if game.player == CHANCE else game.moves()
 
     def _name(self, move: Move) -> str:
-        return re.sub("at0x[0-9a-f]+", "", str(self.game.notation(move)))
+        return str(self.game.notation(move))
 
     def _index_of(self, ply: Ply) -> int | None:
         if self.game.player != ply.player:

@@ -17,32 +17,37 @@ from prunus.frontend.errors import BadInput
 from prunus.frontend.problems import made, source_in
 from prunus.frontend.settings import read_settings
 from prunus.web import limits
-from prunus.web.jobs.own import Own, as_flags, defaults_of
+from prunus.web.jobs.job import Job
+from prunus.web.jobs.own import as_flags, defaults_of
 from prunus.web.requests import OWN, Problem, Upload
 
 
-def model_of(problem: Problem, own: Own) -> tuple[Model, dict[str, str]]:
-    """A model of its own for each job, and the settings that it takes."""
+def model_of(problem: Problem, job: Job) -> Model:
+    """A model of its own for each job."""
     name, flags, given = problem.source, as_flags(problem.settings), []
     if isinstance(name, Upload):
-        return _read(name.name, _decoded(name), name.format, flags), {}
+        return _read(name.name, _decoded(name), name.format, flags)
     samples = {sample.name: sample for sample in files("prunus.web").joinpath("samples").iterdir()}
     if name in samples:
-        return _read(name, samples[name].read_bytes(), None, flags), {}
+        return _read(name, samples[name].read_bytes(), None, flags)
     if name == OWN:
-        script, given = own.script, own.script.settings
-        source = source_in(own.load(), script.path, script.wanted, bool(given + flags))
+        script, given = job.own.script, job.own.script.settings
+        source = source_in(job.own.load(), script.path, script.wanted, bool(given + flags))
     elif name in BUNDLED:
         source = BUNDLED[name]
     else:
         raise BadInput(f"there is no problem {name!r}")
     defaults = {} if isinstance(source, Model) else defaults_of(source, given)
-    return made(source, name, given + flags), defaults
+    job.tell(defaults=defaults)
+    flags = as_flags({key: text for key, text in problem.settings.items() if key in defaults})
+    return made(source, name, given + flags)
 
 
 def _decoded(upload: Upload) -> bytes:
     if upload.name.lower().endswith(".py"):
         raise BadInput(f"uploaded code is never run. To use it, start: prunus serve {upload.name}")
+    if upload.name.lower().endswith(".mzn"):
+        raise BadInput(f"{upload.name} is MiniZinc. Compile it to FlatZinc first: minizinc -c")
     try:
         data = base64.b64decode(upload.data, validate=True)
     except binascii.Error:

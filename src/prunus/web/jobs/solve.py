@@ -27,7 +27,7 @@ _MOST_CHARACTERS = 200_000
 
 
 def run(job: Job, request: Solve) -> Answer:
-    model, _ = model_of(request.problem, job.own)
+    model = model_of(request.problem, job)
     bounds, due = _Bounds(), 0.0
 
     def progress(result: Result) -> None:
@@ -101,11 +101,13 @@ class _Bounds:
             self._proven += [] if result.bound is None else [(result.seconds, result.bound)]
 
     def chart(self) -> str | None:
-        if len({value for _, value in self._found + self._proven}) < 2:
+        if not self._found:
             return None
         # An early bound can be so loose that the rest would be a flat line.
         reach = abs(self._found[0][1] - self._proven[-1][1]) if self._proven else 0
         proven = [each for each in self._proven if abs(each[1] - self._proven[-1][1]) <= reach]
+        if len({value for _, value in self._found + proven}) < 2:
+            return None
         chart = Chart(_WIDTH, _HEIGHT, self._found + proven)
         parts = [chart.axes("seconds", "objective")]
         curves = (

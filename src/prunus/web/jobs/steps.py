@@ -27,7 +27,7 @@ _ENDINGS = {
 
 
 def run(job: Job, request: Steps) -> Answer:
-    model, defaults = model_of(request.problem, job.own)
+    model = model_of(request.problem, job)
     require_drawable(model.graph())
     for given in filter(str.strip, _BETWEEN.split(request.given)):
         _fix(model, given)
@@ -41,7 +41,6 @@ def run(job: Job, request: Steps) -> Answer:
         "film": found._film.to_json(),
         "summary": f"After {len(found.steps):,} steps{limit}, {_ENDINGS[found.result.status]}",
         "files": {"constraints.svg": found.to_svg()},
-        "defaults": defaults,
     }
 
 

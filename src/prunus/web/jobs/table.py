@@ -20,7 +20,7 @@ _MOST_LISTED = 300
 
 
 def run(job: Job, request: Table) -> Answer:
-    history = History(request.position, job.own)
+    history = History(request.position, job)
     lost = len(request.position.plies) - len(history.plies)
     table = _Table(history, request.people & set(range(history.game.players)))
     clicks = () if lost else table.act(request)
@@ -78,7 +78,7 @@ class _Table:
         movers = [self._game.player, *(ply.player for ply in reversed(self._history.plies))]
         watchers = self._people or set(range(self._game.players))
         latest = [player for player in movers if player in watchers and is_hidden(self._game)]
-        return board_of(self._game, View(latest[0] if latest else min(watchers)))
+        return board_of(self._game, View(latest[0] if latest else min(watchers), start=self._history.start))
 
     def shown(self, clicks: tuple[str, ...], hint: int | None) -> Answer:
         game, history, board, ending = self._game, self._history, self._board(), self._ending()
@@ -105,12 +105,11 @@ class _Table:
             "buttons": sorted(buttons, key=lambda button: wording.naturally(button[0])),
             "names": sorted(names, key=wording.naturally),
             "isHidden": is_hidden(game),
-            "defaults": history.defaults,
         }
 
     def _last_route(self, viewer: int) -> tuple[str, ...]:
         plies = zip(self._history.plies[::-1], self._history.earlier[::-1], strict=True)
         for ply, (game, move) in plies:
             if ply.player != CHANCE:
-                return () if ply.shown is None else board_of(game, View(viewer)).route(move)
+                return () if ply.shown is None else board_of(game, View(viewer, start=self._history.start)).route(move)
         return ()

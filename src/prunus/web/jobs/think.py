@@ -24,7 +24,7 @@ _CLEAR_LEAD = 4
 
 
 def run(job: Job, request: Think) -> Answer:
-    history = History(request.position, job.own)
+    history = History(request.position, job)
     game, due = history.game, 0.0
 
     def progress(result: Result) -> None:

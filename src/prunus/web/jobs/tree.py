@@ -18,7 +18,7 @@ def root_of(job: Job, request: Tree) -> tuple[Game, Sequence[float] | None]:
     """The position, and the weights to judge it by."""
     if isinstance(request.source, str):
         return read_tree(request.source), None
-    history = History(request.source, job.own)
+    history = History(request.source, job)
     return history.game, history.weights
 
 

@@ -9,9 +9,9 @@ const section = document.getElementById("constraints");
 const form = section.querySelector("form");
 const fields = form.elements;
 const messages = new Messages(section);
-const lane = new Lane(section, messages);
 const stepper = new Stepper(section);
 const settings = new Settings(form.querySelector(".settings"));
+const lane = new Lane(section, messages, settings);
 
 let turn = 0;
 
@@ -47,7 +47,6 @@ async function run() {
   });
   if (asked !== turn) return;
   stepper.load(answer);
-  if (answer) settings.offer(answer.defaults);
 }
 
 form.onsubmit = (event) => {

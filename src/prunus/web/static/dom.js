@@ -35,8 +35,7 @@ export function setOptions(select, options) {
 }
 
 export function gamesOf({ games, own }) {
-  const bundled = Object.entries(games);
-  return own && own.kind !== "model" ? [["own", own.name], ...bundled] : bundled;
+  return [...(own?.games ?? []), ...Object.entries(games)];
 }
 
 // Puts an option first, or takes it away if it has no title.

@@ -25,7 +25,7 @@ export class Messages {
   }
 
   add(words, kind = "warning") {
-    const text = capitalised(words);
+    const text = /^[a-z]+ /.test(words) ? capitalised(words) : words; // but not a file's name
     if ([...this.holder.children].some((shown) => shown.textContent === text)) return;
     const look = `message ${kind}${text.includes('  File "') ? " traceback" : ""}`;
     this.holder.append(make("p", { className: look, role: "alert" }, text));
@@ -38,8 +38,8 @@ export class Messages {
 
 // Runs one job at a time: a new one ends the one before.
 export class Lane {
-  constructor(section, messages) {
-    Object.assign(this, { section, messages });
+  constructor(section, messages, settings) {
+    Object.assign(this, { section, messages, settings });
   }
 
   get isBusy() {
@@ -58,6 +58,7 @@ export class Lane {
         job.name ??= event.job;
         answer = event.answer ?? answer;
         if (event.progress) onProgress(event.progress);
+        if (event.defaults) this.settings?.offer(event.defaults);
         if (event.warning) this.messages?.add(event.warning);
         if (event.error) this.messages?.add(event.error, "error");
       }

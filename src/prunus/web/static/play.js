@@ -14,11 +14,11 @@ const form = find(".controls");
 const fields = form.elements;
 const button = Object.fromEntries([...section.querySelectorAll("button[name]")].map((each) => [each.name, each]));
 const messages = new Messages(section);
-const [tableLane, engineLane] = [new Lane(null, messages), new Lane(section, messages)];
 const settings = new Settings(find(".settings"));
+const [tableLane, engineLane] = [new Lane(null, messages, settings), new Lane(section, messages)];
 const board = new Board(find(".board"), (spot) => act(() => ({ clicks: [...table.clicks, spot] })));
 
-let position, table, hint, isPaused = false;
+let file, position, table, hint, isPaused = false;
 let epoch = 0; // It rises whenever what is under way no longer counts.
 let actions = Promise.resolve();
 
@@ -29,9 +29,24 @@ const say = (words) => (find(".status").textContent = words);
 export function load(catalogue) {
   const before = fields.game.value;
   setOptions(fields.game, gamesOf(catalogue));
-  if (!before) fields.game.value = catalogue.own && catalogue.own.kind !== "model" ? "own" : "connect4";
+  if (!before && restore(catalogue)) return;
+  if (!before) fields.game.value = catalogue.own?.games[0]?.[0] ?? "connect4";
   if (fields.game.value !== before) choose();
-  else if (before === "own") resume(position.plies);
+  else if (before.startsWith("own")) resume(position.plies);
+}
+
+// The game that this tab had before the page was refreshed.
+function restore({ own }) {
+  file = own?.name;
+  const kept = JSON.parse(sessionStorage.getItem("game"));
+  if (!kept || kept.file !== file) return false;
+  fields.game.value = kept.position.game;
+  if (!fields.game.value) return false;
+  position = kept.position;
+  offerSeats(kept.sides);
+  [fields.seat.value, fields.start.value] = [kept.seat, position.start];
+  resume(position.plies);
+  return true;
 }
 
 export function onTree(show) {
@@ -49,9 +64,17 @@ function choose() {
 }
 
 function begin() {
-  position = { game: fields.game.value, settings: settings.read(), start: fields.start.value };
+  const [former, seed] = [position, Math.floor(Math.random() * 2 ** 32)];
+  position = { game: fields.game.value, settings: settings.read(), start: fields.start.value, seed };
   isPaused = false;
   resume([]);
+  // A start that is refused leaves the game that was on the table.
+  const [asked, shown] = [epoch, table];
+  actions.then(() => {
+    if (asked !== epoch || !table || table !== shown) return;
+    position = former;
+    proceed();
+  });
 }
 
 function resume(plies) {
@@ -90,6 +113,14 @@ async function update(request) {
     hint = null;
   }
   if (answer.notice) messages.add(answer.notice);
+  const seat = fields.seat.value;
+  offerSeats(table.sides);
+  if (fields.seat.value !== seat) return update({}); // An edit has taken that seat away.
+  sessionStorage.setItem("game", JSON.stringify({ file, position, seat, sides: table.sides }));
+  proceed();
+}
+
+function proceed() {
   show();
   if (!table.ending && !isOurs() && !isPaused) reply();
 }
@@ -140,13 +171,12 @@ function offerSeats(sides) {
 }
 
 function show() {
-  offerSeats(table.sides);
-  settings.offer(table.defaults);
   board.show(table.svg);
   showMoves();
   showLog();
   const mover = table.sides[table.player];
   if (table.ending) say(table.ending);
+  else if (table.clicks.length && table.buttons.length) say("Choose one");
   else if (hint) say(`Hint: ${hint.move}`);
   else if (!engineLane.isBusy) say(isOurs() && people().length === 1 ? `Your move, as ${mover}` : `${mover} to move`);
   for (const control of [button.hint, find(".typed button")]) control.disabled = !isOurs();
@@ -198,7 +228,14 @@ form.onsubmit = (event) => {
   begin();
 };
 fields.game.onchange = choose;
-fields.seat.onchange = () => (table?.isHidden ? begin() : resume(position.plies));
+fields.seat.onchange = () => {
+  isPaused = false;
+  if (table?.isHidden) begin();
+  else resume(position.plies);
+};
+fields.strength.onchange = () => {
+  if (engineLane.isBusy && !isOurs()) resume(position.plies);
+};
 find(".typed").onsubmit = (event) => {
   event.preventDefault();
   act(() => ({ typed: find(".typed input").value }));

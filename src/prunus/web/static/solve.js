@@ -1,6 +1,6 @@
 // Solving a file, a sample or the user's model with the engine.
 
-import { make, offerFiles, setFirstOption, setOptions, showFacts, showFor } from "./dom.js";
+import { Settings, make, offerFiles, setFirstOption, setOptions, showFacts, showFor } from "./dom.js";
 import { Lane, Messages } from "./jobs.js";
 
 const HEADLINES = {
@@ -15,7 +15,8 @@ const find = (selector) => section.querySelector(selector);
 const form = find("form");
 const fields = form.elements;
 const messages = new Messages(section);
-const lane = new Lane(section, messages);
+const settings = new Settings(find(".settings"));
+const lane = new Lane(section, messages, settings);
 
 let upload, mostBytes;
 let turn = 0;
@@ -31,8 +32,8 @@ export function load({ own, formats, mostUploadBytes }) {
 
 export function currentUpload() {
   const [key, ...value] = fields.setting.value.split("=");
-  const settings = key.trim() ? { [key]: value.join("=") || "True" } : {};
-  return { source: { ...upload, format: fields.format.value || null }, settings };
+  const given = key.trim() ? { [key]: value.join("=") || "True" } : {};
+  return { source: { ...upload, format: fields.format.value || null }, settings: given };
 }
 
 function open(file) {
@@ -45,6 +46,7 @@ function open(file) {
     upload = { name: file.name, data: reader.result.split("base64,")[1] ?? "" };
     setFirstOption(fields.problem, "upload", file.name);
     [fields.problem.value, fields.format.value, fields.setting.value] = ["upload", "", ""];
+    settings.offer({});
     fields.file.value = ""; // so that the same file, edited, can be chosen again
     dispatchEvent(new CustomEvent("upload", { detail: file.name }));
     form.requestSubmit();
@@ -59,11 +61,16 @@ async function solve() {
   messages.clear();
   show({ words: "Reading and compiling" });
   fields.stop.hidden = false;
-  const problem = source === "upload" ? currentUpload() : { source };
+  const problem = source === "upload" ? currentUpload() : { source, settings: settings.read() };
   const answer = await lane.run("solve", { problem, seconds: fields.seconds.valueAsNumber }, show);
   if (asked !== turn) return;
   fields.stop.hidden = true;
-  show(answer && { ...answer, words: HEADLINES[answer.status] });
+  show(answer && { ...answer, words: headline(answer) });
+}
+
+function headline({ status, facts }) {
+  const couldImprove = status === "satisfied" && Object.fromEntries(facts).objective;
+  return couldImprove ? "Solved, but not proven the best" : HEADLINES[status];
 }
 
 function show(answer) {
@@ -90,7 +97,10 @@ form.onsubmit = (event) => {
   solve();
 };
 fields.file.onchange = () => open(fields.file.files[0]);
-fields.problem.onchange = () => showFor(form, fields.problem.value);
+fields.problem.onchange = () => {
+  settings.offer({});
+  showFor(form, fields.problem.value);
+};
 fields.stop.onclick = () => lane.hurry();
 // Anywhere on the page, where the browser would otherwise leave it to show the file.
 for (const kind of ["dragover", "dragleave", "drop"]) {
