@@ -11,7 +11,16 @@ CHESS = ["chess", "stockfish", "glaurung", "techniques"]
 CONSTRAINTS = ["gecode", "tuning", "jobshop", "instances", "roster", "million"]
 LEARNING = ["learning", "workers", "backgammon"]
 SAMPLING = ["mcts", "go", "poker", "bridge"]
-BENCHMARKS = [*GAMES, *CHESS, *SAMPLING, *LEARNING, *CONSTRAINTS, "startup", "responsiveness", "scale"]
+BENCHMARKS = [
+    *GAMES,
+    *CHESS,
+    *SAMPLING,
+    *LEARNING,
+    *CONSTRAINTS,
+    "startup",
+    "responsiveness",
+    "scale",
+]
 PACKAGES = ["numba", "easyAI", "bitbully", "endplay", "open-spiel", "ortools", "python-constraint2"]
 
 

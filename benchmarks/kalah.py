@@ -5,6 +5,7 @@ from pathlib import Path
 
 from easyAI import AI_Player, Negamax, TwoPlayerGame
 
+from benchmarks import numba_kalah
 from benchmarks.common import show, timed
 from prunus.games import Options, Searcher, best_move
 
@@ -67,9 +68,30 @@ def prunus_speed(search):
     return result.nodes / seconds
 
 
+def beside_numba(label, depth, options, entries, has_target):
+    """Both deepen to one depth. The best of three runs."""
+    ours, theirs = [], []
+    for _ in range(3):
+        ours.append(timed(lambda: Searcher(options=options).best_move(NaiveKalah(), depth=depth)))
+        theirs.append(timed(lambda: numba_kalah.deepen(depth, entries)))
+    (result, seconds), ((value, nodes), peer) = (
+        min(x, key=lambda run: run[1]) for x in (ours, theirs)
+    )
+    if not entries and result.value != value:
+        sys.exit(f"the value at depth {depth} is {result.value}, but {value} by hand")
+    ratio = result.nodes / seconds / (nodes / peer)
+    figures = (
+        f"Prunus {result.nodes / seconds:,.0f}  by hand {nodes / peer:,.0f}  ratio {ratio:.2f}"
+    )
+    show(label, figures, ratio >= 0.8 if has_target else None)
+    show(f"  seconds to depth {depth}", f"Prunus {seconds:.2f}  by hand {peer:.2f}")
+
+
 def run():
     if not best_move(NaiveKalah(), depth=1).compiled:
         sys.exit("NaiveKalah did not compile")
+    beside_numba("Numba, with a table of 256 MiB", 22, Options(), 1 << 24, True)
+    beside_numba("Numba, with no table", 18, Options(table=False, extensions=False), 0, False)
     ours = prunus_speed(lambda: best_move(NaiveKalah(), seconds=3))
     plain = Searcher(options=Options(compile=False))
     default, copying = easyai_speed(EasyKalah, 11), easyai_speed(CopyingKalah, 13)

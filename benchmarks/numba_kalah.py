@@ -53,7 +53,9 @@ def search(boards, words, ply, player, depth, alpha, beta, nodes, table):
         if table[slot, 0] == key:
             facts = table[slot, 1]
             score, bound, first = facts >> 24, facts >> 16 & 3, facts & 255
-            is_enough = not (bound & LOWER and score < beta) and not (bound & UPPER and score > alpha)
+            is_enough = not (bound & LOWER and score < beta) and not (
+                bound & UPPER and score > alpha
+            )
             if facts >> 8 & 255 >= depth and is_enough and ply:
                 return score
 

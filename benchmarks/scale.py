@@ -58,7 +58,13 @@ def simulating(seconds):
     best_move(Connect4(), seconds=seconds, algorithm="mcts")
 
 
-SIZES = [(variables, 5000), (constraints, 10_000), (positions, 1000), (thinking, 2), (simulating, 2)]
+SIZES = [
+    (variables, 5000),
+    (constraints, 10_000),
+    (positions, 1000),
+    (thinking, 2),
+    (simulating, 2),
+]
 REPEATED = {
     "best_move": lambda n: best_move(Connect4(), depth=3 + n % 3),
     "solve": lambda n: solve(Nim([n % 5, 2, 3])),
@@ -100,7 +106,11 @@ def run():
         _apart(_measure, job, size // 10 or 0.1)  # Compile.
         (short, small), (long, large) = (_apart(_measure, job, n) for n in (size, 10 * size))
         figures = f"{short:5.2f} s {small:4.0f} MiB, then {long:5.2f} s {large:4.0f} MiB"
-        show(f"{job.__name__}: {size:,}, then ten times", figures, long < 15 * short and large < 10 * small)
+        show(
+            f"{job.__name__}: {size:,}, then ten times",
+            figures,
+            long < 15 * short and large < 10 * small,
+        )
     for name in REPEATED:
         early, late = _apart(_repeat, name)
         figures = f"{early:4.0f} MiB after {CALLS // 10:,} calls, {late:4.0f} after {CALLS:,}"

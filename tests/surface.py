@@ -18,10 +18,11 @@ MADE_BY_PRUNUS = "Array Expression Variable Graph Solution Equilibrium Strategy 
 """Their constructors are not public."""
 
 _REDUCTIONS = "all any max min sum"
+_SHAPES = "T diagonal flat flatten ndim ravel reshape shape size tolist transpose"
 ONLY = {
     "Expression": "implies isin",
     "Variable": "domain implies isin name",
-    "Array": f"{_REDUCTIONS} T diagonal flat flatten implies isin ndim ravel reshape size tolist transpose",
+    "Array": f"{_REDUCTIONS} {_SHAPES} implies isin",
     "Backgammon": "position_id",
     "Bridge": "double_dummy",
     "Checkers": "fen",
@@ -44,7 +45,9 @@ def signature(function):
 def members(cls):
     if cls.__name__ in ONLY or (issubclass(cls, Game) and cls is not Game):
         return ONLY.get(cls.__name__, "").split()
-    fields = [each.name for each in dataclasses.fields(cls)] if dataclasses.is_dataclass(cls) else []
+    fields = (
+        [each.name for each in dataclasses.fields(cls)] if dataclasses.is_dataclass(cls) else []
+    )
     own = (base for base in cls.__mro__ if base.__module__.startswith("prunus"))
     inherited = {"Model", "Puzzle"} - {cls.__name__}
     names = {name for base in own if base.__name__ not in inherited for name in vars(base)}
@@ -72,7 +75,11 @@ def library():
 def commands(command=None, path="prunus"):
     command = command or get_command(app)
     for each in command.params:
-        name = " ".join(each.opts + each.secondary_opts) if each.opts[0][0] == "-" else each.name.upper()
+        name = (
+            " ".join(each.opts + each.secondary_opts)
+            if each.opts[0][0] == "-"
+            else each.name.upper()
+        )
         yield f"{path} {name}" + ("" if each.default in (None, False) else f" = {each.default}")
     for name, inner in sorted(getattr(command, "commands", {}).items()):
         yield f"{path} {name}"

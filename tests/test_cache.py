@@ -5,8 +5,10 @@ import subprocess
 import sys
 
 import pytest
+from csp import cases
 
-from prunus.native import cache
+from prunus.csp import kernels
+from prunus.native import cache, functions
 
 GAME = """
 import sys
@@ -37,6 +39,23 @@ def run(tmp_path):
         )
 
     return start
+
+
+def test_code_is_built_for_a_level_of_processor(run, monkeypatch):
+    monkeypatch.setenv("PRUNUS_CPU", "x86-64-v2")
+    assert run().communicate()[0] == "8 True\n"
+    monkeypatch.setenv("PRUNUS_CPU", "z80")
+    assert "must be x86-64-v2 or x86-64-v3" in run().communicate()[1]
+
+
+def test_compile_knows_every_kernel_that_a_solve_loads():
+    for seed in range(3 * len(cases.KINDS)):
+        case = cases.Case(seed)
+        case.model.require(list(cases.KINDS.values())[seed // 3](case)[0])
+        case.model.solve()
+        case.model.solve(method="annealing", seconds=0.01)
+    loaded = {each for each in functions._loaded if each.__module__.startswith("prunus.csp")}
+    assert len(loaded) > 25 and loaded <= set(kernels.functions())
 
 
 def test_two_first_runs_then_warm_edited_and_damaged(run, tmp_path):

@@ -31,7 +31,7 @@ def code_of(page):
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
-@pytest.mark.parametrize("page", filter(code_of, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(code_of, PAGES)), ids=lambda page: page.name)
 def test_the_code_of_a_page(page, tmp_path):
     """Its examples are one program, which may read `examples` and write files."""
     (tmp_path / "examples").symlink_to(ROOT / "examples")

@@ -239,7 +239,7 @@ def test_finding_the_model(csp, script, more, suffix, settings, solutions):
         ("", ["solve", "queens", "--threads", "0"], "threads must be"),
         ("", ["solve", "queens", "--limit", "0"], "--limit"),
         ("", ["solve", "queens", "--all", "--method", "annealing"], "leave out --method"),
-        ("", ["graph", "queens", "--dot", "--json"], "not both"),
+        ("", ["graph", "queens", "--dot", "--json"], "only one of"),
         ("", ["graph", "queens", "--dot", "--set", "n=100000"], "more than the limit"),
     ],
     ids=lambda value: str(value)[:40],

@@ -77,7 +77,7 @@ def test_settings_are_literals_or_text(game, pile, setting, value):
 @pytest.mark.parametrize(
     ("args", "words"),
     [
-        (["solve", "chequers"], "one of tictactoe"),
+        (["solve", "chequers"], "one of backgammon"),
         (["solve", "pile"], "Did you mean pile.py?"),
         (["solve", "absent.py"], "no file absent.py"),
         (["solve", "pile.py:Heap"], "it has Pile"),

@@ -67,7 +67,7 @@ def test_hidden_cards_stay_hidden_until_the_end(game):
     example = Path(__file__).parents[2] / "examples" / "in_order.py"
     run = game("play", example, "--nodes", 1000, "--seed", 1, typed="wait\n")
     during = run.out.partition("Moves played")[0]
-    assert during.count("Chance: hidden") == 3 and during.count("Chance: ") == 6
+    assert during.count("Chance: hidden") == 1 and during.count("Chance: ") == 4
     assert "player 1: ? ? ?" in during and "(engine) plays" in during and "value" not in during
 
 

@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 
 import pytest
-
 import surface
 
 SAMPLES = Path(__file__).parents[1] / "samples"

@@ -77,6 +77,9 @@ def test_unchanged_rules_are_not_translated_again(start):
     rules, translations = start()
     assert (perft(rules.Walk(), 3), translations) == (8, [])
     assert (perft(rules.Walk(wider=1), 3), translations) == (27, [1])
+    rules, translations = start()
+    counts = [perft(rules.Walk(wider), 3) for wider in (0, 1)]
+    assert (counts, translations) == ([8, 27], [])
 
 
 @pytest.mark.parametrize(

@@ -59,5 +59,7 @@ if __name__ == "__main__":
         from fuzzing.parsers import TARGETS
 
         command = [sys.executable, "-m", "fuzzing", seconds]
-        failed = [name for name in names or ["models", *TARGETS] if subprocess.call([*command, name])]
+        failed = [
+            name for name in names or ["models", *TARGETS] if subprocess.call([*command, name])
+        ]
         sys.exit(f"failed: {' '.join(failed)}" if failed else 0)

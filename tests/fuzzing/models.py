@@ -1,4 +1,4 @@
-"""Random models, stated to Prunus and to CP-SAT side by side. They are too large for brute force."""
+"""Random models, stated both to Prunus and to CP-SAT. Most are too large for brute force."""
 
 import math
 import random
@@ -49,7 +49,9 @@ class Twins:
         if kind < 2:
             xs, ys, values = self.pick(2, 8)
             weights = [self.dice.randint(-9, 9) or 1 for _ in xs]
-            return [sum(map(math.prod, zip(weights, each, strict=True))) for each in (xs, ys, values)]
+            return [
+                sum(map(math.prod, zip(weights, each, strict=True))) for each in (xs, ys, values)
+            ]
         if kind == 2:
             return a - b, p - q, u - v
         z = self.helper()
@@ -122,7 +124,9 @@ class Twins:
 
         if len(xs[0].domain) * len(xs[1].domain) > 2000:
             return self.comparison()
-        self.theirs.add_allowed_assignments(ys, [r for r in product(*(x.domain for x in xs)) if holds(*r)])
+        self.theirs.add_allowed_assignments(
+            ys, [r for r in product(*(x.domain for x in xs)) if holds(*r)]
+        )
         return csp.predicate(holds, *xs)
 
     def count(self):
@@ -162,7 +166,9 @@ class Twins:
     def regular(self):
         xs, ys, values = self.pick(3, 7)
         letters = {*values, *range(4)}
-        moves = {(state, letter): self.dice.randrange(3) for state in range(3) for letter in letters}
+        moves = {
+            (state, letter): self.dice.randrange(3) for state in range(3) for letter in letters
+        }
         self.theirs.add_automaton(ys, 0, [0, 1], [(*key, to) for key, to in moves.items()])
         return csp.regular(xs, moves, 0, [0, 1])
 
@@ -197,7 +203,9 @@ class Twins:
     def add_objective(self):
         sign, weights = self.dice.choice([1, -1]), [self.dice.randint(-6, 6) for _ in self.xs]
         ours, theirs, _ = self.term()
-        (self.ours.minimize if sign > 0 else self.ours.maximize)(csp.linear(weights, self.xs) + ours)
+        (self.ours.minimize if sign > 0 else self.ours.maximize)(
+            csp.linear(weights, self.xs) + ours
+        )
         cost = sign * (sum(map(math.prod, zip(weights, self.ys, strict=True))) + theirs)
         for _ in range(self.dice.randint(0, 3)):
             (stated, flag), weight = self.condition(), self.dice.randint(1, 30)

@@ -7,8 +7,8 @@ import warnings
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
-from prunus.cli.gtp.player import Player
 from prunus.cli.gtp.protocol import Conversation
 from prunus.csp.formats import read_all
 from prunus.csp.problems import cryptarithm
@@ -18,6 +18,7 @@ from prunus.games.match.journal import open_journal
 from prunus.games.records import BadRecord, read_records
 from prunus.games.rules import BUNDLED, Kuhn
 from prunus.games.rules.clue import deduce
+from prunus.games.rules.go.rules import PASS
 from prunus.games.textbook.typed import read_tree
 
 ROOT = Path(__file__).parents[2]
@@ -33,7 +34,9 @@ def _problem(format, path):
 def _records(name, path):
     for record in read_records(path, BUNDLED[name]):
         if isinstance(record, BadRecord):
-            assert record.error is None or isinstance(record.error, ValueError), message_of(record.error)
+            assert record.error is None or isinstance(record.error, ValueError), message_of(
+                record.error
+            )
         else:
             _use(record.end())
 
@@ -70,8 +73,9 @@ def _match(path):
 
 
 def _gtp(path):
-    lines = _text(path).splitlines()
-    list(Conversation(Player(None, 1, 1, 1, 0)).answers(x for x in lines if "genmove" not in x))
+    """Its player only passes, since each new board would otherwise be compiled."""
+    player = SimpleNamespace(prepare=lambda game: None, choose=lambda game, clock: PASS)
+    list(Conversation(player).answers(_text(path).splitlines()))
 
 
 def _text(path):
@@ -106,12 +110,23 @@ TARGETS |= {
     "pbn": (partial(_records, "bridge"), _files(_HERE / "deals.pbn")),
     "position": (_position, _lines("positions.txt")),
     "clue": (lambda path: deduce(_text(path)), _files(_HERE / "notes.txt")),
-    "tree": (lambda path: read_tree(_text(path)), [b"[Chance([1, -2], [1/4, .75]), Branch([inf], player=1)]"]),
+    "tree": (
+        lambda path: read_tree(_text(path)),
+        [b"[Chance([1, -2], [1/4, .75]), Branch([inf], player=1)]"],
+    ),
     "cryptarithm": (lambda path: cryptarithm(_text(path)), [b"SEND + MORE = MONEY", b"AB*2-C=BA"]),
     "gtp": (_gtp, _files(_HERE / "session.gtp")),
-    "weights": (_weights, _files(ROOT / "src/prunus/games/rules/weights/checkers.weights", _STORED / "noughts-1.weights")),
+    "weights": (
+        _weights,
+        _files(
+            ROOT / "src/prunus/games/rules/weights/checkers.weights", _STORED / "noughts-1.weights"
+        ),
+    ),
     "strategy": (Strategy.load, _files(_STORED / "strategy-v1.json")),
-    "equilibrium": (lambda path: Equilibrium.load(path).verify(Kuhn()), _files(_STORED / "equilibrium-v1.json")),
+    "equilibrium": (
+        lambda path: Equilibrium.load(path).verify(Kuhn()),
+        _files(_STORED / "equilibrium-v1.json"),
+    ),
     "match": (_match, _files(_STORED / "match-v1.jsonl")),
 }
 
@@ -127,7 +142,22 @@ def is_accepted(name, data, path):
     return True
 
 
-_ODD = [b"", b"0", b"-1", b"1e400", b"9" * 30, b"nan", b"[]", b"{}", b"null", b'""', b"\xff", b"\n", b"((((", "²".encode()]
+_ODD = [
+    b"",
+    b"0",
+    b"-1",
+    b"1e400",
+    b"9" * 30,
+    b"nan",
+    b"[]",
+    b"{}",
+    b"null",
+    b'""',
+    b"\xff",
+    b"\n",
+    b"((((",
+    "²".encode(),
+]
 
 
 def mutated(name, dice, data=None):

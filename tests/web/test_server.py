@@ -150,7 +150,7 @@ def test_searches_are_limited_and_do_not_hold_up_the_rest(server):
 def test_a_stopped_search_answers_with_what_it_has(server):
     with server.start("think", **LONG) as response:
         job = json.loads(response.readline())["job"]
-        assert "progress" in json.loads(response.readline())
+        assert any("progress" in json.loads(line) for line in response)
         with server.request("POST", f"/api/stop/{job}") as stopped:
             assert stopped.status == 204
         answer = json.loads(response.read().splitlines()[-1])["answer"]

@@ -17,7 +17,8 @@ def compile(
         Argument(metavar="[GAME]...", help="Games whose rules to compile too, such as chess."),
     ] = None,
     threads: Annotated[
-        int | None, Option(metavar="N", min=1, help="How many to build at once; by default one a core.")
+        int | None,
+        Option(metavar="N", min=1, help="How many to build at once; by default one a core."),
     ] = None,
 ) -> None:
     """Build every kernel now, so that no later run waits for one."""
@@ -43,7 +44,9 @@ def compile(
         for position in positions:
             Searcher().prepare(position)
         seconds = time.perf_counter() - start
-        output.answer({}, f"{count} kernels are ready in {cache.directory()}, after {seconds:.0f} s.")
+        output.answer(
+            {}, f"{count} kernels are ready in {cache.directory()}, after {seconds:.0f} s."
+        )
 
 
 def _loaders() -> list[Callable[[], object]]:

@@ -11,6 +11,7 @@ from prunus.games.errors import (
     InterpretedWarning,
     LimitError,
     RulesError,
+    StrategyError,
     WeightsError,
 )
 from prunus.games.evaluation.weights import Weights
@@ -20,7 +21,7 @@ from prunus.games.options import Options
 from prunus.games.result import Result
 from prunus.games.search.perft import perft
 from prunus.games.searcher import Searcher, best_move, solve
-from prunus.games.strategy import Strategy, StrategyError
+from prunus.games.strategy import Strategy
 
 __all__ = [
     "CHANCE",

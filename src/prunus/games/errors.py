@@ -27,3 +27,7 @@ class InterpretedWarning(UserWarning):
 
 class DepthWarning(UserWarning):
     """`solve` met a line longer than the depth limit, so its answer is not proven."""
+
+
+class StrategyError(ValueError):
+    """A strategy cannot be built or read, or it does not do what it claims."""

@@ -119,8 +119,7 @@ class Game:
         if isinstance(move, tuple | list):
             return ",".join(Game.notation(self, part) for part in move)
         name = getattr(move, "name", None)
-        is_bare = type(move).__repr__ is object.__repr__ and type(move).__str__ is object.__str__
-        if is_bare and not isinstance(name, str):  # Its text would be its address.
+        if not isinstance(name, str) and str(move) == object.__repr__(move):  # only an address
             parts = [v if is_plain(v) else describe(v) for v in attributes(move).values()]
             return f"{type(move).__name__}({Game.notation(self, parts)})"
         return "".join((name if isinstance(name, str) else str(move)).split())

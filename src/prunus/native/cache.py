@@ -29,6 +29,9 @@ def cached(ingredients: Iterable[str], build: Callable[[], bytes]) -> bytes:
     content = read(path)
     if content is None:
         write(path, content := build())
+    else:
+        with contextlib.suppress(OSError):
+            path.touch()
     return content
 
 
@@ -69,11 +72,7 @@ def read(path: Path) -> bytes | None:
     except OSError:
         return None
     checksum, content = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
-    if checksum != _checksum(path, content):
-        return None
-    with contextlib.suppress(OSError):
-        path.touch()
-    return content
+    return content if checksum == _checksum(path, content) else None
 
 
 def _write(path: Path, content: bytes) -> None:

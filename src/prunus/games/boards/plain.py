@@ -28,7 +28,14 @@ _MOST_LINES, _MOST_LETTERS, _MOST_ROWS, _MOST_MOVES = 200, 200, 26, 400
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _BOARD_NAMES = re.compile("board|grid|cells|squares|field")
 _BLANKS = ("None", "", " ", ".", "-", "_", "EMPTY")
-_COLOURS = {"X": "first", "x": "first", "O": "second", "o": "second", "True": "first", "-1": "second"}
+_COLOURS = {
+    "X": "first",
+    "x": "first",
+    "O": "second",
+    "o": "second",
+    "True": "first",
+    "-1": "second",
+}
 _FROM_ONE, _FROM_ZERO = {"1": "first", "2": "second"}, {"0": "first", "1": "second", "2": "third"}
 _MOST_KINDS = 4
 """Cells with more kinds of value hold amounts, and not pieces."""
@@ -103,7 +110,13 @@ class GridBoard(Board):
         first = _cells(name, getattr(view.start or game, name, None)) or self._cells
         self._blank = _blank_of(first)
         kinds = {*first.values(), *self._cells.values()}
-        are_pieces = len(kinds) <= _MOST_KINDS and self._blank in (*_BLANKS, "False", "-1", "0", "2")
+        are_pieces = len(kinds) <= _MOST_KINDS and self._blank in (
+            *_BLANKS,
+            "False",
+            "-1",
+            "0",
+            "2",
+        )
         numbered = _FROM_ONE if self._blank == "0" else _FROM_ZERO
         self._colours = _COLOURS | numbered if are_pieces else {}
 

@@ -15,8 +15,8 @@ from prunus.games.equilibrium import file
 from prunus.games.equilibrium.form import Form
 from prunus.games.equilibrium.solver import Quality, Shares, Solver
 from prunus.games.equilibrium.table import Table, entry_for, shares_of, tabulate
+from prunus.games.errors import StrategyError
 from prunus.games.game import Game, Move, legal_moves
-from prunus.games.strategy import StrategyError
 
 _HEARTBEAT = 0.25
 _ROUNDING = 1e-9

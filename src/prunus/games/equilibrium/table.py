@@ -10,10 +10,9 @@ import numpy as np
 from prunus.games.equilibrium.form import Form
 from prunus.games.equilibrium.layout import PLAYERS
 from prunus.games.equilibrium.solver import Shares
-from prunus.games.errors import RulesError
+from prunus.games.errors import RulesError, StrategyError
 from prunus.games.game import CHANCE, Game, legal_moves
 from prunus.games.hidden import seen_by
-from prunus.games.strategy import StrategyError
 
 
 class Entry(NamedTuple):

@@ -1,6 +1,5 @@
 """A solved game's strategy: building it, saving it and verifying it by replay."""
 
-from prunus.games.strategy.graph import StrategyError
 from prunus.games.strategy.strategy import Strategy
 
-__all__ = ["Strategy", "StrategyError"]
+__all__ = ["Strategy"]

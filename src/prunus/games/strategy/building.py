@@ -7,12 +7,12 @@ import time
 from collections.abc import Callable
 from typing import cast
 
-from prunus.games.errors import LimitError
+from prunus.games.errors import LimitError, StrategyError
 from prunus.games.game import CHANCE, Game, after
 from prunus.games.limits import MAX_DEPTH
 from prunus.games.result import Result
 from prunus.games.searcher import Searcher
-from prunus.games.strategy.graph import Node, StrategyError, branches, fingerprint
+from prunus.games.strategy.graph import Node, branches, fingerprint
 from prunus.games.strategy.replay import Replay
 
 

@@ -7,8 +7,9 @@ import math
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from prunus.games.strategy.document import read_document, require_fields, write_document
-from prunus.games.strategy.graph import Node, StrategyError
+from prunus.games.document import read_document, require_fields, write_document
+from prunus.games.errors import StrategyError
+from prunus.games.strategy.graph import Node
 
 FORMAT = "prunus-strategy"
 VERSION = 1

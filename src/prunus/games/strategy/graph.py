@@ -10,10 +10,6 @@ from prunus.games.game import CHANCE, Game, Move
 from prunus.games.position import describe
 
 
-class StrategyError(ValueError):
-    """A strategy cannot be built or read, or it does not do what it claims."""
-
-
 @dataclass(slots=True)
 class Node:
     following: dict[str, int] = field(default_factory=dict)

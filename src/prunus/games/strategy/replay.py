@@ -7,9 +7,10 @@ from collections import deque
 from graphlib import CycleError, TopologicalSorter
 
 from prunus.games.contract import payoff_of
+from prunus.games.errors import StrategyError
 from prunus.games.game import CHANCE, Game, Payoff, after, defines
 from prunus.games.position import identity
-from prunus.games.strategy.graph import Node, StrategyError, branches, digest, fingerprint
+from prunus.games.strategy.graph import Node, branches, digest, fingerprint
 
 # Expected values are sums of floats, which a search adds in another order.
 _TOLERANCE = 1e-9

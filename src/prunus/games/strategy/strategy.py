@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Self
 
 from prunus.games.contract import require_game
+from prunus.games.errors import StrategyError
 from prunus.games.game import Game, Move, parse_move
 from prunus.games.hidden import refuse_hidden
 from prunus.games.strategy import file
-from prunus.games.strategy.graph import StrategyError, fingerprint
+from prunus.games.strategy.graph import fingerprint
 from prunus.games.strategy.replay import Replay
 
 

@@ -78,7 +78,9 @@ class _Table:
         movers = [self._game.player, *(ply.player for ply in reversed(self._history.plies))]
         watchers = self._people or set(range(self._game.players))
         latest = [player for player in movers if player in watchers and is_hidden(self._game)]
-        return board_of(self._game, View(latest[0] if latest else min(watchers), start=self._history.start))
+        return board_of(
+            self._game, View(latest[0] if latest else min(watchers), start=self._history.start)
+        )
 
     def shown(self, clicks: tuple[str, ...], hint: int | None) -> Answer:
         game, history, board, ending = self._game, self._history, self._board(), self._ending()
@@ -111,5 +113,9 @@ class _Table:
         plies = zip(self._history.plies[::-1], self._history.earlier[::-1], strict=True)
         for ply, (game, move) in plies:
             if ply.player != CHANCE:
-                return () if ply.shown is None else board_of(game, View(viewer, start=self._history.start)).route(move)
+                return (
+                    ()
+                    if ply.shown is None
+                    else board_of(game, View(viewer, start=self._history.start)).route(move)
+                )
         return ()

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from prunus.files.saving import save_text
-from prunus.games.strategy.graph import StrategyError
+from prunus.games.errors import StrategyError
 
 
 def write_document(path: Path, header: Mapping[str, Any], name: str, rows: Iterable[Any]) -> None:
