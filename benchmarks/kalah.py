@@ -90,7 +90,7 @@ def beside_numba(label, depth, options, entries, has_target):
 def run():
     if not best_move(NaiveKalah(), depth=1).compiled:
         sys.exit("NaiveKalah did not compile")
-    beside_numba("Numba, with a table of 256 MiB", 22, Options(), 1 << 24, True)
+    beside_numba("Numba, with a table of 256 MiB", 20, Options(), 1 << 24, True)
     beside_numba("Numba, with no table", 18, Options(table=False, extensions=False), 0, False)
     ours = prunus_speed(lambda: best_move(NaiveKalah(), seconds=3))
     plain = Searcher(options=Options(compile=False))
