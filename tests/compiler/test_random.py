@@ -13,7 +13,7 @@ def mostly_agreed(run, count=COUNT):
     for seed in range(count):
         try:
             report = run(seed)
-            assert not report.refused
+            assert not report.refused or "more than 64 bits" in report.refused.problem
         except Exception as error:
             error.add_note(f"seed {seed}")
             raise

@@ -16,9 +16,11 @@ from prunus.games import (
     RulesError,
     Searcher,
     best_move,
+    legal_moves,
     perft,
     solve,
 )
+from prunus.games.rules import Nim
 from prunus.games.search import solving
 
 
@@ -198,6 +200,11 @@ class Doubling(Count):
 
     def outcome(self):
         return self.total % 7 - 3 if self.total > self.goal else None
+
+
+def test_moves_without_end_are_not_listed():
+    with pytest.raises(LimitError, match="too many to list"):
+        legal_moves(Nim([10**30]))
 
 
 def test_an_attribute_that_outgrows_its_samples_stays_compiled():

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 from typing import Any, ClassVar, Final, Self
 
 from prunus.games.algorithm import Algorithm
-from prunus.games.errors import RulesError
+from prunus.games.errors import LimitError, RulesError
+from prunus.games.limits import MAX_LISTED
 from prunus.games.position import attributes, carry_over, clone, describe, is_plain
 
 CHANCE: Final = -1
@@ -166,9 +168,11 @@ def legal_moves(game: Game) -> list[Move]:
     """Return what may be played now: the moves, the chance events, or nothing at the end."""
     if game.outcome() is not None:
         return []
-    if game.player == CHANCE:
-        return [event for event, _ in game.chances()]  # type: ignore[attr-defined]
-    return list(game.moves())
+    is_chance = game.player == CHANCE
+    moves = (event for event, _ in game.chances()) if is_chance else game.moves()  # type: ignore[attr-defined]
+    if len(listed := list(islice(moves, MAX_LISTED + 1))) > MAX_LISTED:
+        raise LimitError(f"the position has more than {MAX_LISTED:,} moves, too many to list")
+    return listed
 
 
 def after(game: Game, move: Move) -> Game:

@@ -3,6 +3,9 @@
 MAX_DEPTH = 1000
 """Plies from the root to the deepest position."""
 
+MAX_LISTED = 1 << 21
+"""Moves of a position that is only listed or advised on. Endless rules must not fill memory."""
+
 MAX_MOVES = 4096
 """Moves, or chance events, in one position."""
 
