@@ -10,6 +10,8 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from prunus.cli.gtp.protocol import Conversation
+from prunus.cli.uci.go import read_go
+from prunus.cli.uci.positions import Positions
 from prunus.csp.formats import read_all
 from prunus.csp.problems import cryptarithm
 from prunus.frontend.errors import message_of
@@ -78,6 +80,12 @@ def _gtp(path):
     list(Conversation(player).answers(_text(path).splitlines()))
 
 
+def _uci(path):
+    position, _, go = _text(path).partition("\n")
+    game = Positions().read(position.split())
+    read_go(go.split(), game, lambda complaint: None).limits(game.player, 0.01, 0)
+
+
 def _text(path):
     return path.read_bytes().decode(errors="replace")
 
@@ -115,6 +123,10 @@ TARGETS |= {
         [b"[Chance([1, -2], [1/4, .75]), Branch([inf], player=1)]"],
     ),
     "cryptarithm": (lambda path: cryptarithm(_text(path)), [b"SEND + MORE = MONEY", b"AB*2-C=BA"]),
+    "uci": (
+        _uci,
+        [b"startpos moves e2e4 c7c5\nwtime 900 btime 80 winc 5 movestogo 3 searchmoves g1f3"],
+    ),
     "gtp": (_gtp, _files(_HERE / "session.gtp")),
     "weights": (
         _weights,

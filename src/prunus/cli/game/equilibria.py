@@ -12,8 +12,9 @@ from prunus.cli.game.positions import Start
 from prunus.cli.output import Output
 from prunus.cli.progress import Progress
 from prunus.frontend.errors import BadInput
-from prunus.games import CHANCE, Equilibrium, Game, Result, parse_move, wording
+from prunus.games import CHANCE, Equilibrium, Game, parse_move, wording
 from prunus.games.equilibrium.fitness import may_hold_secrets
+from prunus.games.equilibrium.run import result_of
 from prunus.games.game import after
 from prunus.games.hidden import is_evident
 
@@ -53,21 +54,8 @@ def solve(
 
 
 def _fields(game: Game, found: Equilibrium) -> dict[str, Any]:
-    result = Result(
-        move=None,
-        value=found.value,
-        proven=False,
-        line=(),
-        depth=0,
-        nodes=found.nodes,
-        seconds=found.seconds,
-        compiled=found.compiled,
-        interrupted=found.interrupted,
-        algorithm="cfr",
-        exploitability=found.exploitability,
-    )
     shares = {} if game.player == CHANCE else found.probabilities(game)
-    return wording.fields(game, result) | {
+    return wording.fields(game, result_of(found)) | {
         "move": max(shares, key=shares.__getitem__, default=None),
         "bounds": found.bounds,
         "iterations": found.iterations,

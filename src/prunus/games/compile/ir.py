@@ -40,10 +40,6 @@ def _quote(data: bytes) -> str:
     return 'c"\\' + data.hex("\\") + '"' if data else "zeroinitializer"
 
 
-def bit_text(bit: Bit) -> str:
-    return bit if isinstance(bit, str) else str(bit).lower()
-
-
 class Function:
     """A function being written. Instructions go to the end of the current block."""
 

@@ -37,17 +37,20 @@ class EquilibriumRun:
             raise KeyboardInterrupt
 
     def _describe(self, found: Equilibrium, *, has_move: bool) -> Result:
-        line = (found.move(self._game, Random()),) if has_move else ()
-        return Result(
-            move=line[0] if line else None,
-            value=found.value,
-            proven=False,
-            line=line,
-            depth=0,
-            nodes=found.nodes,
-            seconds=found.seconds,
-            compiled=found.compiled,
-            interrupted=found.interrupted,
-            algorithm="cfr",
-            exploitability=found.exploitability,
-        )
+        return result_of(found, (found.move(self._game, Random()),) if has_move else ())
+
+
+def result_of(found: Equilibrium, line: tuple[object, ...] = ()) -> Result:
+    return Result(
+        move=line[0] if line else None,
+        value=found.value,
+        proven=False,
+        line=line,
+        depth=0,
+        nodes=found.nodes,
+        seconds=found.seconds,
+        compiled=found.compiled,
+        interrupted=found.interrupted,
+        algorithm="cfr",
+        exploitability=found.exploitability,
+    )

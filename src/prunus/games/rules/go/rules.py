@@ -21,7 +21,7 @@ class Rules(Game):
         self.board = Board(size)
         self.player = BLACK
         self.plies = self.passes = 0
-        self.last = self.before_last = PASS
+        self.last = PASS
         self.was_used = [False] * len(self.board.colour)
         # The hashes of all boards so far, as a table that never fills and as their sum.
         self.seen = [0] * (1 << (self.limit * 3 // 2).bit_length())
@@ -52,7 +52,7 @@ class Rules(Game):
             self.board.put(move, self.player)
             self.passes, self.was_used[move] = 0, True
             self._remember()
-        self.last, self.before_last = move, self.last
+        self.last = move
         self.player, self.plies = 1 - self.player, self.plies + 1
 
     def outcome(self) -> float | None:
