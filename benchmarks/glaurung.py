@@ -6,8 +6,8 @@ from benchmarks.stockfish import match
 
 OPPONENTS = {
     "glaurung": ("uci:glaurung,Threads=1,OwnBook=false", 200, 0.4),
-    "toga2": ("uci:toga2,OwnBook=false", 40, None),
-    "ethereal": ("uci:ethereal-chess,Threads=1", 40, None),
+    "toga2": ("uci:toga2,OwnBook=false", 24, None),
+    "ethereal": ("uci:ethereal-chess,Threads=1", 24, None),
 }
 
 
