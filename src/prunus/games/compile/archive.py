@@ -26,8 +26,8 @@ from prunus.games.compile.assumptions import Assumptions, fingerprint, itself
 from prunus.games.compile.program import Program
 from prunus.native import cache
 
-_LARGE = 4000
-"""Lines of IR. Smaller rules translate in well under a second."""
+_LARGE = 700
+"""Lines of IR. Smaller rules translate in about a tenth of a second."""
 _VARIANTS = 6
 """Records for one class, whose constants may differ, such as the size of its board."""
 

@@ -10,7 +10,7 @@ from prunus.games.game import Game, Move, defines, legal_moves
 from prunus.games.records.moves import NULL_MOVES, play_word
 from prunus.games.records.record import BadRecord, Record
 from prunus.games.records.tokens import Token
-from prunus.games.rules import Checkers, Chess
+from prunus.games.rules import BUNDLED
 
 _RESULTS = {"*", "1-0", "0-1", "1/2-1/2", "1/2", "\u00bd-\u00bd", "2-0", "0-2", "1-1"}
 _DASHES = str.maketrans("\u2010\u2011\u2013\u2014\u2212", "-----")
@@ -18,9 +18,9 @@ _ANNOTATION = re.compile(r"([,.*!?\u00b1\u2213\u221e\u2a71\u2a72]|\+/?[-=]|[-=]/
 _REMARK = re.compile(r"[^\w}]*|e\.?p\.?[+#!?]*|N|TN")
 """Not a move: an assessment such as +/-, en passant, or a novelty."""
 
-_VARIANTS: dict[type[Game], tuple[str, str]] = {
-    Chess: ("Variant", "|standard|normal|chess|classical|from ?position"),
-    Checkers: ("GameType", "|21(,.*)?|english.*|american"),
+_VARIANTS = {
+    "chess": ("Variant", "|standard|normal|chess|classical|from ?position"),
+    "checkers": ("GameType", "|21(,.*)?|english.*|american"),
 }
 """The tag that names a variant, and its values for these rules. Others may replay by luck."""
 
@@ -119,8 +119,8 @@ def replay(score: Score, game: Game) -> Record | BadRecord:
 
 
 def _other_variant(score: Score, game: Game) -> BadRecord | None:
-    if type(game) in _VARIANTS:
-        name, ours = _VARIANTS[type(game)]
+    if (title := type(game).__name__.lower()) in _VARIANTS and type(game) is BUNDLED[title]:
+        name, ours = _VARIANTS[title]
         tag = score.tag(name)
         if not re.fullmatch(ours, tag.value.strip().lower()):
             return BadRecord(tag.line, f"{name} {tag.value!r} has other rules than this game")
