@@ -35,7 +35,7 @@ for python in "$@"; do
     says 'pip install ".[cluster]"' $prunus csp count queens --cluster 127.0.0.1:1
 
     env/bin/pip uninstall -qy prunus
-    env/bin/pip install -q "prunus[all] @ git+file://$work/source"
+    env/bin/pip install -q "prunus[all] @ git+file://localhost$work/source"
     says "optimal" $prunus csp solve examples/files/workshop.txt --plot shop.png
     rm shop.png thin_ice.weights
     says "92 optimal" env/bin/python - <<'PYTHON'
