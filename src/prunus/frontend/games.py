@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from pathlib import Path
 from types import ModuleType
 
 from prunus.frontend.errors import BadInput, user_frames
-from prunus.frontend.scripts import import_script
+from prunus.frontend.scripts import file_and_name, import_script
 from prunus.games import Game
 from prunus.games.rules import BUNDLED
 
@@ -18,13 +17,13 @@ def find_class(name: str) -> type[Game]:
     """Return the class that a bundled name or `file.py[:Class]` stands for."""
     if name.lower() in BUNDLED:
         return BUNDLED[name.lower()]
-    script = re.fullmatch(r"(.+\.py)(?::(.*))?", name)
+    script = file_and_name(name)
     if script is None:
         hint = f" Did you mean {name}.py?" if Path(f"{name}.py").is_file() else ""
         raise BadInput(
             f"there is no game {name!r}. Give file.py[:Class] or one of {', '.join(BUNDLED)}.{hint}"
         )
-    file, wanted = script.groups()
+    file, wanted = script
     return class_in(import_script(Path(file)), file, wanted)
 
 

@@ -15,7 +15,7 @@ from typing import Any
 from prunus.csp import Model
 from prunus.csp.problems import BUNDLED, cryptarithm, sudoku
 from prunus.frontend.errors import BadInput
-from prunus.frontend.scripts import import_script
+from prunus.frontend.scripts import file_and_name, import_script
 from prunus.frontend.settings import construct, read_settings
 
 Source = Model | Callable[..., Any]
@@ -67,8 +67,8 @@ def made(source: Source, problem: str, settings: list[str]) -> Model:
 def _find(problem: str, has_settings: bool) -> Source:
     if problem.lower() in BUNDLED:
         return BUNDLED[problem.lower()]
-    if script := re.fullmatch(r"(.+\.py)(?::(.*))?", problem):
-        file, wanted = script.groups()
+    if script := file_and_name(problem):
+        file, wanted = script
         return source_in(import_script(Path(file)), file, wanted, has_settings)
     if "=" in problem:
         return cryptarithm(problem)

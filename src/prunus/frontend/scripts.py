@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib.machinery as machinery
 import importlib.util
+import re
 import sys
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -16,6 +17,12 @@ class _SourceOnly(machinery.SourceFileLoader):
 
     def get_code(self, fullname: str) -> CodeType:
         return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
+
+
+def file_and_name(text: str) -> tuple[str, str | None] | None:
+    """The parts of `file.py[:name]`, if the text has that form."""
+    parts = re.fullmatch(r"(.+\.py)(?::(.*))?", text)
+    return None if parts is None else (parts[1], parts[2])
 
 
 def import_script(file: Path) -> ModuleType:

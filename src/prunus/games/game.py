@@ -121,10 +121,11 @@ class Game:
         if isinstance(move, tuple | list):
             return ",".join(Game.notation(self, part) for part in move)
         name = getattr(move, "name", None)
-        if not isinstance(name, str) and str(move) == object.__repr__(move):  # only an address
+        text = name if isinstance(name, str) else str(move)
+        if text == object.__repr__(move):  # only an address
             parts = [v if is_plain(v) else describe(v) for v in attributes(move).values()]
             return f"{type(move).__name__}({Game.notation(self, parts)})"
-        return "".join((name if isinstance(name, str) else str(move)).split())
+        return "".join(text.split())
 
     def picture(self) -> str:
         """Return the position as text for a terminal.
@@ -164,13 +165,16 @@ def defines(game: Game, hook: str) -> bool:
     return callable(getattr(type(game), hook, None))
 
 
+def each_move(game: Any) -> Iterable[Move]:
+    """What `legal_moves` lists, for a caller who may not need them all."""
+    if game.outcome() is not None:
+        return ()
+    return (event for event, _ in game.chances()) if game.player == CHANCE else game.moves()
+
+
 def legal_moves(game: Game) -> list[Move]:
     """Return what may be played now: the moves, the chance events, or nothing at the end."""
-    if game.outcome() is not None:
-        return []
-    is_chance = game.player == CHANCE
-    moves = (event for event, _ in game.chances()) if is_chance else game.moves()  # type: ignore[attr-defined]
-    if len(listed := list(islice(moves, MAX_LISTED + 1))) > MAX_LISTED:
+    if len(listed := list(islice(each_move(game), MAX_LISTED + 1))) > MAX_LISTED:
         raise LimitError(f"the position has more than {MAX_LISTED:,} moves, too many to list")
     return listed
 

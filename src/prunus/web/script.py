@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from zlib import crc32
 
 from prunus.frontend.errors import BadInput
+from prunus.frontend.scripts import file_and_name
 
 
 @dataclass(frozen=True)
@@ -21,14 +21,15 @@ class Script:
 
     @classmethod
     def named(cls, text: str, settings: list[str], weights: str | None) -> Script:
-        if not (parts := re.fullmatch(r"(.+\.py)(?::(.*))?", text)):
+        if not (parts := file_and_name(text)):
             raise BadInput(
                 f"{text!r} is not a file.py[:name]. The bundled games are always there, and a "
                 "problem's file is opened on the page, under Solve."
             )
-        if not Path(parts[1]).is_file():
-            raise BadInput(f"there is no file {parts[1]}")
-        return cls(parts[1], parts[2], settings, weights)
+        file, wanted = parts
+        if not Path(file).is_file():
+            raise BadInput(f"there is no file {file}")
+        return cls(file, wanted, settings, weights)
 
     def version(self) -> str:
         """It changes with the file, with the modules beside it, and with the weights."""
@@ -36,5 +37,6 @@ class Script:
         stamps = []
         for file in [*files, *map(Path, filter(None, [self.weights]))]:
             with suppress(OSError):  # An editor may save by removing and renaming.
-                stamps.append((file.name, file.stat().st_mtime_ns, file.stat().st_size))
+                stat = file.stat()
+                stamps.append((file.name, stat.st_mtime_ns, stat.st_size))
         return str(crc32(ascii(stamps).encode()))

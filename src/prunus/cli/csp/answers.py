@@ -42,7 +42,7 @@ def solve(problem: Loaded, output: Output, products: Products, options: dict[str
     if result.status == "unsatisfiable" and getattr(model, "explains", False):
         conflict, stop = _conflict(problem, options["seconds"])
         fields = {**fields_of(problem, result), "conflict": conflict}
-        text = _conflict_text(problem, conflict, stop) if conflict else text_of(problem, result)
+        text = explanation(problem.model, conflict, stop) if conflict else text_of(problem, result)
         output.answer(fields, text)
     elif output.as_json:
         output.answer(fields_of(problem, result), "")
@@ -143,17 +143,11 @@ def _conflict(
         return error.partial, error
 
 
-def _conflict_text(problem: Loaded, conflict: list[str] | None, stop: BaseException | None) -> str:
-    if conflict and hasattr(problem.model, "conflict_text"):
-        return str(problem.model.conflict_text(conflict, stop is None))
-    return explanation(conflict, stop)
-
-
 def explain(problem: Loaded, output: Output, seconds: float | None) -> None:
     conflict, stop = _conflict(problem, seconds)
     status = "unknown" if conflict is None else "unsatisfiable" if conflict else "satisfied"
     fields = {"status": status, "conflict": conflict, **_ending(stop)}
-    output.answer(fields, _conflict_text(problem, conflict, stop))
+    output.answer(fields, explanation(problem.model, conflict, stop))
 
 
 def _ending(stop: BaseException | None) -> dict[str, bool]:

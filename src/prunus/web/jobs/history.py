@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
 from prunus.frontend.errors import BadInput
 from prunus.frontend.games import class_in, set_up
 from prunus.frontend.settings import construct, read_settings
-from prunus.games import CHANCE, Game, wording
+from prunus.games import Game, wording
 from prunus.games.contract import require_game
 from prunus.games.evaluation.naming import named
-from prunus.games.game import Move, after
+from prunus.games.game import Move, after, each_move
 from prunus.games.hidden import is_evident
 from prunus.games.position import describe, identity
 from prunus.games.rules import BUNDLED
@@ -69,14 +68,14 @@ class History:
         return None if self._weights is None else named(self._weights, self.game)
 
     def move_at(self, index: int) -> Move:
-        for move in islice(self._choices(), index, None):
+        for move in islice(each_move(self.game), index, None):
             return move
         raise BadInput(f"there is no move number {index} here")
 
     def index_of(self, move: Move) -> int:
         """An object that `moves` makes afresh is equal only by its description."""
         for same in (lambda other: other == move, lambda other: describe(other) == describe(move)):
-            for index, other in enumerate(self._choices()):
+            for index, other in enumerate(each_move(self.game)):
                 if same(other):
                     return index
         raise BadInput(f"{move!r} is not among the legal moves")
@@ -97,18 +96,16 @@ class History:
         self.game = after(self.game, move)
         self.plies.append(ply)
 
-    def _choices(self) -> Iterable[Move]:
-        game: Any = self.game
-        if game.outcome() is not None:
-            return ()
-        return (event for event, _ in game.chances()) if game.player == CHANCE else game.moves()
-
     def _name(self, move: Move) -> str:
         return str(self.game.notation(move))
 
     def _index_of(self, ply: Ply) -> int | None:
         if self.game.player != ply.player:
             return None
-        if [ply.name] == list(map(self._name, islice(self._choices(), ply.index, ply.index + 1))):
+        if [ply.name] == list(
+            map(self._name, islice(each_move(self.game), ply.index, ply.index + 1))
+        ):
             return ply.index
-        return next((at for at, m in enumerate(self._choices()) if self._name(m) == ply.name), None)
+        return next(
+            (at for at, m in enumerate(each_move(self.game)) if self._name(m) == ply.name), None
+        )

@@ -77,9 +77,7 @@ def _conflict(job: Job, model: Any, seconds: float) -> Answer:
             names = model.explain(seconds=seconds)
     except (OutOfTime, Interrupted) as error:
         names, stop = error.partial, error
-    text = wording.explanation(names, stop)
-    if names and hasattr(model, "conflict_text"):
-        text = model.conflict_text(names, stop is None)
+    text = wording.explanation(model, names, stop)
     return {
         "conflict": {"opening": text.partition("\n")[0], "names": names or []},
         "files": _encoded({"conflict.txt": f"{text}\n".encode(errors="replace")}),
