@@ -21,7 +21,21 @@ class Kind(enum.IntEnum):
 def extra(more=0):
     return more + 0
 
-class Base:
+def adding(amount):
+    def add(times=1):
+        return add(times - 1) + amount if times else 0 * amount
+    return add
+
+none, one = adding(0), adding(1)
+
+class Root:
+    def base(self):
+        return none()
+
+class Base(Root):
+    def base(self):
+        return super().base()
+
     @property
     def bonus(self):
         return 0
@@ -37,7 +51,7 @@ class Walk(Base, Game):
         self.player, self.steps, self.wider = 0, 0, wider
     def moves(self):
         return range(helpers.WIDTH * Kind.SOME + helpers.TABLE[self.steps % 2 | 1] + extra()
-                     + self.bonus + self.wider)
+                     + self.bonus + self.wider + self.base())
     def play(self, move):
         self.steps += 1
     def outcome(self):
@@ -90,11 +104,20 @@ def test_unchanged_rules_are_not_translated_again(start):
         ("more + 0", "more + 1"),
         ("more=0", "more=1"),
         ("return 0", "return 1"),
+        ("none, one =", "one, none ="),
     ],
 )
 def test_an_edit_is_seen(start, old, new):
     rules, _ = start(HELPERS.replace(old, new))
     assert perft(rules.Walk(), 3) == 27
+
+
+def test_rules_that_read_what_cannot_be_described_get_no_record(start):
+    helpers = HELPERS.replace("more + 0", "SETUP['more']") + "SETUP = {'log': memoryview(b'')}"
+    for entry in (0, 1):
+        rules, _ = start(helpers)
+        rules.helpers.SETUP["more"] = entry
+        assert perft(rules.Walk(), 3) == (2 + entry) ** 3
 
 
 @pytest.mark.parametrize("restored_first", [False, True])
@@ -105,6 +128,8 @@ def test_an_edit_is_seen(start, old, new):
         "helpers.TABLE[1] = 1",
         "extra.__defaults__ = (1,)",
         "Walk.bonus = 1",
+        "helpers.none = helpers.one",
+        "helpers.none.__closure__[1].cell_contents = 1",
         "Base.bonus.fget.__code__ = one.__code__",
     ],
 )

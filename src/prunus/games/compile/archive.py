@@ -2,7 +2,8 @@
 
 A record holds the program, and each thing that the compiler read on the way: where it was, and a
 description of its value. Another process uses the record only if it finds all of them the same.
-Rules that read something with no address, such as a variable of a closure, get no record.
+A closure's variables have no address, so they are described with their function. Rules that read
+something that cannot be described get no record.
 """
 
 from __future__ import annotations
@@ -17,12 +18,12 @@ import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from prunus.games.compile.assumptions import Assumptions, fingerprint, itself
+from prunus.games.compile.assumptions import Assumptions, contents, fingerprint, itself
 from prunus.games.compile.program import Program
 from prunus.native import cache
 
@@ -37,10 +38,9 @@ def keep(cls: type, signature: object, program: Program, made: Assumptions, note
         return
     with contextlib.suppress(Exception):  # Much cannot be pickled, and a record only saves time.
         describer, file = _Describer(), io.BytesIO()
-        reads = [read for read in made.watched.values() if read[0] is not itself]
+        reads = [read for read in made.watched.values() if read[0] not in (itself, contents)]
         record = [(getter, arguments, describer.of(then)) for getter, arguments, then in reads]
-        called = {read[1][0] for read in made.watched.values() if read[0] is itself}
-        if all(f in describer.functions or f.__module__.startswith(__package__) for f in called):
+        if all(describer.covers(getter, *args) for getter, args, _ in made.watched.values()):
             _Writer(file).dump((record, replace(program), notes))
             cache.write(min(_paths(cls, signature), key=cache.last_used), file.getvalue())
 
@@ -62,6 +62,8 @@ def _restored(path: Path) -> tuple[Program, Assumptions, Any] | None:
                 return None
         for function in describer.functions:
             assumptions.read(itself, function)
+        for cell in describer.cells.values():
+            assumptions.read(contents, cell)
         return program, assumptions, notes
     return None
 
@@ -83,10 +85,19 @@ class _Describer:
     """Turns fingerprints, which know code by identity, into data that any process can compare."""
 
     def __init__(self) -> None:
-        self.functions: set[FunctionType] = set()
+        self.functions: dict[FunctionType, int] = {}
+        self.cells: dict[int, CellType] = {}
         self._sources: dict[str, bytes] = {}
 
+    def covers(self, getter: object, subject: Any, *_: object) -> bool:
+        """Whether a read has an address, or else was described on the way."""
+        if getter is itself:
+            return subject in self.functions or subject.__module__.startswith(__package__)
+        return getter is not contents or id(subject) in self.cells
+
     def of(self, obj: Any) -> Any:
+        if type(obj) is object:
+            raise pickle.PicklingError("a value has no fingerprint")
         match obj:
             case str() | int() | None:
                 return obj
@@ -95,8 +106,7 @@ class _Describer:
             case tuple():
                 return tuple(map(self.of, obj))
             case FunctionType():
-                self.functions.add(obj)
-                return obj.__module__, self.of(fingerprint(obj)[1:])  # type: ignore[index]
+                return self._function(obj)
             case CodeType():
                 constants = [_constant(self, constant) for constant in obj.co_consts]
                 names = obj.co_names, obj.co_varnames, obj.co_freevars
@@ -112,6 +122,14 @@ class _Describer:
         if hasattr(obj, "__wrapped__"):
             return type(obj).__name__, self.of(obj.__wrapped__)
         return self.of(pickle.dumps(obj))
+
+    def _function(self, function: FunctionType) -> Any:
+        if function in self.functions:  # It may be in its own closure.
+            return "as before", self.functions[function]
+        self.functions[function], cells = len(self.functions), function.__closure__ or ()
+        self.cells |= {id(cell): cell for cell in cells}
+        code = self.of(fingerprint(function)[1:])  # type: ignore[index]
+        return function.__module__, code, [self.of(fingerprint(contents(cell))) for cell in cells]
 
     def _class(self, cls: type) -> Any:
         """The compiler takes a class's fields and members for granted, as they cannot change."""

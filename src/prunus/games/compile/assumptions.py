@@ -17,7 +17,14 @@ from collections.abc import (
     Mapping,
     ValuesView,
 )
-from types import BuiltinFunctionType, FunctionType, MappingProxyType, ModuleType, NoneType
+from types import (
+    BuiltinFunctionType,
+    CellType,
+    FunctionType,
+    MappingProxyType,
+    ModuleType,
+    NoneType,
+)
 from typing import Any
 
 from prunus.games.compile.values import Marker
@@ -92,3 +99,11 @@ class Assumptions:
 def itself(function: FunctionType) -> FunctionType:
     """The getter that watches a function's own code and defaults."""
     return function
+
+
+def contents(cell: CellType) -> Any:
+    """The getter that watches a variable of a closure."""
+    try:
+        return cell.cell_contents
+    except ValueError:
+        return Marker.ABSENT

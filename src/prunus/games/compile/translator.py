@@ -9,7 +9,7 @@ import ast
 import builtins
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
-from types import CellType, FunctionType
+from types import FunctionType
 from typing import Any, NoReturn
 
 from prunus.games.compile import (
@@ -23,7 +23,7 @@ from prunus.games.compile import (
     stdlib_prelude,
     subscripts,
 )
-from prunus.games.compile.assumptions import Assumptions
+from prunus.games.compile.assumptions import Assumptions, contents
 from prunus.games.compile.cells import Decisions, Knowledge
 from prunus.games.compile.flow import Flow
 from prunus.games.compile.ir import Function
@@ -198,7 +198,7 @@ class Translator(Flow):
         free = function.__code__.co_freevars
         if name in free and function.__closure__:
             cell = function.__closure__[free.index(name)]
-            return self.assumptions.read(_contents, cell)
+            return self.assumptions.read(contents, cell)
         return self.assumptions.read(_global, function.__globals__, name)
 
     def change_constant(self, obj: object) -> NoReturn:
@@ -209,10 +209,3 @@ class Translator(Flow):
 
 def _global(names: dict[str, Any], name: str) -> Any:
     return names[name] if name in names else getattr(builtins, name, Marker.ABSENT)
-
-
-def _contents(cell: CellType) -> Any:
-    try:
-        return cell.cell_contents
-    except ValueError:
-        return Marker.ABSENT
