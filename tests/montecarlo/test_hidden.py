@@ -18,6 +18,7 @@ from prunus.games import (
     learn,
     textbook,
 )
+from prunus.games.hidden import is_evident
 from prunus.games.match import play_match
 
 InOrder = runpy.run_path(Path(__file__).parents[2] / "examples" / "in_order.py")["InOrder"]
@@ -212,3 +213,27 @@ def test_a_match():
     assert [game.reason for game in standing.games] == ["rules"] * 4
     with pytest.raises(AlgorithmError):
         play_match(HighCard(), "search:algorithm=alpha-beta", "random", games=2)
+
+
+@pytest.mark.parametrize("width", [3, 2500])
+def test_a_move_is_not_evident_if_another_secret_explains_what_is_seen(width):
+    class Cipher(Game):
+        player, shift, sent = 0, 0, None
+
+        def moves(self):
+            return range(width)
+
+        def play(self, move):
+            self.sent = move + self.shift
+
+        def outcome(self):
+            return None
+
+        def observation(self, player):
+            return (self.sent,)
+
+        def resample(self, player, random):
+            self.shift = random.randrange(2)
+
+    assert not is_evident(Cipher(), 1, 1)
+    assert is_evident(Cipher(), 0, 1)

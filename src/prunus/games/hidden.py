@@ -114,7 +114,7 @@ def is_evident(game: Game, move: Move, player: int) -> bool:
         return True
     name, seen, dealer = game.notation(move), seen_by(after(game, move), player), Dealer(0)
     affordable = _MOST_MOVES_TRIED // len(legal_moves(game))
-    trials = min(affordable, _MOST_TRIALS) if defines(game, "resample") else 0
+    trials = min(max(affordable, _TRIALS), _MOST_TRIALS) if defines(game, "resample") else 0
     with suppress(AlgorithmError):  # An adapted game may find no other world.
         for world in chain([game], (resampled(game, player, dealer) for _ in range(trials))):
             for other in legal_moves(world):
