@@ -6,6 +6,7 @@ import textwrap
 import pytest
 
 from prunus.csp import Interrupted, Model, OutOfTime
+from prunus.csp.problems import Sudoku
 
 SUDOKU = "079200005060400000000080007900700020708000904020009006500090000000007010100002870"
 
@@ -186,6 +187,42 @@ def test_large_solutions_are_abbreviated(csp, script):
     assert "= 7 7 7 7 7 7 7 7 7 7 ... 7\n" in out
     assert "... and 106 more" in out
     assert len(out) < 5000
+
+
+@pytest.mark.parametrize("base", ["Model", "Puzzle"])
+def test_a_subclass_may_use_any_names_and_needs_no_picture(csp, script, base):
+    file = script(f"""
+        from prunus.csp.problems import Puzzle
+
+        class Knapsack({base}):
+            values, patience, report, announce, save_all = [3, 4], 0, 1, 2, 3
+
+            def __init__(self):
+                super().__init__()
+                self.maximize(self.var("x", self.values))
+    """)
+    assert csp("solve", file).out.startswith("x = 4\n")
+    assert csp("solve", file, "--json").objects[0]["solution"] == {"x": 4}
+    assert csp("count", file, "-o", "all.csv").status == 0
+
+
+@pytest.mark.parametrize(("puzzles", "status"), [(1, 0), (3, 130)])
+@pytest.mark.parametrize(
+    ("command", "method"),
+    [
+        ("count", "count"),
+        ("explain", "explain"),
+        ("solve --all", "solutions"),
+        ("solve", "is_unique"),
+    ],
+)
+def test_ctrl_c_ends_a_file_of_problems(csp, monkeypatch, command, method, puzzles, status):
+    def stopped(*_, **__):
+        raise Interrupted("stopped", 0 if method == "count" else None)
+
+    monkeypatch.setattr(Sudoku, method, stopped)
+    run = csp(*command.split(), "-", "--json", typed=f"{SUDOKU}\n" * puzzles)
+    assert (run.status, len(run.objects)) == (status, 1)
 
 
 def test_a_model_may_draw_itself(csp, script):

@@ -226,4 +226,4 @@ def test_objectives(kind, sense, coefficients):
     ]
     best = OBJECTIVES[kind](sense(costs, key=None if kind == "lex" else OBJECTIVES[kind]))
     result = problem.solve()
-    assert (result.status, problem.announce(result)) == ("optimal", f"o {best}")
+    assert (result.status, problem.announcement(result)) == ("optimal", f"o {best}")

@@ -139,6 +139,9 @@ class Result(Drawable):
         return self.solution is not None
 
     def __getitem__(self, key: Any) -> Any:
+        return self._found()[key]
+
+    def _found(self) -> Solution:
         if self.solution is None:
             advice = (
                 "the constraints conflict, and `explain()` names those that do"
@@ -146,4 +149,4 @@ class Result(Drawable):
                 else "the solve stopped before it found one"
             )
             raise NoSolutionError(f"there is no solution: {advice}")
-        return self.solution[key]
+        return self.solution

@@ -68,10 +68,7 @@ def so_far(result: Result) -> str:
     return f"{result.seconds:.1f} s  {_effort(result)}  {best}"
 
 
-def explanation(model: object, conflict: list[str] | None, stop: BaseException | None) -> str:
-    """In the model's own words, if it has any."""
-    if conflict and hasattr(model, "conflict_text"):
-        return str(model.conflict_text(conflict, stop is None))
+def explanation(conflict: list[str] | None, stop: BaseException | None) -> str:
     if stop is not None:
         if conflict is None:
             return f"It is unknown whether there is a conflict, because {cause(stop)}."

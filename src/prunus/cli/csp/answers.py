@@ -1,9 +1,10 @@
-"""The work of the constraint commands."""
+"""The work of the constraint commands. Those that return a truth say whether Ctrl-C ended them."""
 
 from __future__ import annotations
 
 import dataclasses
 import sys
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,34 +13,44 @@ from prunus.cli.csp.products import Products
 from prunus.cli.output import Output
 from prunus.cli.progress import Progress
 from prunus.csp import Interrupted, OutOfTime, Result
-from prunus.csp.pictures.solutions import json_values, picture
-from prunus.csp.wording import counted, explanation, so_far
+from prunus.csp.pictures.solutions import picture
+from prunus.csp.problems.formatted import Formatted
+from prunus.csp.problems.tuning import TuningSpace
+from prunus.csp.wording import counted, so_far
 from prunus.files.sheets import save_csv
+from prunus.frontend.answers import explanation, json_values
 from prunus.frontend.errors import BadInput
 from prunus.frontend.problems import Loaded
 
 
+def each(problems: Iterator[Loaded], answer: Callable[[Loaded], bool]) -> None:
+    """Ctrl-C ends one answer early, and leaves the problems after it without any."""
+    if any(map(answer, problems)) and next(problems, None) is not None:
+        raise KeyboardInterrupt
+
+
 def solve(problem: Loaded, output: Output, products: Products, options: dict[str, Any]) -> None:
     model, announced = problem.model, None
-    if options["seconds"] is None:
-        options = {**options, "seconds": getattr(model, "patience", None)}
+    own = model if isinstance(model, Formatted) else None
+    if own and options["seconds"] is None:
+        options = {**options, "seconds": own.patience}
 
     def announce(result: Result) -> None:
         nonlocal announced
-        if hasattr(model, "announce") and not output.as_json and result.objective != announced:
+        if own and own.announces and not output.as_json and result.objective != announced:
             announced = result.objective
             if result.objective is not None:
-                output.answer({}, model.announce(result))
+                output.answer({}, own.announcement(result))
 
     def show(result: Result) -> None:
         announce(result)
-        if not hasattr(model, "announce"):
+        if not (own and own.announces):
             progress.show(lambda: so_far(result))
 
     with Progress() as progress:
         result = model.solve(**options, progress=show)
     announce(result)
-    if result.status == "unsatisfiable" and getattr(model, "explains", False):
+    if result.status == "unsatisfiable" and own and own.explains:
         conflict, stop = _conflict(problem, options["seconds"])
         fields = {**fields_of(problem, result), "conflict": conflict}
         text = explanation(problem.model, conflict, stop) if conflict else text_of(problem, result)
@@ -69,8 +80,8 @@ def fields_of(problem: Loaded, result: Result) -> dict[str, Any]:
 
 
 def text_of(problem: Loaded, result: Result) -> str:
-    if hasattr(problem.model, "report"):
-        return str(problem.model.report(result))
+    if isinstance(problem.model, Formatted):
+        return problem.model.report(result)
     text = wording.in_full(result, problem.arguments)
     if result.solution is None:
         return text
@@ -82,7 +93,7 @@ def save_all(problem: Loaded, output: Output, seconds: float | None, path: Path)
     model = problem.model
     Products(path).require_possible(model, problem.name)
     try:
-        if hasattr(model, "save_all"):
+        if isinstance(model, TuningSpace):
             total = model.save_all(path, seconds=seconds)
         elif path.suffix.lower() == ".csv":
             rows = model.table(seconds=seconds).tolist()
@@ -98,7 +109,7 @@ def save_all(problem: Loaded, output: Output, seconds: float | None, path: Path)
         output.answer({"count": total, **_ending(None)}, f"{wording.total(total, None)} in {path}")
 
 
-def stream(problem: Loaded, output: Output, seconds: float | None, limit: int | None) -> None:
+def stream(problem: Loaded, output: Output, seconds: float | None, limit: int | None) -> bool:
     found, stop = 0, None
     try:
         for solution in problem.model.solutions(limit, seconds=seconds):
@@ -113,13 +124,14 @@ def stream(problem: Loaded, output: Output, seconds: float | None, limit: int | 
     # The last object says what the solutions cannot: that there are none, or may be more.
     if stop is not None or not found or not output.as_json:
         output.answer(_streamed("unsatisfiable" if stop is None else "unknown", None), text)
+    return isinstance(stop, KeyboardInterrupt)
 
 
 def _streamed(status: str, solution: dict[str, Any] | None) -> dict[str, Any]:
     return {"status": status, "objective": None, "solution": solution}
 
 
-def count(problem: Loaded, output: Output, options: dict[str, Any]) -> None:
+def count(problem: Loaded, output: Output, options: dict[str, Any]) -> bool:
     stop = None
     try:
         with Progress() as progress:
@@ -130,6 +142,7 @@ def count(problem: Loaded, output: Output, options: dict[str, Any]) -> None:
     except (OutOfTime, Interrupted) as error:
         total, stop = error.partial, error
     output.answer({"count": total, **_ending(stop)}, wording.total(total, stop))
+    return isinstance(stop, KeyboardInterrupt)
 
 
 def _conflict(
@@ -143,11 +156,12 @@ def _conflict(
         return error.partial, error
 
 
-def explain(problem: Loaded, output: Output, seconds: float | None) -> None:
+def explain(problem: Loaded, output: Output, seconds: float | None) -> bool:
     conflict, stop = _conflict(problem, seconds)
     status = "unknown" if conflict is None else "unsatisfiable" if conflict else "satisfied"
     fields = {"status": status, "conflict": conflict, **_ending(stop)}
     output.answer(fields, explanation(problem.model, conflict, stop))
+    return isinstance(stop, KeyboardInterrupt)
 
 
 def _ending(stop: BaseException | None) -> dict[str, bool]:

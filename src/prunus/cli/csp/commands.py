@@ -113,8 +113,7 @@ def _list(
     if path is not None:
         answers.save_all(_only(problems), output, seconds, path)
         return
-    for each in problems:
-        answers.stream(each, output, seconds, limit)
+    answers.each(problems, lambda each: answers.stream(each, output, seconds, limit))
 
 
 def _only(problems: "Iterator[Loaded]") -> "Loaded":
@@ -150,8 +149,8 @@ def count(
             answers.save_all(_only(problems), output, seconds, path)
             return
         with connect(cluster) as executor:
-            for each in problems:
-                answers.count(each, output, {"seconds": seconds, **_sharing(executor, threads)})
+            options = {"seconds": seconds, **_sharing(executor, threads)}
+            answers.each(problems, lambda each: answers.count(each, output, options))
 
 
 @commands.command()
@@ -167,8 +166,8 @@ def explain(
         from prunus.cli.csp import answers
         from prunus.frontend.problems import load
 
-        for each in load(problem, settings, format):
-            answers.explain(each, output, seconds)
+        problems = load(problem, settings, format)
+        answers.each(problems, lambda each: answers.explain(each, output, seconds))
 
 
 @commands.command()

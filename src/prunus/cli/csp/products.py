@@ -5,13 +5,12 @@ from __future__ import annotations
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from prunus.csp import Model, Solution
-from prunus.csp.pictures.solutions import json_values
 from prunus.csp.problems import Puzzle
 from prunus.files.figures import require_plottable
 from prunus.files.saving import require_writable, save_text
+from prunus.frontend.answers import json_values
 from prunus.frontend.errors import BadInput
 
 
@@ -27,17 +26,17 @@ class Products:
                 raise BadInput(f"{path} is the problem's own file; give the result another name")
         if self.output is not None:
             require_writable(self.output)
-            if hasattr(model, "require_savable"):
-                model.require_savable(self.output)
+            if isinstance(model, Puzzle):
+                model._require_savable(self.output)
         if self.plot is not None:
             if not (isinstance(model, Puzzle) and model._has_plot):
                 raise BadInput("this kind of problem has no plot")
             require_plottable(self.plot)
 
-    def write(self, model: Any, solution: Solution) -> None:
-        if self.output is not None and hasattr(model, "save"):
+    def write(self, model: Model, solution: Solution) -> None:
+        if self.output is not None and isinstance(model, Puzzle):
             model.save(solution, self.output)
         elif self.output is not None:
             save_text(self.output, json.dumps(json_values(model, solution)) + "\n")
-        if self.plot is not None:
+        if self.plot is not None and isinstance(model, Puzzle):
             model.plot(solution, self.plot)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
@@ -41,17 +42,19 @@ def _solve_each(
     problems: Iterable[Loaded], output: Output, products: Products, options: dict[str, Any]
 ) -> None:
     lines, verdicts = [], Counter[str]()
+
+    def answer(problem: Loaded) -> bool:
+        assert isinstance(problem.model, Sudoku)
+        result, unique = _solve(problem, options)
+        verdict = _VERDICTS[unique] if result else result.status
+        verdicts[verdict] += 1
+        lines.append(problem.model.line(result) if result else f"# {result.status}")
+        fields = {**answers.fields_of(problem, result), "unique": unique}
+        output.answer(fields, f"{lines[-1]}  {verdict}" if result else verdict)
+        return result.interrupted
+
     try:
-        for problem in problems:
-            assert isinstance(problem.model, Sudoku)
-            result, unique = _solve(problem, options)
-            verdict = _VERDICTS[unique] if result else result.status
-            verdicts[verdict] += 1
-            lines.append(problem.model.line(result) if result else f"# {result.status}")
-            fields = {**answers.fields_of(problem, result), "unique": unique}
-            output.answer(fields, f"{lines[-1]}  {verdict}" if result else verdict)
-            if result.interrupted:
-                break
+        answers.each(iter(problems), answer)
     finally:
         if products.output is not None and lines:
             save_text(products.output, "".join(f"{line}\n" for line in lines))
@@ -70,3 +73,5 @@ def _solve(problem: Loaded, options: dict[str, Any]) -> tuple[Result, bool | Non
         return result, problem.model.is_unique(seconds=left)
     except OutOfTime:
         return result, None
+    except KeyboardInterrupt:
+        return replace(result, interrupted=True), None

@@ -1,4 +1,4 @@
-"""A solution as text or JSON: the model's own picture, or else its variables and their values."""
+"""A solution as text: the model's own picture, or else its variables and their values."""
 
 from __future__ import annotations
 
@@ -22,6 +22,10 @@ _GAP = "..."
 def picture(model: Model, solution: Solution) -> str:
     if callable(own := getattr(model, "picture", None)):
         return str(own(solution))
+    return listing(solution)
+
+
+def listing(solution: Solution) -> str:
     values = {name: solution[name] for name in islice(solution, _MOST_NAMES)}
     width = max(map(len, values), default=0)
     # Arrays of one length line up, as the rows of the table that they usually are.
@@ -72,23 +76,3 @@ def _table(rows: Sequence[Any]) -> list[str]:
 def _ends(items: Any, most: int) -> list[Any]:
     """All the items or, of more than `most`, the first few and the last."""
     return list(items) if len(items) <= most else [*items[: min(most, 20) // 2], _GAP, items[-1]]
-
-
-def json_values(model: Model, solution: Solution) -> dict[str, Any]:
-    values = model.values(solution) if hasattr(model, "values") else solution
-    return {name: _json_value(value) for name, value in values.items()}
-
-
-def _json_value(value: Any) -> Any:
-    """A domain may hold any hashable value. One that JSON lacks becomes its text."""
-    if isinstance(value, np.ndarray | np.generic):
-        if value.dtype.kind in "biu":
-            return value.tolist()
-        value = value.tolist()
-    if isinstance(value, list | tuple):
-        return [_json_value(item) for item in value]
-    if isinstance(value, dict):
-        return {str(key): _json_value(item) for key, item in value.items()}
-    if value is None or isinstance(value, str | int | float):
-        return value
-    return str(value)

@@ -7,6 +7,7 @@ from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 from prunus.csp import Model, Result, Solution
+from prunus.csp.pictures.solutions import listing
 from prunus.files.figures import figure_at
 from prunus.files.saving import PathLike, save_text
 
@@ -28,9 +29,9 @@ class Puzzle(Model):
 
     def picture(self, solution: Answer) -> str:
         """The solution as text for people to read."""
-        if self._picture is None:
-            raise NotImplementedError(f"{type(self).__name__} has no picture")
-        return self._picture(solution)
+        if self._picture is not None:
+            return self._picture(solution)
+        return listing(solution if isinstance(solution, Solution) else solution._found())
 
     def draw(self, solution: Answer, figure: Figure) -> None:
         """Draw the solution on an empty Matplotlib figure."""
@@ -44,6 +45,9 @@ class Puzzle(Model):
         """Write the drawing as a PNG, SVG or PDF file."""
         with figure_at(path) as figure:
             self.draw(solution, figure)
+
+    def _require_savable(self, path: PathLike) -> None:
+        """Refuse a kind of file that `save` cannot write, before an answer is at stake."""
 
     def save(self, solution: Answer, path: PathLike) -> None:
         """Write the solution file."""

@@ -72,7 +72,7 @@ class TuningSpace(Puzzle):
         figure.suptitle(f"{valid:,} of {every:,} configurations are valid{rest}")
         figure.supylabel("valid configurations that use the value", fontsize=9)
 
-    def require_savable(self, path: PathLike) -> None:
+    def _require_savable(self, path: PathLike) -> None:
         suffix = Path(path).suffix.lower()
         if suffix not in (".csv", ".npy", ".npz"):
             raise ValueError(f"a space is written to a .csv, .npy or .npz file, and {path} is none")
@@ -81,11 +81,11 @@ class TuningSpace(Puzzle):
 
     def save(self, solution: Answer, path: PathLike) -> None:
         """Write the whole space, since a tuner has no use for one configuration."""
-        self.save_all(path, self._seconds)
+        self.save_all(path, seconds=self._seconds)
 
-    def save_all(self, path: PathLike, seconds: float | None = None) -> int:
+    def save_all(self, path: PathLike, *, seconds: float | None = None) -> int:
         """Write every valid configuration, and return their number."""
-        self.require_savable(path)
+        self._require_savable(path)
         places, suffix = self._places(seconds), Path(path).suffix.lower()
         if suffix == ".csv":
             save_csv(path, self._rows(places, seconds))

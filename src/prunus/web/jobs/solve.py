@@ -13,10 +13,12 @@ from typing import Any
 
 from prunus.csp import Interrupted, OutOfTime, Result, Solution, wording
 from prunus.csp.pictures.notebook import plot_of
-from prunus.csp.pictures.solutions import json_values, picture
+from prunus.csp.pictures.solutions import picture
+from prunus.csp.problems.formatted import Formatted
 from prunus.drawing import markup as svg
 from prunus.drawing.chart import Chart
 from prunus.drawing.picture import Picture
+from prunus.frontend.answers import explanation, json_values
 from prunus.web.jobs.job import Answer, Job
 from prunus.web.jobs.problems import model_of
 from prunus.web.requests import Solve
@@ -66,8 +68,8 @@ def _solution(model: Any, result: Result, solution: Solution) -> Answer:
     files["solution.json"] = json.dumps(json_values(model, solution)).encode()
     if (plot := plot_of(model, solution)) is not None:
         files["solution.svg"] = plot
-    text = model.report(result) if hasattr(model, "report") else picture(model, solution)
-    return {"text": svg.shortened(str(text), _MOST_CHARACTERS), "files": _encoded(files)}
+    text = model.report(result) if isinstance(model, Formatted) else picture(model, solution)
+    return {"text": svg.shortened(text, _MOST_CHARACTERS), "files": _encoded(files)}
 
 
 def _conflict(job: Job, model: Any, seconds: float) -> Answer:
@@ -77,7 +79,7 @@ def _conflict(job: Job, model: Any, seconds: float) -> Answer:
             names = model.explain(seconds=seconds)
     except (OutOfTime, Interrupted) as error:
         names, stop = error.partial, error
-    text = wording.explanation(model, names, stop)
+    text = explanation(model, names, stop)
     return {
         "conflict": {"opening": text.partition("\n")[0], "names": names or []},
         "files": _encoded({"conflict.txt": f"{text}\n".encode(errors="replace")}),

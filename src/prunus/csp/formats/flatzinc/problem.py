@@ -17,8 +17,9 @@ from prunus.csp.formats.flatzinc.proofs import none_beyond
 from prunus.csp.formats.flatzinc.search import Search
 from prunus.csp.formats.flatzinc.translation import Translation
 from prunus.csp.formats.source import FormatError
+from prunus.csp.problems.formatted import Formatted
 from prunus.csp.problems.narrowing import unproven
-from prunus.csp.problems.puzzle import Answer, Puzzle
+from prunus.csp.problems.puzzle import Answer
 
 _REACHES = (2**31, 2**24, 2**18, 2**12)
 """How far to search an unbounded variable: the first with which no product passes the limit."""
@@ -28,7 +29,7 @@ class Unbounded(ModelError):
     """A question has no sure answer, because a variable has no bounds."""
 
 
-class FlatZinc(Puzzle):
+class FlatZinc(Formatted):
     """Solutions that differ only in variables that the compiler introduced count as one."""
 
     def __init__(self, program: Program) -> None:

@@ -9,7 +9,8 @@ from typing import Any
 from prunus.csp import Result
 from prunus.csp.formats.xcsp3.terms import Number
 from prunus.csp.formats.xcsp3.variables import Declaration
-from prunus.csp.problems.puzzle import Answer, Puzzle
+from prunus.csp.problems.formatted import Formatted
+from prunus.csp.problems.puzzle import Answer
 
 _VERDICTS = {
     "optimal": "OPTIMUM FOUND",
@@ -19,7 +20,9 @@ _VERDICTS = {
 }
 
 
-class Instance(Puzzle):
+class Instance(Formatted):
+    announces = True
+
     def __init__(self, declared: list[Declaration]) -> None:
         super().__init__()
         self._declared = declared
@@ -58,7 +61,7 @@ class Instance(Puzzle):
             "</instantiation>"
         )
 
-    def announce(self, result: Result) -> str:
+    def announcement(self, result: Result) -> str:
         return f"o {self._cost_text(result)}"
 
     def report(self, result: Result) -> str:

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from prunus.csp import Result, linear
-from prunus.csp.problems.puzzle import Answer, Puzzle
+from prunus.csp.problems.formatted import Formatted
+from prunus.csp.problems.puzzle import Answer
 from prunus.csp.problems.timetables import wording
 from prunus.csp.problems.timetables.conflicts import Conflict
 from prunus.csp.problems.timetables.drawing import draw
@@ -21,11 +22,10 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-class Timetable(Puzzle):
+class Timetable(Formatted):
     _suffixes = tuple(WRITERS)
     explains = True
     patience = 30
-    """The command's time limit in seconds, if it is given none."""
 
     def __init__(self, plan: Plan) -> None:
         super().__init__()
@@ -70,12 +70,12 @@ class Timetable(Puzzle):
     def draw(self, solution: Answer, figure: Figure) -> None:
         draw(self._outcome(solution), figure)
 
-    def require_savable(self, path: PathLike) -> None:
+    def _require_savable(self, path: PathLike) -> None:
         if Path(path).suffix.lower() not in WRITERS:
             raise ValueError(f"a timetable is saved as .xlsx, .csv or .txt, and {path} is none")
 
     def save(self, solution: Answer, path: PathLike) -> None:
-        self.require_savable(path)
+        self._require_savable(path)
         WRITERS[Path(path).suffix.lower()](self._outcome(solution), path)
 
     def _outcome(self, solution: Answer) -> Outcome:
