@@ -25,7 +25,7 @@ def test_a_small_strategy_is_shown_as_each_player_sees_it(game):
 def test_a_position_gets_its_mix_from_the_whole_game(game):
     (answer,) = game("solve", "kuhn", "--position", "J Q bet", "--json").objects
     assert answer["probabilities"]["call"] == pytest.approx(1 / 3, abs=0.02)
-    assert (answer["move"], answer["expected"]) == ("fold", pytest.approx(1, abs=0.05))
+    assert (answer["move"], answer["value_at"]) == ("fold", pytest.approx(1, abs=0.05))
 
 
 def test_mastermind_gives_worst_and_total(game):

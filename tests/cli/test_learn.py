@@ -23,7 +23,7 @@ def test_learned_weights_serve_every_command(game, pile):
     assert game("analyze", *common, "--weights", "pile.weights", "--json").objects[0]["move"] == "2"
     played = game("play", *common, "--weights", "pile.weights", "--as", "none")
     assert played.status == 0 and played.err == ""
-    match = "search:weights=pile.weights", "search", "--opening-plies", 0, "--records", "games"
+    match = "search:weights=pile.weights", "search", "--opening-plies", 0, "--journal", "games"
     assert game("match", *common, *match, "--games", 2, "--json").status == 0
     assert (
         len(json.loads(Path("games").read_text().splitlines()[0])["settings"]["first"]["weights"])

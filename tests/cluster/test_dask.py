@@ -98,10 +98,10 @@ def test_a_match_survives_a_killed_worker(cluster, tmp_path):
         standing = play_match(Connect4(), "search:depth=5", "search:depth=3", games=30, **more)
         return [(game.number, game.moves, game.score) for game in standing.games]
 
-    records = tmp_path / "games.jsonl"
-    assert play(executor=cluster.client, progress=killing_one(cluster), records=records) == play()
+    journal = tmp_path / "games.jsonl"
+    assert play(executor=cluster.client, progress=killing_one(cluster), journal=journal) == play()
     assert len(cluster.workers) == 1
-    assert len(records.read_text().splitlines()) == 1 + 30
+    assert len(journal.read_text().splitlines()) == 1 + 30
 
 
 GAME = """

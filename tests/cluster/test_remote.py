@@ -238,10 +238,10 @@ def test_a_match_resumes_on_other_workers(script, tmp_path, processes):
     def play(games, **more):
         return play_match(script.Pile(40), "search:depth=3", "random", games=games, **more)
 
-    records, seen = tmp_path / "games.jsonl", []
+    journal, seen = tmp_path / "games.jsonl", []
     with ThreadPoolExecutor(2) as threads:
-        play(10, records=records, executor=threads)
-    resumed = play(40, records=records, executor=processes, progress=seen.append)
+        play(10, journal=journal, executor=threads)
+    resumed = play(40, journal=journal, executor=processes, progress=seen.append)
     assert without_times(resumed) == without_times(play(40))
     assert [len(standing.games) for standing in seen] == list(range(11, 41))
     assert play(10_000, sprt=(0, 100), executor=processes).accepted == "H1"
@@ -252,9 +252,9 @@ def test_ctrl_c_keeps_the_games_so_far(script, tmp_path):
         if len(standing.games) == 7:
             raise KeyboardInterrupt
 
-    records = tmp_path / "games.jsonl"
+    journal = tmp_path / "games.jsonl"
     standing = play_match(
-        script.Pile(), "random", "random", records=records, executor=Inline(), progress=interrupt
+        script.Pile(), "random", "random", journal=journal, executor=Inline(), progress=interrupt
     )
     assert standing.interrupted
-    assert len(standing.games) == len(records.read_text().splitlines()) - 1 == 7
+    assert len(standing.games) == len(journal.read_text().splitlines()) - 1 == 7

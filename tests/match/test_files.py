@@ -25,7 +25,7 @@ def path(tmp_path):
 
 def play(path, game=None, first="random", **settings):
     settings = {"games": 4, "concurrency": 1} | settings
-    return play_match(game or TicTacToe(), first, "random", records=path, **settings)
+    return play_match(game or TicTacToe(), first, "random", journal=path, **settings)
 
 
 def test_a_file_cut_anywhere_resumes_to_the_same_match(path):
@@ -49,7 +49,7 @@ def test_a_gap_is_filled_and_a_match_can_grow(path):
 @pytest.mark.skipif(sys.platform == "win32", reason="needs file locks")
 def test_a_killed_match_resumes_and_a_running_one_is_left_alone(path):
     command = [sys.executable, "-m", "prunus", "game", "match", "tictactoe", "random", "random"]
-    with subprocess.Popen([*command, "--games", "1000000", "--records", path]) as process:
+    with subprocess.Popen([*command, "--games", "1000000", "--journal", path]) as process:
         try:
             while not path.exists() or path.read_bytes().count(b"\n") < 5:
                 assert process.poll() is None
@@ -115,7 +115,7 @@ def test_the_sample_of_version_1_opens(path, tmp_path):
     shutil.copy(SAMPLE, path)
     players = "search:depth=1,history=off", "uci:stockfish,depth=1"
     export = tmp_path / "games.pgn"
-    standing = play_match(Chess(), *players, games=2, max_plies=12, records=path, export=export)
+    standing = play_match(Chess(), *players, games=2, max_plies=12, journal=path, export=export)
     assert [game.reason for game in standing.games] == ["length"] * 2
     assert path.read_bytes() == SAMPLE.read_bytes()
     assert export.read_text().count("[Event") == 2

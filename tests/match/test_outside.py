@@ -126,14 +126,14 @@ def test_what_gtp_cannot_play(mock):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
 def test_a_request_to_end_leaves_no_program_and_no_false_result(mock, tmp_path):
-    records = tmp_path / "games.jsonl"
+    journal = tmp_path / "games.jsonl"
     command = [sys.executable, "-m", "prunus", "game", "match", "chess", mock("hang"), "random"]
-    with subprocess.Popen([*command, "--records", records], stdout=subprocess.PIPE) as process:
+    with subprocess.Popen([*command, "--journal", journal], stdout=subprocess.PIPE) as process:
         while not mock.heard("hanging") and process.poll() is None:
             time.sleep(0.02)
         process.send_signal(signal.SIGTERM)
         assert b"0, interrupted" in process.communicate()[0]
-    assert (process.returncode, records.read_text()) == (130, "")
+    assert (process.returncode, journal.read_text()) == (130, "")
 
 
 def test_stockfish(installed, data):

@@ -6,8 +6,9 @@ from dataclasses import fields, replace
 import pytest
 
 from prunus.games import Clock, Game, Options, RulesError
+from prunus.games.clock import clock_of
 from prunus.games.match import play_match
-from prunus.games.match.clocks import after_move, read_clock
+from prunus.games.match.clocks import after_move
 from prunus.games.match.entrants import read_entrant
 from prunus.games.rules import Checkers, Chess, Connect4, Pig, TicTacToe
 
@@ -96,7 +97,7 @@ def test_a_search_plays_by_the_clock():
 
 
 def test_a_clock_gains_its_increment_and_its_next_period():
-    control = read_clock("2/10+1")
+    control = clock_of("2/10+1")
     assert after_move(control, 3, control) == Clock(8, 1, 1)
     assert after_move(Clock(8, 1, 1), 2, control) == Clock(17, 1, 2)
 

@@ -14,7 +14,7 @@ from prunus.games.errors import (
     StrategyError,
     WeightsError,
 )
-from prunus.games.evaluation.weights import Weights
+from prunus.games.evaluation.weights import Checkup, Weights
 from prunus.games.game import CHANCE, Game, legal_moves, parse_move
 from prunus.games.learning import learn
 from prunus.games.options import Options
@@ -27,6 +27,7 @@ __all__ = [
     "CHANCE",
     "MCTS",
     "AlgorithmError",
+    "Checkup",
     "Clock",
     "DepthWarning",
     "DivergenceError",

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from prunus.games.errors import LimitError, RulesError
+from prunus.games.evaluation.naming import resolved
 from prunus.games.evaluation.network import Network
 from prunus.games.evaluation.weights import Evaluator, Weights, evaluator_for
 from prunus.games.game import CHANCE, Game, Payoff, defines
@@ -97,6 +98,7 @@ def payoff_of(game: Game, value: Any, source: str) -> Payoff:
 
 def weights_of(game: Any, given: Any) -> Evaluator:
     """Return what to estimate by, or `None` for the game's own `evaluate()` or for nothing."""
+    given = resolved(given, game)
     learned = game.weights if given is None and not defines(game, "evaluate") else given
     if isinstance(learned, Weights):
         return evaluator_for(learned, game)

@@ -55,6 +55,10 @@ class Game:
         and the same player to move must have the same value.
     `read_move(text)`
         The move that a text names, where there is more than one way to write it.
+    `readable(move)`
+        A move for people to read, where `notation` is hard on them.
+    `setup_text()`
+        The text that `setup` turns into this position.
     `playout_move(luck)`
         The move for a Monte Carlo playout, chosen by a random int below 2**62.
     `observation(player)`

@@ -10,7 +10,6 @@ import threading
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
-from os import PathLike
 
 from prunus.games.advice import AdviceRun
 from prunus.games.algorithm import (
@@ -24,10 +23,11 @@ from prunus.games.algorithm import (
 )
 from prunus.games.arguments import positive, whole_number
 from prunus.games.choosing import choose
-from prunus.games.clock import Clock
+from prunus.games.clock import Clock, clock_of
 from prunus.games.contract import payoff_of, require_game, weights_of
 from prunus.games.equilibrium.run import EquilibriumRun
-from prunus.games.evaluation.weights import Given, Weights
+from prunus.games.evaluation.naming import resolved
+from prunus.games.evaluation.weights import Given
 from prunus.games.game import CHANCE, Game, Move
 from prunus.games.hidden import (
     Dealer,
@@ -77,9 +77,7 @@ class Searcher:
         self._algorithm, self._forest = algorithm, Forest()
         self._threads = whole_number("threads", threads, 1, MAX_THREADS)
         self._memory = int(min(positive("memory", memory), 2**30) * 2**20)
-        self._weights = (
-            Weights.load(weights) if isinstance(weights, str | PathLike) else copy.copy(weights)
-        )
+        self._weights = copy.copy(weights)
         self._paranoid, self._options = paranoid, options or Options()
         self._table: Table | None = None
         self._run: Search | None = None
@@ -92,7 +90,7 @@ class Searcher:
         seconds: float | None = None,
         depth: int | None = None,
         nodes: int | None = None,
-        clock: Clock | None = None,
+        clock: Clock | str | None = None,
         lines: int = 1,
         among: Iterable[Move] | None = None,
         seed: int | None = None,
@@ -112,7 +110,8 @@ class Searcher:
             among=None if among is None else tuple(among),
         )
         plan = _blindfolded(self._decided(plan, limits))
-        return self._search(plan, _timed(limits, clock, plan) if clock else limits, progress)
+        limits = limits if clock is None else _timed(limits, clock_of(clock), plan)
+        return self._search(plan, limits, progress)
 
     def solve(
         self,
@@ -145,6 +144,7 @@ class Searcher:
 
     def _plan(self, original: Game, *, solving: bool) -> Plan:
         game = original.copy()
+        self._weights = resolved(self._weights, game)
         return Plan(
             game=game,
             original=original,
@@ -204,7 +204,7 @@ def best_move(
     seconds: float | None = None,
     depth: int | None = None,
     nodes: int | None = None,
-    clock: Clock | None = None,
+    clock: Clock | str | None = None,
     lines: int = 1,
     among: Iterable[Move] | None = None,
     threads: int = 1,

@@ -39,10 +39,14 @@ def notation(
 
 def spoken(game: Game, move: Any) -> str:
     """A move for people to read: in chess SAN, where programs get UCI. It may have blanks."""
-    if callable(readable := getattr(type(game), "readable", None)):
-        return str(readable(game, move))
-    san = getattr(game, "san", None)
-    return str(san(move)) if callable(san) and move in game.moves() else game.notation(move)
+    readable = getattr(type(game), "readable", None)
+    return str(readable(game, move)) if callable(readable) else game.notation(move)
+
+
+def setup_text(game: Game) -> str | None:
+    """The position as `setup` reads it, if the game can write that."""
+    write = getattr(type(game), "setup_text", None)
+    return str(write(game)) if callable(write) else None
 
 
 def listed(names: Sequence[str]) -> str:

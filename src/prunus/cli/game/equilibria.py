@@ -61,7 +61,7 @@ def _fields(game: Game, found: Equilibrium) -> dict[str, Any]:
         "iterations": found.iterations,
         "situations": len(found),
         "probabilities": shares,
-        "expected": found.value_at(game) if shares else None,
+        "value_at": found.value_at(game) if shares else None,
     }
 
 

@@ -44,7 +44,7 @@ def match(
         int | None, Option(metavar="N", help="Games at a time. The default fills the cores.")
     ] = None,
     cluster: Cluster = None,
-    records: Annotated[
+    journal: Annotated[
         Path | None, Option(metavar="FILE", help="Save each game here, and resume from here.")
     ] = None,
     export: Annotated[
@@ -78,7 +78,7 @@ def match(
                 seed=seed,
                 sprt=hypotheses,
                 concurrency=concurrency,
-                records=records,
+                journal=journal,
                 export=export,
                 progress=progress,
                 executor=executor,

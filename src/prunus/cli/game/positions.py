@@ -52,9 +52,8 @@ def position_text(record: Record, game: Game, plies: int) -> str:
     """Name `game`, which is the record's position after so many plies."""
     if not plies:
         return record.text
-    for form in ("fen", "obf"):
-        if callable(write := getattr(game, form, None)):
-            return str(write())
+    if (text := wording.setup_text(game)) is not None:
+        return text
     return " ".join([record.text, *wording.notation(record.start, record.moves[:plies])]).strip()
 
 

@@ -66,7 +66,7 @@ def tree(
         if kind is not None:
             drawing.deliver((found.to_svg if kind == "svg" else found.to_dot)(index), output)
         if as_json or kind is None:
-            fields = wording.fields(root, found.result) | {"algorithm": found.algorithm}
+            fields = wording.fields(root, found.result)
             lines = [f"{n:>4}  {'  ' * len(each.path)}{each}" for n, each in enumerate(told, 1)]
             output.answer(
                 {"position": position or "", **fields, "steps": list(map(str, told))},

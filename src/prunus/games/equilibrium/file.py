@@ -6,11 +6,11 @@ import math
 from pathlib import Path
 from typing import NamedTuple
 
-from prunus.games.document import read_document, require_fields, write_document
 from prunus.games.equilibrium.solver import Quality
 from prunus.games.equilibrium.table import Entry, Table
 from prunus.games.errors import StrategyError
 from prunus.games.limits import PROBABILITY_TOLERANCE
+from prunus.games.strategy_files import read_document, require_fields, write_document
 
 FORMAT = "prunus-equilibrium"
 VERSION = 1

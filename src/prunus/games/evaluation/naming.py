@@ -1,17 +1,24 @@
-"""Weights as a command line names them."""
+"""Weights that are given by a name or a path."""
 
 from __future__ import annotations
 
 import json
 import math
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from prunus.games.evaluation.weights import Weights
+from prunus.games.evaluation.weights import Given, Weights
 from prunus.games.game import defines
 
 _LONGEST_LIST = 1 << 24
+
+
+def resolved(given: Given, game: Any) -> Sequence[float] | None:
+    if isinstance(given, os.PathLike):
+        return _read(os.fspath(given), ())
+    return named(given, game) if isinstance(given, str) else given
 
 
 def named(text: str, game: Any) -> Sequence[float]:
@@ -25,6 +32,10 @@ def named(text: str, game: Any) -> Sequence[float]:
         return (0.0,) * len(list(game.features()))
     if text.startswith("["):
         return _listed(text.encode(), "weights")
+    return _read(text, known)
+
+
+def _read(text: str, known: Iterable[str]) -> Sequence[float]:
     path = Path(text).expanduser()
     try:
         with path.open("rb") as stream:

@@ -18,7 +18,7 @@ _NUMBERS = ("temperature", "unit", "refining", "steps")
 
 
 @dataclass
-class Standing:
+class Stage:
     depth: int
     opening: int = 0
     """The most random moves that a game begins with."""
@@ -31,11 +31,11 @@ class Standing:
     history: list[Checkup] = field(default_factory=list)
 
 
-def save(path: PathLike, run: dict[str, Any], standing: Standing, trainer: Trainer) -> None:
+def save(path: PathLike, run: dict[str, Any], stage: Stage, trainer: Trainer) -> None:
     """`run` tells this run from others."""
     content = {
         "run": run,
-        "standing": asdict(standing),
+        "standing": asdict(stage),
         "shape": file.to_plain(trainer.network.shape),
         "numbers": file.packed(trainer.network.numbers),
         **{name: file.packed(getattr(trainer, name)) for name in _ARRAYS},
@@ -44,7 +44,7 @@ def save(path: PathLike, run: dict[str, Any], standing: Standing, trainer: Train
     file.write(path, "checkpoint", content)
 
 
-def load(path: PathLike, run: dict[str, Any]) -> tuple[Standing, Trainer] | None:
+def load(path: PathLike, run: dict[str, Any]) -> tuple[Stage, Trainer] | None:
     if not Path(path).exists():
         return None
     with file.reading(path, "checkpoint") as content:
@@ -55,10 +55,10 @@ def load(path: PathLike, run: dict[str, Any]) -> tuple[Standing, Trainer] | None
                     f"{path} is from a run with another {key}{detail}. "
                     "Repeat that run's arguments to go on with it, or delete the file"
                 )
-        shape, standing = file.shape_from(content["shape"]), Standing(**content["standing"])
-        standing.history = [Checkup(*row) for row in standing.history]
+        shape, stage = file.shape_from(content["shape"]), Stage(**content["standing"])
+        stage.history = [Checkup(*row) for row in stage.history]
         network = Network(shape, file.unpacked(content["numbers"], shape.size))
         arrays: dict[str, Any] = {
             name: file.unpacked(content[name], shape.size) for name in _ARRAYS
         }
-        return standing, Trainer(network, **arrays, **{name: content[name] for name in _NUMBERS})
+        return stage, Trainer(network, **arrays, **{name: content[name] for name in _NUMBERS})

@@ -6,19 +6,19 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from os import PathLike as OsPath
 from typing import Any
 
 import numpy as np
 
 from prunus.games.contract import require_game
+from prunus.games.evaluation.naming import resolved
 from prunus.games.evaluation.network import Network
 from prunus.games.evaluation.weights import Checkup, Given, Weights
 from prunus.games.game import Game
 from prunus.games.hidden import refuse_hidden
 from prunus.games.kernels import KERNELS
 from prunus.games.learning.batch import Batch
-from prunus.games.learning.checkpoints import Standing
+from prunus.games.learning.checkpoints import Stage
 from prunus.games.learning.checkups import strength
 from prunus.games.learning.crew import Crew, hired
 from prunus.games.learning.playing import Job, prepare
@@ -44,7 +44,7 @@ class Course:
         refuse_hidden(game, "self-play")
         if game.copy().outcome() is not None:
             raise ValueError("the game is over, so there is nothing to learn from this position")
-        given = Weights.load(weights) if isinstance(weights, str | OsPath) else weights
+        given = resolved(weights, game)
         self._game, self._request, self._progress = game.copy(), request, progress
         self._start = Start(self._game, given, request.hidden)
         self._job = Job(
@@ -55,7 +55,7 @@ class Course:
         )
         self._compiled = prepare(self._job, quiet=False)[0].rules.compiled
         KERNELS.load(["train"])
-        self._standing = Standing(request.depth or 1)
+        self._stage = Stage(request.depth or 1)
         self._trainer: Trainer | None = None
         self._origin, self._interrupted = 0.0, False
 
@@ -63,7 +63,7 @@ class Course:
     def _working(self, threads: int | None, executor: Any) -> Iterator[Crew]:
         with hired(threads, executor, self._compiled) as crew:
             crew.warm_up(self._job)
-            self._origin = time.perf_counter() - self._standing.seconds
+            self._origin = time.perf_counter() - self._stage.seconds
             try:
                 if self._trainer is None:
                     self._try_out()
@@ -75,16 +75,14 @@ class Course:
 
     def _try_out(self) -> None:
         job = replace(self._job, seconds=self._left())
-        self._standing.opening, self._standing.exploration = variety(job)
-        job = replace(job, opening=(0, self._standing.opening))
-        self._standing.depth = self._request.depth or affordable_depth(job)
+        self._stage.opening, self._stage.exploration = variety(job)
+        job = replace(job, opening=(0, self._stage.opening))
+        self._stage.depth = self._request.depth or affordable_depth(job)
 
     def _share_done(self, games: int | None = None) -> float:
-        standing = self._standing
-        standing.seconds = time.perf_counter() - self._origin
-        return self._request.share_done(
-            standing.seconds, standing.games if games is None else games
-        )
+        stage = self._stage
+        stage.seconds = time.perf_counter() - self._origin
+        return self._request.share_done(stage.seconds, stage.games if games is None else games)
 
     def _left(self) -> float | None:
         seconds = self._request.seconds
@@ -93,7 +91,7 @@ class Course:
     def _current_job(self, **changes: Any) -> Job:
         learner = self._trainer.network if self._trainer else self._job.learner
         temperature = self._trainer.temperature if self._trainer else 0.0
-        changes |= {"depth": self._standing.depth, "opening": (0, self._standing.opening)}
+        changes |= {"depth": self._stage.depth, "opening": (0, self._stage.opening)}
         return replace(self._job, learner=learner, temperature=temperature, **changes)
 
     def _calibrated(self, batch: Batch) -> Trainer:
@@ -112,15 +110,13 @@ class Course:
         return errors[0]
 
     def _check_up(self, crew: Crew) -> None:
-        standing, seconds = self._standing, self._request.seconds
-        standing.checkups = int(min(self._share_done(), 1) * CHECKUPS)
+        stage, seconds = self._stage, self._request.seconds
+        stage.checkups = int(min(self._share_done(), 1) * CHECKUPS)
         share = _CHECKUP_SHARE if self._compiled else _INTERPRETED_CHECKUP_SHARE
         allowed = None if seconds is None else max(share * seconds, _LEAST_CHECKUP_SECONDS)
         if found := strength(crew, self._current_job(seconds=allowed)):
-            standing.history.append(
-                Checkup(standing.seconds, standing.games, standing.error, *found)
-            )
-            self._report(standing.history[-1])
+            stage.history.append(Checkup(stage.seconds, stage.games, stage.error, *found))
+            self._report(stage.history[-1])
 
     def _report(self, checkup: Checkup) -> None:
         if self._progress is not None:
@@ -128,16 +124,16 @@ class Course:
 
     def _weights(self, method: str) -> Weights:
         assert self._trainer is not None
-        standing, network = self._standing, self._trainer.network
+        stage, network = self._stage, self._trainer.network
         training = {
             "method": method,
             "seed": self._request.seed,
-            "depth": standing.depth,
-            "games": standing.games,
-            "seconds": round(standing.seconds, 2),
+            "depth": stage.depth,
+            "games": stage.games,
+            "seconds": round(stage.seconds, 2),
             "interrupted": self._interrupted,
             "temperature": self._trainer.temperature,
-            "history": [[round(figure, 4) for figure in row] for row in standing.history],
+            "history": [[round(figure, 4) for figure in row] for row in stage.history],
         }
         final = Network(network.shape, network.numbers)
         return Weights(final, type(self._game).__name__, self._start.settings, training)

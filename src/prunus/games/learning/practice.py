@@ -31,20 +31,20 @@ class Practice(Course):
         if checkpoint is not None:
             require_writable(checkpoint)
             if saved := checkpoints.load(checkpoint, self._identity()):
-                self._standing, self._trainer = saved
-                for checkup in self._standing.history:
+                self._stage, self._trainer = saved
+                for checkup in self._stage.history:
                     self._report(checkup)
         with self._working(threads, executor) as crew:
             due = 0.0
             while self._share_done() < 1 or self._trainer is None:
                 self._play_round(crew)
-                if self._standing.checkups < int(min(self._share_done(), 1) * CHECKUPS):
+                if self._stage.checkups < int(min(self._share_done(), 1) * CHECKUPS):
                     self._check_up(crew)
                 if checkpoint is not None and self._trainer and time.perf_counter() >= due:
                     began = time.perf_counter()
-                    checkpoints.save(checkpoint, self._identity(), self._standing, self._trainer)
+                    checkpoints.save(checkpoint, self._identity(), self._stage, self._trainer)
                     due = began + max(_CHECKPOINT_SECONDS, 30 * (time.perf_counter() - began))
-            if self._standing.checkups < CHECKUPS:
+            if self._stage.checkups < CHECKUPS:
                 self._check_up(crew)
         if checkpoint is not None and not self._interrupted:
             Path(checkpoint).unlink(missing_ok=True)
@@ -52,18 +52,18 @@ class Practice(Course):
 
     def _play_round(self, crew: Crew) -> None:
         """The first round's targets are the results, since estimates have no scale yet."""
-        standing, bootstraps = self._standing, self._trainer and self._request.method == "td"
+        stage, bootstraps = self._stage, self._trainer and self._request.method == "td"
         games, seconds = self._request.games or math.inf, self._left()
-        last = min(standing.games + standing.round_games, games)
+        last = min(stage.games + stage.round_games, games)
         if self._trainer is None:
             last = min(last, max(games * _FIRST_ROUND_SHARE, FEWEST_GAMES))
             seconds = seconds and seconds * _FIRST_ROUND_SHARE
         batch = crew.share(
             self._current_job(
-                numbers=range(standing.games, int(last)),
+                numbers=range(stage.games, int(last)),
                 decay=_DECAY if bootstraps else 1.0,
                 discount=_DISCOUNT if self._trainer and self._can_dither() else 1.0,
-                exploration=standing.exploration if self._trainer else 0.0,
+                exploration=stage.exploration if self._trainer else 0.0,
                 seconds=seconds,
                 rival=None,
             )
@@ -74,9 +74,9 @@ class Practice(Course):
             self._calibrated(batch)
         passes = 1 if batch.compiled else _INTERPRETED_PASSES
         error = self._train(batch, passes, self._share_done(), int(last))
-        standing.round_games = next_round(batch, standing.games, self._request.games)
-        standing.error = error if len(batch.samples) else standing.error
-        standing.games += batch.games
+        stage.round_games = next_round(batch, stage.games, self._request.games)
+        stage.error = error if len(batch.samples) else stage.error
+        stage.games += batch.games
 
     def _can_dither(self) -> bool:
         return self._game.repetition is not None and not self._game.margin

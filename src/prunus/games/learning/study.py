@@ -29,14 +29,14 @@ class Study(Course):
             games = crew.each(jobs)
             held_out = Batch.joined(games[::_HELD_OUT])
             batch = Batch.joined([each for at, each in enumerate(games) if at % _HELD_OUT])
-            trainer, standing = self._calibrated(batch), self._standing
-            standing.games, standing.error = len(games), trainer.error(held_out)
+            trainer, stage = self._calibrated(batch), self._stage
+            stage.games, stage.error = len(games), trainer.error(held_out)
             best = trainer.network.numbers.copy()
             try:
                 for turn in range(_PASSES):
                     self._train(batch, 1, max(turn / _PASSES, self._share_done(games=0)), turn)
-                    if (error := trainer.error(held_out)) < standing.error:
-                        best, standing.error = trainer.network.numbers.copy(), error
+                    if (error := trainer.error(held_out)) < stage.error:
+                        best, stage.error = trainer.network.numbers.copy(), error
                     if self._share_done(games=0) >= 1:
                         break
             finally:

@@ -15,22 +15,23 @@ from typing import Any
 
 from prunus.cluster import Remote
 from prunus.games.arguments import whole_number
-from prunus.games.clock import Clock
+from prunus.games.clock import Clock, clock_of
 from prunus.games.contract import require_game
 from prunus.games.game import Game
 from prunus.games.match.boards import Boards
 from prunus.games.match.builtin import SearchEntrant
-from prunus.games.match.clocks import read_clock, write_clock
+from prunus.games.match.clocks import write_clock
 from prunus.games.match.entrants import read_entrant, read_limits
 from prunus.games.match.export import export_games, require_exportable
 from prunus.games.match.journal import Journal, open_journal
-from prunus.games.match.openings import Opening, file_openings, position_text, random_openings
+from prunus.games.match.openings import Opening, file_openings, random_openings
 from prunus.games.match.player import Entrant
 from prunus.games.match.referee import Fixture
 from prunus.games.match.remote_boards import RemoteBoards
 from prunus.games.match.results import PlayedGame, Standing
 from prunus.games.match.tally import Tally
 from prunus.games.position import describe
+from prunus.games.wording import setup_text
 
 _DEFAULT_LIMITS = {"seconds": 0.1}
 _MOST = 10**9
@@ -48,7 +49,7 @@ def play_match(
     seconds: float | None = None,
     depth: int | None = None,
     nodes: int | None = None,
-    clock: str | None = None,
+    clock: Clock | str | None = None,
     openings: File | None = None,
     shuffle: bool = False,
     opening_plies: int = 4,
@@ -56,7 +57,7 @@ def play_match(
     seed: int = 0,
     sprt: tuple[float, float] | None = None,
     concurrency: int | None = None,
-    records: File | None = None,
+    journal: File | None = None,
     export: File | None = None,
     progress: Callable[[Standing], None] | None = None,
     executor: Any = None,
@@ -65,7 +66,7 @@ def play_match(
 
     A player is text: `search:depth=4`, `random`, `uci:stockfish,UCI_Elo=2000` or `gtp:COMMAND`.
     `seconds`, `depth` and `nodes` limit each move of a player that sets no limit of its own.
-    `records` names a file that gets each finished game, and from which the match resumes.
+    `journal` names a file that gets each finished game, and from which the match resumes.
     `progress` gets the standing after each game. Ctrl-C returns it too.
     `executor`, an `Executor` or a Dask `Client`, plays the games in place of the local cores.
     """
@@ -75,7 +76,7 @@ def play_match(
         game=game.copy(),
         entrants=(read_entrant(first, limits, game), read_entrant(second, limits, game)),
         games=whole_number("games", games, 1, _MOST),
-        clock=None if clock is None else read_clock(clock),
+        clock=None if clock is None else clock_of(clock),
         file=None if openings is None else Path(openings),
         shuffle=bool(shuffle),
         opening_plies=whole_number("opening plies", opening_plies, 0, _MOST),
@@ -87,10 +88,10 @@ def play_match(
         concurrency = whole_number("concurrency", concurrency, 1, _MOST_BOARDS)
     if export is not None:
         require_exportable(game, Path(export))
-    _require_distinct(openings, records, export)
+    _require_distinct(openings, journal, export)
     tally = Tally((match.entrants[0].name, match.entrants[1].name), sprt)
-    with open_journal(Path(records), match.settings()) if records else nullcontext() as journal:
-        standing = match.play(tally, journal, concurrency, progress or (lambda _: None))
+    with open_journal(Path(journal), match.settings()) if journal else nullcontext() as opened:
+        standing = match.play(tally, opened, concurrency, progress or (lambda _: None))
     if export is not None:
         export_games(game, standing, match.clock_text, Path(export))
     return standing
@@ -109,7 +110,7 @@ def _require_playable(game: Game) -> None:
 def _require_distinct(*files: File | None) -> None:
     paths = [Path(file).resolve() for file in files if file is not None]
     if len(set(paths)) < len(paths):
-        raise ValueError("the openings, the records and the export must be different files")
+        raise ValueError("the openings, the journal and the export must be different files")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -136,7 +137,7 @@ class _Match:
         from_file = self.file and {"file": _digest(self.file.read_bytes()), "shuffle": self.shuffle}
         return {
             "game": type(self.game).__name__,
-            "position": position_text(self.game) or _digest(attributes.encode()),
+            "position": setup_text(self.game) or _digest(attributes.encode()),
             "first": self.entrants[0].settings(),
             "second": self.entrants[1].settings(),
             "clock": self.clock_text,

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from prunus.games.errors import RulesError
-from prunus.games.game import CHANCE, Game, Move, after, defines, legal_moves
+from prunus.games.game import CHANCE, Game, Move, after, legal_moves
 from prunus.games.match.player import Ply
 from prunus.games.position import identity
 from prunus.games.records import BadRecord, read_records
@@ -96,8 +96,3 @@ def _read(game: Game, path: Path) -> Iterator[Opening]:
 
 def _skip(path: Path, line: int, why: str) -> None:
     warnings.warn(f"{path}, line {line} is left out: {why}", stacklevel=1)
-
-
-def position_text(game: Game) -> str | None:
-    """The position in the game's standard form, if it has one."""
-    return next((getattr(game, form)() for form in ("fen", "obf") if defines(game, form)), None)

@@ -7,9 +7,9 @@ import math
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from prunus.games.document import read_document, require_fields, write_document
 from prunus.games.errors import StrategyError
 from prunus.games.strategy.graph import Node
+from prunus.games.strategy_files import read_document, require_fields, write_document
 
 FORMAT = "prunus-strategy"
 VERSION = 1

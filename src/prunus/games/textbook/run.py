@@ -36,7 +36,7 @@ def run(
     keep_time: Callable[[], None] | None = None,
 ) -> Result:
     _check_game(game)
-    refuse_hidden(game, algorithm.__name__.strip("_"))
+    refuse_hidden(game, name := algorithm.__name__.strip("_"))
     _check_depth(depth)
     started = time.perf_counter()
     search = Search(judge(game), quiescence, extensions, order, keep_time)
@@ -57,6 +57,7 @@ def run(
         nodes=search.nodes,
         seconds=time.perf_counter() - started,
         compiled=False,
+        algorithm=name.replace("alphabeta", "alpha-beta"),
     )._drawn_by(root.game._html_of)
 
 

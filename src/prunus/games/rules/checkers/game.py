@@ -76,6 +76,9 @@ class Checkers(Board):
     def fen(self) -> str:
         return fen.write(self)
 
+    def setup_text(self) -> str:
+        return self.fen()
+
     def setup(self, text: str) -> None:
         """Read a FEN, moves, or a FEN, the word `moves`, and moves."""
         has_fen = re.match(r"\s*[A-Za-z?]*\s*:", text)

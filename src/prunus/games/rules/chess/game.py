@@ -103,11 +103,17 @@ class Chess(Board):
         """Return a legal move in standard algebraic notation."""
         return notation.san(self, move)
 
+    def readable(self, move: int) -> str:
+        return self.san(move) if move in self.moves() else self.notation(move)
+
     def read_move(self, text: str) -> int:
         return notation.read(self, text)
 
     def fen(self) -> str:
         return fen.write(self)
+
+    def setup_text(self) -> str:
+        return self.fen()
 
     def setup(self, text: str) -> None:
         """Read a FEN, moves, or as in UCI a FEN, the word `moves`, and moves."""

@@ -59,6 +59,9 @@ class Othello(Board):
         """Return the position as `setup` reads it: the squares from a1 on, and the side to move."""
         return texts.obf(self)
 
+    def setup_text(self) -> str:
+        return self.obf()
+
     def setup(self, text: str) -> None:
         """Read a line of an OBF file, or moves such as `f5d6c3`."""
         trial = self.copy()  # A refusal leaves the position as it was.
