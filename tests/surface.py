@@ -2,12 +2,23 @@
 
 import dataclasses
 import inspect
+import re
 from importlib import import_module
+from pathlib import Path
 
 from typer.main import get_command
 
+from prunus import csp
+from prunus.cli import fzn
 from prunus.cli.app import app
-from prunus.games import Game
+from prunus.csp import problems
+from prunus.csp.formats import FORMATS, FormatError, read
+from prunus.csp.guidance import SELECTIONS, VALUE_CHOICES
+from prunus.csp.textbook import trace as trace_model
+from prunus.games import Equilibrium, Game, legal_moves, rules, textbook
+from prunus.games.strategy.graph import fingerprint
+
+TESTS = Path(__file__).parent
 
 MODULES = """
     games games.rules games.rules.bridge games.rules.clue games.rules.mastermind games.adapters
@@ -80,14 +91,67 @@ def commands(command=None, path="prunus"):
             if each.opts[0][0] == "-"
             else each.name.upper()
         )
-        yield f"{path} {name}" + ("" if each.default in (None, False) else f" = {each.default}")
+        is_unset = each.default is None or each.default is False
+        yield f"{path} {name}" + ("" if is_unset else f" = {each.default}")
     for name, inner in sorted(getattr(command, "commands", {}).items()):
         yield f"{path} {name}"
         yield from commands(inner, f"{path} {name}")
 
 
+def handed_out():
+    """Members that only an instance has, or whose class is not exported."""
+    for title, (value, names) in _instances().items():
+        for name in names.split():
+            found = getattr(value, name)
+            yield f"{title}.{name}{signature(found) if inspect.ismethod(found) else ''}"
+
+
+def _instances():
+    graph, trace = problems.australia().graph(), "algorithm result steps"
+    mixed = Equilibrium.load(TESTS / "samples/equilibrium-v1.json")
+    return {
+        "csp.OutOfTime": (csp.OutOfTime("", 0), "partial"),
+        "csp.Interrupted": (csp.Interrupted("", 0), "partial"),
+        "csp.formats.FormatError": (FormatError("", "", 1), "line path"),
+        "csp.Graph": (graph, "constraints"),
+        "csp.Graph.constraints[0]": (graph.constraints[0], "name scopes soft variables"),
+        "csp.textbook.Trace": (trace_model(problems.australia()), trace),
+        "games.textbook.Trace": (textbook.trace(rules.Nim([1])), trace),
+        "games.Equilibrium": (mixed, "iterations"),
+        "read(timetable)": (read(TESTS / "fuzzing/samples/roster.csv"), "report values"),
+        "read(xcsp3)": (read(TESTS / "fuzzing/samples/generic.xml"), "report values"),
+        "read(flatzinc)": (read(TESTS / "fuzzing/samples/model.fzn"), "report values"),
+        "read(t1)": (read(TESTS / "fuzzing/samples/space.json"), "parameters save_all"),
+    }
+
+
+def vocabulary():
+    for title, words in [
+        ("hooks", re.findall(r"(?m)^    `(\w+\(.*\))`$", inspect.getsource(Game))),
+        ("games", rules.BUNDLED),
+        ("problems", problems.BUNDLED),
+        ("formats", FORMATS),
+        ("select", SELECTIONS),
+        ("value", VALUE_CHOICES),
+    ]:
+        yield from (f"{title}: {word}" for word in words)
+
+
+def positions():
+    found = []
+    for name, cls in rules.BUNDLED.items():
+        game = cls()
+        for ply in range(8):
+            if moves := legal_moves(game):
+                game.play(moves[7 * ply % len(moves)])
+        found.append(f"{name} {fingerprint(cls())} {fingerprint(game)}")
+    return found
+
+
 def lines():
-    return [*library(), *commands()]
+    flags = [flag for action in fzn._parser()._actions for flag in action.option_strings]
+    solver = [f"fzn-prunus {flag}" for flag in flags]
+    return [*library(), *handed_out(), *vocabulary(), *commands(), *solver]
 
 
 if __name__ == "__main__":

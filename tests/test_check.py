@@ -308,3 +308,18 @@ def test_not_compiling_is_no_mistake():
     assert report.ok, report
     assert not report.compiled
     assert report.reason in str(report)
+
+
+@pytest.mark.parametrize(
+    ("members", "words"),
+    [
+        ({"outcome": lambda self: None if self.left else self.player}, "player 1 never won"),
+        ({"outcome": lambda self: None if self.left else -1}, "player 0 never won"),
+        ({"play": lambda self, move: setattr(self, "left", self.left - move)}, "1 never moved"),
+        ({"players": 3}, "player 2 never moved"),
+    ],
+)
+def test_legal_but_unlikely_rules_get_a_note(members, words):
+    report = check(pile_with(**members))
+    assert report.ok and words in " ".join(report.notes)
+    assert not check(Pile()).notes

@@ -307,3 +307,8 @@ def test_a_predicate_that_raises_shows_its_name_and_its_line(csp, script, comman
     assert (run.status, run.out) == (2, "")
     assert all(part in run.err for part in ("'cheap' raised KeyError", "return {}[item]"))
     assert "predicates.py" not in run.err
+
+
+def test_json_is_not_written_under_another_suffix(csp, script):
+    run = csp("solve", script(PAIR), "-o", "pair.xlsx")
+    assert run.status == 2 and "written as .json" in run.err

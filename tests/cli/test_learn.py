@@ -16,7 +16,7 @@ def test_learned_weights_serve_every_command(game, pile):
     run = game(
         "learn", pile(), "--set", "left=20", "--games", 4000, "--depth", 1, "--plot", "p.svg"
     )
-    assert run.status == 0 and "--weights pile.weights" in run.out
+    assert run.status == 0 and "pile.py --set left=20 --weights pile.weights" in run.out
     assert "against the starting player" in run.err and "Pile against" in Path("p.svg").read_text()
     assert not Path("pile.weights.checkpoint").exists()
     common = "pile.py", "--set", "left=11", "--depth", 1
@@ -89,3 +89,10 @@ def test_a_killed_run_goes_on(game):
 def test_zero_weights_are_refused_without_features(game):
     run = game("learn", "nim", "--weights", "zero")
     assert run.status == 2 and "zero weights need features(), and Nim has none" in run.err
+
+
+def test_earlier_weights_of_the_default_name_are_kept(game, pile):
+    for number in range(3):
+        assert game("learn", pile(), "--games", 10 + number, "--depth", 1).status == 0
+    names = "pile.1.weights", "pile.2.weights", "pile.weights"
+    assert [Weights.load(name).training["games"] for name in names] == [10, 11, 12]

@@ -125,6 +125,25 @@ class Piece:
     crowned: bool
 
 
+class Lettered(Noughts):
+    """The same game with letters for marks."""
+
+    def __init__(self):
+        self.cells, self.player = ["."] * 9, 0
+
+    def moves(self):
+        return [cell for cell in range(9) if self.cells[cell] == "."]
+
+    def play(self, cell):
+        self.cells[cell], self.player = "XO"[self.player], 1 - self.player
+
+    def outcome(self):
+        for a, b, c in LINES:
+            if self.cells[a] == self.cells[b] == self.cells[c] != ".":
+                return 1 if self.cells[a] == "X" else -1
+        return None if "." in self.cells else 0
+
+
 class Jumble(Game):
     def __init__(self):
         self.grid, self.bits, self.heat = np.zeros((2, 3), np.int8), 0, 0.5
@@ -146,3 +165,22 @@ class Jumble(Game):
 
     def outcome(self):
         return (1 if self.last % 2 else -1) if self.turns == 6 else None
+
+
+class Oddments(Game):
+    """With a float, one that may be missing, a word and a set."""
+
+    def __init__(self):
+        self.heat, self.last, self.word, self.seen, self.player = 0.5, None, "none", set(), 0
+
+    def moves(self):
+        return [0, 1]
+
+    def play(self, move):
+        self.last, self.heat = self.heat, self.heat * 0.9 + move
+        self.word, self.player = ("no", "yes")[move], 1 - self.player
+        self.seen.add(move)
+
+    def outcome(self):
+        if len(self.seen) == 2 or self.heat < 0.3 or self.heat > 4:
+            return 1 if self.word == "yes" else -1

@@ -6,7 +6,7 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import pytest
-from learning.learners import Grab, InSets, Noughts, Race, RaceOfThree, Scored
+from learning.learners import Grab, InSets, Lettered, Noughts, Oddments, Race, RaceOfThree, Scored
 
 from prunus.games import (
     DivergenceError,
@@ -16,10 +16,12 @@ from prunus.games import (
     best_move,
     learn,
 )
-from prunus.games.evaluation import file
+from prunus.games.evaluation import file, inputs
 from prunus.games.learning import practice
+from prunus.games.match import play_match
 from prunus.games.records import Record
 from prunus.games.rules import Checkers
+from prunus.games.textbook import minimax
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 
@@ -184,3 +186,38 @@ def test_files_of_version_1_open():
     game = Noughts()
     game.setup("0 4 1")
     assert best_move(game, depth=1, weights=SAMPLES / "noughts-1.weights").move == 2
+
+
+def test_weights_for_numbers_are_refused_for_text_and_the_reverse():
+    with pytest.raises(WeightsError, match=r"a number in self.cells\[0\], and this has '.'"):
+        best_move(Lettered(), weights=SAMPLES / "noughts-1.weights")
+    with pytest.warns(InterpretedWarning):
+        weights = learn(game := Lettered(), games=10, depth=1)
+    game.cells[0] = 0
+    with pytest.raises(WeightsError, match=r"text in self.cells\[0\], and this has 0"):
+        best_move(game, weights=weights)
+
+
+def test_weights_are_a_player_and_mcts_says_that_it_ignores_them():
+    weights = Weights.load(SAMPLES / "noughts-1.weights")
+    standing = play_match(Noughts(), weights, "random", games=40, depth=1, opening_plies=0)
+    assert standing.players == ("learned", "random") and standing.score > 0.7
+    with pytest.raises(TypeError, match="a player is Weights, or text"):
+        play_match(Noughts(), best_move, "random")
+    with pytest.warns(UserWarning, match="mcts makes no use of the weights"):
+        best_move(Noughts(), nodes=100, weights=weights, algorithm="mcts")
+
+
+def test_weights_by_name():
+    game = Checkers()
+    by_name, listed = "material", Checkers.named_weights["material"]
+    answers = [best_move(game, depth=5, weights=weights) for weights in (by_name, listed, "zero")]
+    assert answers[0].nodes == answers[1].nodes != answers[2].nodes
+
+
+def test_every_kind_of_input_of_version_1_keeps_its_meaning():
+    game, path = Oddments(), SAMPLES / "oddments-1.weights"
+    game.setup("1")
+    assert minimax(game, depth=0, weights=path).value == pytest.approx(-0.48258, abs=1e-4)
+    stored = path.read_text() + (SAMPLES / "noughts-1.weights").read_text()
+    assert all(f'"kind": "{kind.__name__}"' in stored for kind in inputs.Part.__args__)

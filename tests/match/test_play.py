@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 
 import pytest
 
-from prunus.games import Clock, Game, Options, RulesError
+from prunus.games import Clock, Game, Options, RulesError, best_move
 from prunus.games.clock import clock_of
 from prunus.games.match import play_match
 from prunus.games.match.clocks import after_move
@@ -208,3 +208,9 @@ def test_unfit_games():
         with pytest.raises(RulesError, match="no legal move"):
             stuck = type("Stuck", (Ring,), {"moves": lambda self: []})()
             play_match(stuck, "random", "random", opening_plies=plies)
+
+
+@pytest.mark.parametrize("clock", ["5+0.05", Clock(5, 0.05)])
+def test_a_clock_is_text_or_an_object_anywhere(clock):
+    assert play_match(TicTacToe(), "search", "search", games=2, clock=clock).score == 0.5
+    assert best_move(TicTacToe(), clock=clock).value == 0

@@ -83,7 +83,7 @@ def _shift(name: str, left: Any, right: Any) -> Shifted | None:
 
 
 def _is_in(operand: Any, values: Iterable[Any]) -> Any:
-    if not isinstance(values, Iterable):
+    if not isinstance(values, Iterable) or isinstance(values, str):
         raise TypeError(f"isin needs a collection of values, not {values!r}")
     listed = values if isinstance(values, range) else list(values)
     return _broadcast(lambda cell: operations.is_in(cell, listed), [operand])

@@ -37,6 +37,8 @@ class Labels:
         self._codes: dict[Hashable, int] = {}
         self._values: list[Hashable] = []
         self.has_tuples = False
+        self.strays: set[int] = set()
+        """The codes of text that is in no domain."""
 
     def code(self, value: Any) -> int:
         if (is_integer(value) or _is_whole(value)) and abs(int(value)) <= MAX_MAGNITUDE:
@@ -47,6 +49,8 @@ class Labels:
             self.has_tuples |= isinstance(value, tuple)
             self._codes[value] = _FIRST_LABEL + len(self._values)
             self._values.append(value)
+            if isinstance(value, str):
+                self.strays.add(self._codes[value])
         return self._codes[value]
 
     def value(self, code: int) -> Any:
@@ -132,6 +136,7 @@ def domain_of(name: str, values: Iterable[Any], labels: Labels) -> Domain:
         by_code = {labels.code(value): value for value in dict.fromkeys(listed)}
     except TypeError as error:
         raise TypeError(f"the values of {name} must be hashable constants: {error}") from None
+    labels.strays.difference_update(by_code)
     ordered = _compact(sorted(by_code))
     if all(type(value) is int for value in by_code.values()):
         return Domain(ordered, ordered)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 from prunus.csp.arrays import (
+    Array,
     array,
     array_of,
     extreme,
@@ -14,7 +16,7 @@ from prunus.csp.arrays import (
 )
 from prunus.csp.broadcasting import apply
 from prunus.csp.errors import ModelError
-from prunus.csp.expressions import Expression
+from prunus.csp.expressions import Expression, holds_expression
 from prunus.csp.logic import And, Or
 from prunus.csp.operations import condition
 
@@ -45,11 +47,27 @@ def where(test: Any, then: Any, otherwise: Any) -> Any:
 
 
 def element(entries: Any, index: Any) -> Any:
-    """`entries[index]`, where the index is an expression. An entry may be a tuple."""
+    """`entries[index]`, where the index is an expression. An entry may be a tuple.
+
+    With a mapping, it is undefined where the index is none of the keys.
+    """
+    if isinstance(entries, Mapping):
+        return _mapped(entries, index)
     if isinstance(index, tuple):
         return array(entries)[index]
     rows = list(entries) if isinstance(entries, tuple) else entries
     return array_of(rows, is_nested_beside_tuples)[index]
+
+
+def _mapped(entries: Mapping[Any, Any], key: Any) -> Any:
+    if not holds_expression(key):
+        return entries[key]
+    if not isinstance(key, Expression | Array):
+        raise TypeError(f"a mapping is looked up by one expression or an Array, not by {key!r}")
+    if not entries:
+        raise ModelError(f"{key!r} cannot index an empty mapping")
+    place = sum((key == known) * number for number, known in enumerate(entries, 1)) - 1
+    return element(list(entries.values()), place)
 
 
 def linear(coefficients: Any, values: Any) -> Expression:

@@ -1,4 +1,4 @@
-"""Noticing lambdas that were made in a loop, and all see the loop variable's last value."""
+"""Noticing predicates that were meant to see different values of a name, as in a loop."""
 
 from __future__ import annotations
 
@@ -44,17 +44,17 @@ def globals_read(code: CodeType) -> tuple[str, ...]:
 
 
 def warn_of_late_binding(predicates: Iterable[Predicate]) -> None:
-    """Warn if functions with the same code saw different values of a name that they now share."""
-    first_seen: dict[tuple[int, int, str], Any] = {}
+    """Warn if functions saw different values of a name that they now share."""
+    first_seen: dict[tuple[int, str], Any] = {}
     for call in predicates:
         function = call.function
         for name, (home, value) in call.surroundings.items():
-            earlier = first_seen.setdefault((id(function.__code__), home, name), value)
+            earlier = first_seen.setdefault((home, name), value)
             # By their text, since `==` on collections of variables or arrays has no truth value.
             if earlier is not value and (was := reprlib.repr(earlier)) != reprlib.repr(value):
                 warnings.warn_explicit(
-                    f"{name!r} was {was} and then {reprlib.repr(value)} as this predicate was "
-                    "required, but each copy sees only its last value. "
+                    f"{name!r} was {was} and then {reprlib.repr(value)} as predicates were "
+                    "required, but each of them sees only its last value. "
                     f"Bind it, as in `lambda ..., {name}={name}:`",
                     UserWarning,
                     inspect.getfile(function),

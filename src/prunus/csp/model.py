@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from types import GeneratorType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,9 +22,10 @@ from prunus.csp.late_binding import warn_of_late_binding
 from prunus.csp.limits import MAX_MAGNITUDE, MAX_THREADS
 from prunus.csp.logic import Not
 from prunus.csp.operations import condition, number
-from prunus.csp.predicates import predicate
+from prunus.csp.predicates import Predicate, predicate
 from prunus.csp.problem import Constraint, Problem, constraint_of
 from prunus.csp.result import Result, Solution
+from prunus.csp.slips import warn_of_slips
 from prunus.csp.survey import require_within_limits, survey
 from prunus.csp.variables import Variable, Variables
 
@@ -39,7 +41,8 @@ class Model:
     def __init__(self) -> None:
         self._variables = Variables()
         self._hard: list[Constraint] = []
-        self._soft: list[tuple[Constraint, int]] = []
+        self._soft: list[Constraint] = []
+        self._penalties: list[tuple[Expression, int]] = []
         self._names: set[str] = set()
         self._objective: Expression | None = None
         self._sign = 1
@@ -77,23 +80,33 @@ class Model:
 
     def require(self, rule: Any, *variables: Any, name: str | None = None) -> None:
         """Demand a condition, all of a list or array of them, or a predicate of the variables."""
-        self._hard.append(self._constraint(rule, variables, name))
+        rule, were_hashed = _listed(rule), self._variables.were_hashed
+        self._hard.append(built := self._constraint(rule, variables, name))
+        warn_of_slips(built.condition, self._variables, were_hashed)
 
     def prefer(self, rule: Any, *variables: Any, weight: int = 1, name: str | None = None) -> None:
-        """A soft constraint: a solution may break it, and then its objective is `weight` worse."""
+        """A soft constraint: each condition that fails makes the objective `weight` worse."""
         if not is_integer(weight) or weight < 0:
             raise ModelError(f"a weight must be an integer that is not negative, not {weight!r}")
         if weight > MAX_MAGNITUDE:
             raise ModelError(f"the weight {weight} is beyond the limit of 2**60")
-        self._soft.append((self._constraint(rule, variables, name), int(weight)))
+        rule, were_hashed = _listed(rule), self._variables.were_hashed
+        self._soft.append(built := self._constraint(rule, variables, name))
+        parts = built.condition.operands if weight and _is_collection(rule) else ()
+        self._penalties += [(Not((x,)), int(weight)) for x in parts or [built.condition]]
+        warn_of_slips(built.condition, self._variables, were_hashed)
 
     def minimize(self, objective: Any) -> None:
         """Look for the least value of an expression. This replaces any earlier objective."""
+        were_hashed = self._variables.were_hashed
         self._objective, self._sign = self._checked_objective(objective), 1
+        warn_of_slips(self._objective, self._variables, were_hashed)
 
     def maximize(self, objective: Any) -> None:
         """Look for the greatest value of an expression. This replaces any earlier objective."""
+        were_hashed = self._variables.were_hashed
         self._objective, self._sign = self._checked_objective(objective), -1
+        warn_of_slips(self._objective, self._variables, were_hashed)
 
     def branch(self, variables: Any, *, select: str = "input_order", value: str = "min") -> None:
         """Say which variables to fix next, which of them first, and to what value."""
@@ -102,9 +115,19 @@ class Model:
             self._checked(member, None)
         self._phases.append(phase)
 
-    def hint(self, variables: Any, values: Any) -> None:
-        """Suggest values to try first. They need not be complete, nor free of conflict."""
-        self._hints |= hinted_positions(self._variables, variables, values)
+    def hint(self, variables: Any, values: Any = ...) -> None:
+        """Suggest values to try first. They need not be complete, nor free of conflict.
+
+        Alone, `variables` is a result, a solution, or a mapping from variables or names to values.
+        """
+        if values is not ...:
+            self._hints |= hinted_positions(self._variables, variables, values)
+            return
+        given = variables._found() if isinstance(variables, Result) else variables
+        if not isinstance(given, Mapping):
+            raise TypeError("hint takes variables and their values, or a solution or a mapping")
+        for key, value in given.items():
+            self.hint(self[key] if isinstance(key, str) else key, value)
 
     def solve(
         self,
@@ -187,7 +210,7 @@ class Model:
         """Which variables each constraint ties together."""
         from prunus.csp.graph import Graph
 
-        return Graph(self._variables, self._hard, [soft for soft, _ in self._soft])
+        return Graph(self._variables, self._hard, list(self._soft))
 
     def _html_of(self, result: Result) -> str:
         from prunus.csp.pictures.notebook import result_html
@@ -235,6 +258,11 @@ class Model:
             raise TypeError("the objective must be one expression; did you mean its sum?")
         if callable(objective):
             raise TypeError("the objective must be an expression such as `x + y`, not a function")
+        if isinstance(objective, Predicate):
+            raise TypeError(
+                "a predicate is only true or false, whatever its function returns. Write the "
+                "objective as an expression; `element({value: cost, ...}, x)` prices a value"
+            )
         return self._checked_cost(number(objective), "the objective").condition
 
     def _checked_cost(self, cost: Expression, what: str) -> Constraint:
@@ -262,7 +290,7 @@ class Model:
         return Problem(self._variables, indices, constraints, cost, guidance)
 
     def _cost(self) -> Expression | None:
-        terms: list[tuple[Expression, int]] = [(Not((c.condition,)), w) for c, w in self._soft]
+        terms = list(self._penalties)
         if self._objective is not None:
             terms.insert(0, (self._objective, self._sign))
         return Sum(*zip(*terms, strict=True)) if terms else None  # type: ignore[arg-type]
@@ -276,11 +304,18 @@ def _condition(rule: Any, variables: tuple[Any, ...]) -> Expression:
     if variables:
         raise TypeError(
             "only a predicate is followed by variables; "
-            "pass several conditions as a list, and a name as name=..."
+            "pass several conditions as a list, a name as name=..., and a weight as weight=..."
         )
-    if isinstance(rule, Iterable) and not isinstance(rule, str):
-        return all_of(rule)
-    return condition(rule)
+    return all_of(rule) if _is_collection(rule) else condition(rule)
+
+
+def _is_collection(rule: Any) -> bool:
+    return isinstance(rule, Iterable) and not isinstance(rule, str) and not callable(rule)
+
+
+def _listed(rule: Any) -> Any:
+    """A generator's conditions are written only as it is read."""
+    return list(rule) if type(rule) is GeneratorType else rule
 
 
 def _checked_threads(threads: int) -> int:

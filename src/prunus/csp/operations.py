@@ -40,7 +40,8 @@ def number(value: Any) -> Expression:
         if value.labelled:
             raise TypeError(
                 f"{value!r} has values that are not integers, so it takes no part in arithmetic; "
-                "write a predicate instead"
+                f"look a number up, as in `element({{value: number, ...}}, {value!r})`, "
+                "or write a predicate"
             )
         return value
     if is_integer(value):

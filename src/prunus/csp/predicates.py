@@ -59,7 +59,8 @@ class Predicate(Condition):
     def call(self, codes: Sequence[int]) -> bool:
         values = self.shaped([decode(c) for decode, c in zip(self._decoders, codes, strict=True)])
         try:
-            return bool(self.function(*values))
+            verdict = self.function(*values)
+            return verdict if type(verdict) is bool else _truth(verdict)
         except ZeroDivisionError:
             return False
         except Exception as error:
@@ -91,6 +92,14 @@ class Predicate(Condition):
             return known[case]
 
         return np.fromiter(map(verdict, cases), bool, columns[0].size).reshape(shape)
+
+
+def _truth(verdict: Any) -> bool:
+    """Python takes several truth values together for true, whatever they are."""
+    kinds = set(map(type, verdict)) if isinstance(verdict, list | tuple) else None
+    if isinstance(verdict, Iterator) or (kinds and kinds <= {bool, np.bool_}):
+        raise TypeError("it gave several truth values; join them with all() or any()")
+    return bool(verdict)
 
 
 class Ordering(Predicate):

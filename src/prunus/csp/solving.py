@@ -24,7 +24,7 @@ class Solve:
         self,
         problem: Problem,
         sign: int,
-        soft: Sequence[tuple[Constraint, int]],
+        soft: Sequence[Constraint],
         budget: Budget,
         progress: Callable[[Result], object] | None,
     ) -> None:
@@ -127,6 +127,6 @@ class Solve:
             codes = problem.variables.codes(problem.indices, positions)
             assignment = Assignment(codes)
             problem.verify(assignment, cost)
-            violated = tuple(soft.name for soft, _ in self._soft if not assignment(soft.condition))
+            violated = tuple(soft.name for soft in self._soft if not assignment(soft.condition))
             checked = self._checked = found, Solution(problem.variables, codes), violated
         return checked[1:]

@@ -41,7 +41,7 @@ def survey(root: Expression) -> Survey:
     indices: list[int] = []
     index_arrays: list[Integers] = []
     predicates: list[Predicate] = []
-    nodes, seen = [root], {root}
+    nodes, seen = [root], {id(root)}  # A variable's own hash is slower.
     for node in nodes:  # The list grows as it is read.
         if type(node) is Variable:
             indices.append(node.index)
@@ -50,14 +50,14 @@ def survey(root: Expression) -> Survey:
             index_arrays += [x.shifted.indices for x in node.arrays if x.shifted is not None]
         elif isinstance(node, Predicate):
             predicates.append(node)
-        for child in _below(node) if node.arrays else node.children():
-            if child not in seen:
-                seen.add(child)
+        for child in below(node) if node.arrays else node.children():
+            if (key := id(child)) not in seen:
+                seen.add(key)
                 nodes.append(child)
     return Survey(indices, index_arrays, predicates, nodes)
 
 
-def _below(node: Expression) -> tuple[Expression, ...]:
+def below(node: Expression) -> tuple[Expression, ...]:
     if not node.arrays:
         return node.children()
     cells = (cell for x in node.arrays if x.shifted is None for cell in x.cells)
@@ -88,5 +88,5 @@ def _depth(root: Expression) -> int:
     depth, layer = 0, {root}
     while layer and depth <= MAX_NESTING:
         inner = [node for node in layer if type(node) is not Variable]
-        depth, layer = depth + 1, set(chain.from_iterable(map(_below, inner)))
+        depth, layer = depth + 1, set(chain.from_iterable(map(below, inner)))
     return depth

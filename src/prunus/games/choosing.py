@@ -6,6 +6,7 @@ from prunus.games.algorithm import ADVICE, ALPHA_BETA, MONTE_CARLO, SAMPLING, Al
 from prunus.games.errors import AlgorithmError
 from prunus.games.game import CHANCE, Game, defines
 from prunus.games.hidden import is_hidden, refuse_hidden
+from prunus.games.search.loading import warn
 from prunus.games.search.plan import Limits, Plan
 
 BLEND = "blend"
@@ -22,6 +23,8 @@ def choose(asked: Algorithm, plan: Plan, limits: Limits, *, is_weighted: bool) -
         raise AlgorithmError("advice needs a game with advise(), a player to move, and no among")
     if plan.paranoid and name != ALPHA_BETA:
         raise AlgorithmError(f"{name} cannot be paranoid: that is a way of alpha-beta")
+    if is_weighted and name in (MONTE_CARLO, ADVICE):
+        warn(f"{name} makes no use of the weights; a search with a depth does", UserWarning)
     return name
 
 

@@ -101,11 +101,17 @@ def everything(game: Game) -> str:
     return describe(dict(sorted(attributes(game).items())), (id(game),))
 
 
-def has_secrets(game: Game) -> bool:
-    """Whether some player takes another position to be possible."""
-    truth, dealer = everything(game), Dealer(0)
-    worlds = (resampled(game, p, dealer) for _ in range(_TRIALS) for p in range(game.players))
-    return any(everything(world) != truth for world in worlds)
+def secrets(game: Game) -> list[str]:
+    """Some attributes for which a player takes another value to be possible, if there are any."""
+    truth, dealer = _spelled(game), Dealer(0)
+    for player in [*range(game.players)] * _TRIALS:
+        if (world := _spelled(resampled(game, player, dealer))) != truth:
+            return sorted(name for name in truth | world if truth.get(name) != world.get(name))
+    return []
+
+
+def _spelled(game: Game) -> dict[str, str]:
+    return {name: describe(value, (id(game),)) for name, value in attributes(game).items()}
 
 
 def is_evident(game: Game, move: Move, player: int) -> bool:

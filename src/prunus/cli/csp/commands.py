@@ -78,8 +78,10 @@ def solve(
             raise BadInput("--all and --limit have a search of their own: leave out --method")
         if listing and cluster is not None:
             raise BadInput("--all and --limit run on this machine: leave out --cluster")
-        if (listing and plot is not None) or (limit is not None and path is not None):
-            raise BadInput("--plot is for one solution, and --output for one or for --all")
+        if listing and plot is not None:
+            raise BadInput("--plot is for one solution: leave out --all and --limit")
+        if limit is not None and path is not None:
+            raise BadInput("--output is for one solution, or for --all: leave out --limit")
         problems = load(problem, settings, format)
         if listing:
             _list(problems, output, seconds, limit, path)

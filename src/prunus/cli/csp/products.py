@@ -14,6 +14,12 @@ from prunus.frontend.answers import json_values
 from prunus.frontend.errors import BadInput
 
 
+def require_target(path: Path, source: str) -> None:
+    if path.exists() and path.resolve() == Path(source).resolve():
+        raise BadInput(f"{path} is the problem's own file; give the result another name")
+    require_writable(path)
+
+
 @dataclass(frozen=True)
 class Products:
     output: Path | None = None
@@ -21,13 +27,13 @@ class Products:
 
     def require_possible(self, model: Model, source: str) -> None:
         """Before the search, whose answer would otherwise be lost."""
-        for path in (self.output, self.plot):
-            if path is not None and path.exists() and path.resolve() == Path(source).resolve():
-                raise BadInput(f"{path} is the problem's own file; give the result another name")
+        for path in filter(None, (self.output, self.plot)):
+            require_target(path, source)
         if self.output is not None:
-            require_writable(self.output)
             if isinstance(model, Puzzle):
                 model._require_savable(self.output)
+            elif self.output.suffix.lower() not in (".json", ""):
+                raise BadInput(f"one solution is written as .json, and {self.output} is none")
         if self.plot is not None:
             if not (isinstance(model, Puzzle) and model._has_plot):
                 raise BadInput("this kind of problem has no plot")

@@ -54,14 +54,13 @@ def learn(
         from prunus.cluster import connect
 
         starts = Starts(game, settings, position)
-        path = path or lessons.default_path(game)
-        lessons.require_possible(path, plot)
+        target = lessons.Target.named(path, game, settings or [])
+        lessons.require_possible(target.path, plot)
         with connect(cluster) as executor:
             lessons.learn(
                 output,
                 starts.only(),
-                game,
-                path,
+                target,
                 plot,
                 seconds=seconds,
                 games=games,

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import re
 import shlex
+import shutil
 import sys
+from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +15,36 @@ from prunus import games
 from prunus.cli.output import Output
 from prunus.files.figures import require_plottable
 from prunus.files.saving import require_writable
-from prunus.games import Game
-from prunus.games.evaluation.weights import Checkup
+from prunus.games import Checkup, Game
 
 _HEADING = " seconds       games   error   points against the starting player"
 
 
-def default_path(game: str) -> Path:
-    script = re.fullmatch(r"(.+\.py)(?::(.*))?", game)
-    name = game.lower() if script is None else script[2] or Path(script[1]).stem
-    return Path(f"{name}.weights")
+@dataclass(frozen=True)
+class Target:
+    """Where the weights go."""
+
+    path: Path
+    is_default: bool
+    use: str
+    """The command that plays with them."""
+
+    @classmethod
+    def named(cls, given: Path | None, game: str, settings: list[str]) -> Target:
+        script = re.fullmatch(r"(.+\.py)(?::(.*))?", game)
+        name = game.lower() if script is None else script[2] or Path(script[1]).stem
+        path = given or Path(f"{name}.weights")
+        flags = [word for setting in settings for word in ("--set", setting)]
+        use = shlex.join(["prunus", "game", "play", game, *flags, "--weights", str(path)])
+        return cls(path, given is None, use)
+
+    def save(self, weights: games.Weights) -> None:
+        """A file that the user did not name may hold a long run, so a copy of it stays."""
+        if self.is_default and self.path.exists():
+            spares = (self.path.with_suffix(f".{number}.weights") for number in count(1))
+            shutil.copy2(self.path, spare := next(each for each in spares if not each.exists()))
+            print(f"the earlier {self.path} is now {spare}", file=sys.stderr)
+        weights.save(self.path)
 
 
 def require_possible(path: Path, plot: Path | None) -> None:
@@ -32,9 +55,8 @@ def require_possible(path: Path, plot: Path | None) -> None:
         require_plottable(plot)
 
 
-def learn(
-    output: Output, game: Game, name: str, path: Path, plot: Path | None, **options: Any
-) -> None:
+def learn(output: Output, game: Game, target: Target, plot: Path | None, **options: Any) -> None:
+    path = target.path
     checkpoint = None if options["records"] else path.with_name(f"{path.name}.checkpoint")
     if checkpoint is not None and checkpoint.exists():
         print(f"going on from {checkpoint}", file=sys.stderr)
@@ -45,13 +67,13 @@ def learn(
         heading.clear()
 
     weights = games.learn(game, checkpoint=checkpoint, progress=show, **options)
-    weights.save(path)
+    target.save(weights)
     if plot is not None:
         weights.plot(plot)
     facts = {key: weights.training[key] for key in ("games", "seconds", "depth", "interrupted")}
     history = [checkup._asdict() for checkup in weights.history]
     fields = {"weights": str(path), "hidden": weights.hidden, **facts, "history": history}
-    output.answer(fields, _summary(weights, name, path))
+    output.answer(fields, _summary(weights, target))
 
 
 def _row(c: Checkup) -> str:
@@ -63,7 +85,7 @@ def _share(checkup: Checkup) -> str:
     return f"{checkup.score:4.0%} ({checkup.low:.0%} to {checkup.high:.0%})".ljust(19)
 
 
-def _summary(weights: games.Weights, name: str, path: Path) -> str:
+def _summary(weights: games.Weights, target: Target) -> str:
     training = weights.training
     kind = f"a network of {weights.hidden} hidden units" if weights.hidden else "linear weights"
     lines = [f"Learned {kind} from {training['games']:,} games in {training['seconds']:.0f} s."]
@@ -74,8 +96,7 @@ def _summary(weights: games.Weights, name: str, path: Path) -> str:
         lines.append(f"Against the starting player: {share}.{verdict}")
     if training["interrupted"]:
         lines.append("It was interrupted. The same command goes on with it.")
-    use = shlex.join(["prunus", "game", "play", name, "--weights", str(path)])
-    return "\n".join([*lines, f"Saved to {path}. To use it: {use}"])
+    return "\n".join([*lines, f"Saved to {target.path}. To use it: {target.use}"])
 
 
 _WEAKER = " It has become weaker: learn for longer, or at a lower --rate."

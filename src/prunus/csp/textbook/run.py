@@ -29,7 +29,7 @@ class Run:
 
         self._budget = Budget(seconds)
         self._problem = model._problem(with_cost=True)
-        self._soft = [constraint for constraint, _ in model._soft]
+        self._soft = list(model._soft)
         self._nodes = self._dead_ends = 0
 
     def count(self, nodes: int, dead_ends: int) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numbers
 import random
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -123,6 +123,8 @@ class Inspector:
             items = getattr(self.game, hook)()
             if not isinstance(items, Iterable):
                 raise Fault("not-a-sequence", f"{hook}() gives {show(items)}. Return a list.")
+            if hook == "chances" and isinstance(items, Mapping):
+                raise Fault("not-a-sequence", "chances() gives a dict. Return its .items().")
             return list(islice(items, limit and limit + 1))
 
         items: list[Any] = self._ask(hook, collect)

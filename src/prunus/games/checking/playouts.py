@@ -6,9 +6,12 @@ import contextlib
 import math
 import random
 import time
+from collections.abc import Iterator
+from typing import Any
 
 from prunus.games.checking.inspector import Inspector, player_fault
 from prunus.games.checking.report import Mistake, Report
+from prunus.games.checking.values import is_number
 from prunus.games.checking.watching import Fault, explain, run, snapshot, user_frames
 from prunus.games.contract import require_game
 from prunus.games.errors import LimitError, RulesError
@@ -17,6 +20,8 @@ from prunus.games.limits import MAX_DEPTH
 from prunus.games.position import clone, identity
 
 _NOT_TRIED = "the mistakes come first."
+_TELLING = 20
+"""Finished games, from which on it is worth a note that something never happened."""
 
 
 def check(game: Game, *, games: int = 100, seconds: float | None = 10, seed: int = 0) -> Report:
@@ -104,6 +109,8 @@ class _Playouts:
         self._root, self._deadline = game, deadline
         self._random = random.Random(seed)
         self._endless = 0
+        self._movers: set[int] = set()
+        self._payoffs: list[Any] = []
         if game.repetition is not None:
             with self.inspector.recording():
                 self.inspector.values.payoff("repetition", game.repetition)
@@ -136,7 +143,9 @@ class _Playouts:
             if len(self.lines) % 2:  # every other game keeps to the moves that a search tries
                 steps = [step for step in steps if step.sufficient]
             # Chance events are drawn evenly: mistakes hide behind the rare ones.
+            self._movers.add(inspector.game.player)
             inspector.play(self._random.choice(steps))
+        self._payoffs.append(run("outcome", inspector.game.outcome))
 
     def notes(self, games: int) -> list[str]:
         notes = []
@@ -149,4 +158,23 @@ class _Playouts:
             notes.append(f"time ran out after {len(self.lines)} of {games} games.")
         if not self.inspector.mistakes and not any(self.lines):
             notes.append("the game is over before any move. outcome() is None while it goes on.")
+        elif not self.inspector.mistakes and len(self._payoffs) >= _TELLING:
+            notes += self._imbalances()
         return notes
+
+    def _imbalances(self) -> Iterator[str]:
+        """They are legal, but more often come from a misreading of the contract."""
+        players = self._root.players
+        if idle := [str(player) for player in range(players) if player not in self._movers]:
+            yield (
+                f"player {' and '.join(idle)} never moved. Does play() change self.player? "
+                "`players` on the class says how many play."
+            )
+        elif players > 1 and all(map(is_number, self._payoffs)):
+            if players > 2:
+                yield "the payoff is one number, so all the others side against player 0."
+            elif min(self._payoffs) >= 0 or max(self._payoffs) <= 0:
+                yield (
+                    f"player {int(min(self._payoffs) >= 0)} never won. outcome() is player 0's "
+                    "payoff, whoever moves: positive if player 0 wins, negative if player 1 does."
+                )

@@ -36,8 +36,8 @@ class Secrecy:
                     "resample",
                     f"with the same luck, resample() leaves different values in {listed(leaks)} "
                     "for two positions that look the same to the player, so a search would see "
-                    "them. Draw them anew from what the player knows, or put them into "
-                    "observation().",
+                    "them. Draw them anew from what the player knows, put them into "
+                    "observation(), or keep them sorted if only their order differs.",
                 )
 
 

@@ -147,7 +147,8 @@ class SharedState:
                 raise Fault(
                     "shared-state",
                     f"{culprit} changes {label}, which all positions share. "
-                    "Make it an attribute of self, created in __init__.",
+                    "Make it an attribute of self, created in __init__. "
+                    "These games have changed it too, so run the class's definition again.",
                 )
 
 

@@ -49,7 +49,7 @@ _CONSTANT_ONLY = (
     ((bytes, bytearray), "use a list of ints"),
 )
 
-STRINGS = "strings that change do not compile", "use small ints or an IntEnum in their place"
+STRINGS = "strings that vary do not compile", "use small ints or an IntEnum in their place"
 
 
 @dataclass(frozen=True)

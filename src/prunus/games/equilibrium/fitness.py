@@ -9,7 +9,7 @@ from prunus.games.contract import require_game
 from prunus.games.equilibrium.layout import MOST_POSITIONS, MOST_SITUATIONS, PLAYERS
 from prunus.games.errors import AlgorithmError, LimitError
 from prunus.games.game import CHANCE, Game, after, defines, legal_moves
-from prunus.games.hidden import has_secrets, is_hidden, seen_by
+from prunus.games.hidden import is_hidden, secrets, seen_by
 from prunus.games.limits import MAX_DEPTH
 
 _PROBES, _BEYOND_DOUBT = 5, 100 * MOST_POSITIONS
@@ -28,7 +28,7 @@ def require_fit(game: Game) -> None:
     if game.outcome() is None and may_hold_secrets(game):
         raise AlgorithmError(
             "cfr would take this position to be known to both players, but one of them does not "
-            f"see all of it: start before anything is hidden, or else {_INSTEAD}"
+            f"see all of it: start before anything is hidden, or else {_INSTEAD}{_doubts(game)}"
         )
     if statistics.median(_probe(game, seed) for seed in range(_PROBES)) > _BEYOND_DOUBT:
         raise too_large(game)
@@ -36,8 +36,15 @@ def require_fit(game: Game) -> None:
 
 def may_hold_secrets(game: Game) -> bool:
     if defines(game, "resample"):
-        return has_secrets(game)
+        return bool(secrets(game))
     return game.player != CHANCE and seen_by(game, 0) != seen_by(game, 1)
+
+
+def _doubts(game: Game) -> str:
+    if not defines(game, "resample"):
+        return ""
+    names = ", ".join(f"self.{name}" for name in secrets(game))
+    return f". Here resample() changes {names}; if their order is no secret, have it sort them"
 
 
 def _probe(game: Game, seed: int) -> int:

@@ -31,6 +31,7 @@ _TYPES: dict[str, Any] = {
     "float": float | int,
     "bool": bool,
     "str | int": str | int,
+    "str | int | None": str | int | None,
     "tuple[Any, ...]": tuple,
     "Part": inputs.Part,
     "Inputs": inputs.Inputs,

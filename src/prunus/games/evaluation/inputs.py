@@ -78,6 +78,7 @@ class Choice:
     """One of a few values, other than the usual one."""
 
     values: tuple[Any, ...]
+    usual: str | int | None
 
     @property
     def size(self) -> int:

@@ -97,9 +97,10 @@ def _part(values: list[Any]) -> Part | None:
         largest = max((abs(value) for value in values if np.isfinite(value)), default=0)
         return Real(1 / float(largest or 1))
     if kinds <= {str, int, bool, type(None)} and len(tally := Counter(values)) <= _FEW_VALUES:
-        return Choice(tuple(value for value, _ in tally.most_common()[1:]))
+        usual, *others = (value for value, _ in tally.most_common())
+        return Choice(tuple(others), usual)
     if type(None) in kinds:
-        return Maybe(_part([value for value in values if value is not None]) or Choice(()))
+        return Maybe(_part([value for value in values if value is not None]) or Choice((), None))
     return _compound(values, kinds) or _bag(values)
 
 

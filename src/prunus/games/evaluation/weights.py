@@ -12,7 +12,7 @@ import numpy as np
 from prunus.files.saving import PathLike
 from prunus.games.errors import WeightsError
 from prunus.games.evaluation import file
-from prunus.games.evaluation.inputs import Features, Maybe, Member, Part, Row
+from prunus.games.evaluation.inputs import Choice, Features, Maybe, Member, Part, Real, Row, Whole
 from prunus.games.evaluation.network import Network
 from prunus.games.game import Game, defines
 
@@ -161,9 +161,18 @@ def _misfit(part: Part | None, value: Any, where: str) -> str | None:
         if (length := len(value) if hasattr(value, "__len__") else 0) != part.length:
             return f"{part.length} items in {where}, and this has {length}"
         return _misfit(part.part, value[0], f"{where}[0]")
-    return (
-        _misfit(part.part, value, where) if isinstance(part, Maybe) and value is not None else None
-    )
+    if isinstance(part, Maybe) and value is not None:
+        return _misfit(part.part, value, where)
+    if isinstance(part, Choice | Whole | Real) and value is not None:
+        known = (part.usual, *part.values) if isinstance(part, Choice) else (0,)
+        kinds = {_kind(each) for each in known if each is not None}
+        if kinds and _kind(value) not in kinds:
+            return f"{kinds.pop()} in {where}, and this has {value!r:.40}: learn them again"
+    return None
+
+
+def _kind(value: object) -> str:
+    return "text" if isinstance(value, str) else "a number"
 
 
 def evaluator_for(weights: Weights, game: Game) -> Evaluator:

@@ -12,6 +12,7 @@ from typing import Any
 
 from prunus.games.algorithm import MCTS, MONTE_CARLO, Algorithm, name_of
 from prunus.games.evaluation.naming import named
+from prunus.games.evaluation.weights import Weights
 from prunus.games.game import Game
 from prunus.games.match.builtin import RandomEntrant, SearchEntrant
 from prunus.games.match.gtp import GtpEntrant
@@ -30,8 +31,12 @@ _PART = re.compile(r"""(?:"[^"]*"|'[^']*'|\[[^\]]*\]|\\.|[^,])+""", re.DOTALL)
 Limits = dict[str, Any]
 
 
-def read_entrant(text: str, limits: Limits, game: Game | None = None) -> Entrant:
+def read_entrant(text: str | Weights, limits: Limits, game: Game | None = None) -> Entrant:
     """`limits` are for a player that sets none of its own. The game may have weights with names."""
+    if isinstance(text, Weights):
+        return SearchEntrant(name="learned", limits=limits, weights=text)
+    if not isinstance(text, str):
+        raise TypeError(f'a player is Weights, or text such as "search:depth=4", not {text!r:.80}')
     kind, _, rest = text.partition(":")
     if (read := (_READERS | {"search": partial(_search, game)}).get(kind.strip().lower())) is None:
         raise ValueError(

@@ -17,6 +17,7 @@ from prunus.cluster import Remote
 from prunus.games.arguments import whole_number
 from prunus.games.clock import Clock, clock_of
 from prunus.games.contract import require_game
+from prunus.games.evaluation.weights import Weights
 from prunus.games.game import Game
 from prunus.games.match.boards import Boards
 from prunus.games.match.builtin import SearchEntrant
@@ -42,8 +43,8 @@ File = str | os.PathLike[str]
 
 def play_match(
     game: Game,
-    first: str,
-    second: str,
+    first: str | Weights,
+    second: str | Weights,
     *,
     games: int = 100,
     seconds: float | None = None,
@@ -65,6 +66,7 @@ def play_match(
     """Play pairs of games from the same openings, with the sides swapped.
 
     A player is text: `search:depth=4`, `random`, `uci:stockfish,UCI_Elo=2000` or `gtp:COMMAND`.
+    `Weights` stand for a search that uses them.
     `seconds`, `depth` and `nodes` limit each move of a player that sets no limit of its own.
     `journal` names a file that gets each finished game, and from which the match resumes.
     `progress` gets the standing after each game. Ctrl-C returns it too.
