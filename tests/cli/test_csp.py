@@ -5,6 +5,7 @@ import textwrap
 
 import pytest
 
+from prunus.cli.output import Output
 from prunus.csp import Interrupted, Model, OutOfTime
 from prunus.csp.problems import Sudoku
 
@@ -312,3 +313,13 @@ def test_a_predicate_that_raises_shows_its_name_and_its_line(csp, script, comman
 def test_json_is_not_written_under_another_suffix(csp, script):
     run = csp("solve", script(PAIR), "-o", "pair.xlsx")
     assert run.status == 2 and "written as .json" in run.err
+
+
+def test_the_file_is_written_though_nobody_reads_the_answer(csp, script, monkeypatch, tmp_path):
+    def broken(*_):
+        raise BrokenPipeError
+
+    monkeypatch.setattr(Output, "answer", broken)
+    with pytest.raises(BrokenPipeError):
+        csp("solve", script(PAIR), "-o", "pair.json")
+    assert set(json.loads((tmp_path / "pair.json").read_text())) == {"x", "y"}

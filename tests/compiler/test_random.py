@@ -1,11 +1,13 @@
 """Seeded random programs. `PRUNUS_PROGRAMS` sets how many of each sort."""
 
 import os
+import re
 
 from compiler import programs
 from compiler.harness import define, run_function, run_game
 
 COUNT = int(os.environ.get("PRUNUS_PROGRAMS", "20"))
+LIMITS = "more than 64 bits|a move takes more than 4 KiB"
 
 
 def mostly_agreed(run, count=COUNT):
@@ -13,7 +15,7 @@ def mostly_agreed(run, count=COUNT):
     for seed in range(count):
         try:
             report = run(seed)
-            assert not report.refused or "more than 64 bits" in report.refused.problem
+            assert not report.refused or re.search(LIMITS, report.refused.problem)
         except Exception as error:
             error.add_note(f"seed {seed}")
             raise

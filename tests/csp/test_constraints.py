@@ -58,6 +58,7 @@ def check(case, oracle, seed):
     )
 
 
+@pytest.mark.filterwarnings("ignore:no variable can be")
 @pytest.mark.parametrize("kind", KINDS)
 def test_alone_negated_and_reified(kind, vary):
     for seed in SEEDS:

@@ -125,6 +125,7 @@ PROJECT = (EXAMPLES / "project.mm").read_text()
         ("psplib", PROJECT.replace("1           4", "1           9"), 16, "successor 9"),
         ("psplib", PROJECT.replace("1           4", "2           4"), 16, "that many jobs"),
         ("psplib", PROJECT.replace("         2     4       2    1\n", ""), 16, "2 modes here"),
+        ("psplib", PROJECT.replace("   1        1  ", "   1        0  "), 15, "0 modes here and 1"),
         ("psplib", PROJECT.replace("3       2    0", "x       2    0"), 30, "'x' is not"),
         ("psplib", PROJECT.replace("    4    8", "    4"), 37, "an amount for each"),
         ("psplib", PROJECT.replace("):  6", "):  7"), 3, "announces 7 jobs"),

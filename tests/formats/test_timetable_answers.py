@@ -169,3 +169,61 @@ def test_the_tables_of_the_manual_are_sheets():
             rule.origin.text for rule in timetable.read(Source("", sheet.encode()))._plan.rules
         ]
         assert table.split("|")[-2].strip() in names[-1]
+
+
+SHOP = """Rule,Who,What,Days,Amount
+days,,,1 Mar 2027 to 5 Mar 2027
+shift,,Day
+person,Ash
+person,Elm
+person,=Fir
+need,,,,exactly 1
+limit,,,,at most 2 shifts in total
+"""
+
+
+@pytest.fixture(params=["csv", "xlsx"])
+def published(request, tmp_path):
+    """Ash, Ash, Elm, Elm and Fir work in turn. Gives the model with more rows and settings."""
+    sheet, roster = tmp_path / "shop.csv", tmp_path / f"roster.{request.param}"
+    sheet.write_text(f"{SHOP}always,Ash,,1-2 Mar\nalways,Elm,,3-4 Mar")
+    (model := read(sheet)).save(model.solve(), roster)
+
+    def again(row, **settings):
+        sheet.write_text(SHOP + row)
+        return read(sheet, **{"previous": roster} | settings)
+
+    return again
+
+
+def test_a_published_roster_changes_as_little_as_it_can(published):
+    model = published("sick,Elm,,4 Mar")
+    result = model.solve()
+    assert (result.status, result.objective) == ("optimal", 2)
+    workers = [duty["who"] for duty in model.values(result)["shifts"]]
+    assert workers == ["Ash", "Ash", "Elm", "=Fir", "=Fir"]
+    assert "Elm was to have Day (costs 1)\n      Elm, Thu 4 Mar" in model.report(result)
+
+
+def test_days_that_are_past_stay_as_they_were(published):
+    rows = "sick,Elm,,4 Mar\nsick,=Fir,,4 Mar"
+    assert published(rows).solve().objective == 4
+    conflict = published(rows, fixed="1 Mar to 3 Mar").explain()
+    assert any("row 2: Ash had Day" in name for name in conflict)
+
+
+def test_a_wrong_previous_roster(published, tmp_path):
+    (other := tmp_path / "other.csv").write_text("Name;Mon 1 Mar\nAsh;Dai")
+    for settings, words in [
+        ({"previous": other}, 'row 2: there is no shift "Dai"'),
+        ({"previous": tmp_path / "shop.csv"}, "no roster of these people and days"),
+        ({"previous": None, "fixed": "1 Mar"}, "fixed needs previous"),
+        ({"fixed": "9 Mar"}, "in the setting fixed"),
+    ]:
+        with pytest.raises(ValueError, match=words):
+            published("", **settings)
+    other.write_text("Week 9\nName;Mon 1 Mar\nAsh;Day\nElm")
+    with pytest.warns(UserWarning, match="lacks =Fir"):
+        assert published("", previous=other).solve().objective == 0
+    with pytest.raises(ValueError, match="lacks days that are to be fixed: Tue 2 Mar"):
+        published("", previous=other, fixed="1-2 Mar")

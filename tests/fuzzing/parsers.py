@@ -12,7 +12,7 @@ from types import SimpleNamespace
 from prunus.cli.gtp.protocol import Conversation
 from prunus.cli.uci.go import read_go
 from prunus.cli.uci.positions import Positions
-from prunus.csp.formats import read_all
+from prunus.csp.formats import read, read_all
 from prunus.csp.problems import cryptarithm
 from prunus.frontend.errors import message_of
 from prunus.games import Equilibrium, Strategy, Weights, legal_moves
@@ -112,6 +112,10 @@ _PROBLEMS = {
 TARGETS = {name: (partial(_problem, name), samples) for name, samples in _PROBLEMS.items()}
 TARGETS |= {
     "detection": (partial(_problem, None), [each[0] for each in _PROBLEMS.values()]),
+    "previous": (
+        lambda path: read(_EXAMPLES / "timetables/ward.csv", previous=path, fixed="1 Mar"),
+        [b"Title\nName,Mon 1 Mar,Tue 2 Mar,Shifts\nAsh,Early,,1\nElm,,Night,1\n\nOn Early,1,0"],
+    ),
     "pgn": (partial(_records, "chess"), _files(_HERE / "games.pgn", _HERE / "suite.epd")),
     "pdn": (partial(_records, "checkers"), _files(_HERE / "games.pdn")),
     "obf": (partial(_records, "othello"), [b"-" * 27 + b"OX------XO" + b"-" * 27 + b" X; F5:+0;"]),

@@ -100,6 +100,11 @@ def test_no_code_from_the_page_is_run(server, tmp_path):
     assert not mark.exists()
 
 
+def test_a_setting_names_no_local_file(server):
+    problem = {"source": "roster.csv", "settings": {"previous": __file__}}
+    assert "only for the command" in server.ask("solve", problem=problem)["error"]
+
+
 def test_an_upload_is_blamed_by_its_own_name(server):
     error = server.ask("solve", problem=upload("../my shop.txt", b"2 2\n0 3 1 2\n0 x"))["error"]
     assert error.startswith("../my shop.txt, line 3:")

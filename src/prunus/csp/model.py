@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from types import GeneratorType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -80,9 +79,8 @@ class Model:
 
     def require(self, rule: Any, *variables: Any, name: str | None = None) -> None:
         """Demand a condition, all of a list or array of them, or a predicate of the variables."""
-        rule, were_hashed = _listed(rule), self._variables.were_hashed
         self._hard.append(built := self._constraint(rule, variables, name))
-        warn_of_slips(built.condition, self._variables, were_hashed)
+        warn_of_slips(built.condition, self._variables.labels)
 
     def prefer(self, rule: Any, *variables: Any, weight: int = 1, name: str | None = None) -> None:
         """A soft constraint: each condition that fails makes the objective `weight` worse."""
@@ -90,23 +88,20 @@ class Model:
             raise ModelError(f"a weight must be an integer that is not negative, not {weight!r}")
         if weight > MAX_MAGNITUDE:
             raise ModelError(f"the weight {weight} is beyond the limit of 2**60")
-        rule, were_hashed = _listed(rule), self._variables.were_hashed
         self._soft.append(built := self._constraint(rule, variables, name))
         parts = built.condition.operands if weight and _is_collection(rule) else ()
         self._penalties += [(Not((x,)), int(weight)) for x in parts or [built.condition]]
-        warn_of_slips(built.condition, self._variables, were_hashed)
+        warn_of_slips(built.condition, self._variables.labels)
 
     def minimize(self, objective: Any) -> None:
         """Look for the least value of an expression. This replaces any earlier objective."""
-        were_hashed = self._variables.were_hashed
         self._objective, self._sign = self._checked_objective(objective), 1
-        warn_of_slips(self._objective, self._variables, were_hashed)
+        warn_of_slips(self._objective, self._variables.labels)
 
     def maximize(self, objective: Any) -> None:
         """Look for the greatest value of an expression. This replaces any earlier objective."""
-        were_hashed = self._variables.were_hashed
         self._objective, self._sign = self._checked_objective(objective), -1
-        warn_of_slips(self._objective, self._variables, were_hashed)
+        warn_of_slips(self._objective, self._variables.labels)
 
     def branch(self, variables: Any, *, select: str = "input_order", value: str = "min") -> None:
         """Say which variables to fix next, which of them first, and to what value."""
@@ -311,11 +306,6 @@ def _condition(rule: Any, variables: tuple[Any, ...]) -> Expression:
 
 def _is_collection(rule: Any) -> bool:
     return isinstance(rule, Iterable) and not isinstance(rule, str) and not callable(rule)
-
-
-def _listed(rule: Any) -> Any:
-    """A generator's conditions are written only as it is read."""
-    return list(rule) if type(rule) is GeneratorType else rule
 
 
 def _checked_threads(threads: int) -> int:

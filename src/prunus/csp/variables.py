@@ -38,7 +38,6 @@ class Variable(Expression):
     """One unknown. `Model.var` makes it."""
 
     __slots__ = ("block", "index")
-    owner: Variables
 
     def __init__(self, owner: Variables, block: Block, index: int) -> None:
         # Without `super().__init__`, which would double the time to make a million of these.
@@ -46,11 +45,6 @@ class Variable(Expression):
         (self.low, self.high), self.labelled = domain.ends, domain.labelled
         self.operands, self.needs = (), None
         self.owner, self.block, self.index = owner, block, index
-
-    def __hash__(self) -> int:
-        """`x in {1, 2}` asks nothing else of a variable, so this is its only trace."""
-        self.owner.were_hashed = True
-        return id(self) >> 4
 
     @property
     def name(self) -> str:
@@ -69,7 +63,6 @@ class Variable(Expression):
 class Variables:
     def __init__(self) -> None:
         self.labels = Labels()
-        self.were_hashed = False
         self.blocks: list[Block] = []
         self.by_name: dict[str, Block] = {}
         self._starts: list[int] = []

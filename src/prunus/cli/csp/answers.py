@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -49,9 +50,15 @@ def solve(problem: Loaded, output: Output, products: Products, options: dict[str
 
     with Progress() as progress:
         result = model.solve(**options, progress=show)
-    announce(result)
-    if result.status == "unsatisfiable" and own and own.explains:
-        conflict, stop = _conflict(problem, options["seconds"])
+    with writing(products, problem, result):
+        announce(result)
+        _answer(problem, output, result, options["seconds"])
+
+
+def _answer(problem: Loaded, output: Output, result: Result, seconds: float | None) -> None:
+    explains = isinstance(problem.model, Formatted) and problem.model.explains
+    if result.status == "unsatisfiable" and explains:
+        conflict, stop = _conflict(problem, seconds)
         fields = {**fields_of(problem, result), "conflict": conflict}
         text = explanation(problem.model, conflict, stop) if conflict else text_of(problem, result)
         output.answer(fields, text)
@@ -59,10 +66,18 @@ def solve(problem: Loaded, output: Output, products: Products, options: dict[str
         output.answer(fields_of(problem, result), "")
     else:
         output.answer({}, text_of(problem, result))
-    write(products, problem, result)
 
 
-def write(products: Products, problem: Loaded, result: Result) -> None:
+@contextmanager
+def writing(products: Products, problem: Loaded, result: Result) -> Iterator[None]:
+    """The files follow the answer, even if that cannot be shown, as when `head` has had enough."""
+    try:
+        yield
+    finally:
+        _write(products, problem, result)
+
+
+def _write(products: Products, problem: Loaded, result: Result) -> None:
     if result.solution is not None:
         try:
             products.write(problem.model, result.solution)

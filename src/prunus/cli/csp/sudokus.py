@@ -30,8 +30,8 @@ def solve(
         result, unique = _solve(head[0], options)
         text = answers.text_of(head[0], result)
         verdict = f"\n{'solution':<12}{_VERDICTS[unique]}" if result else ""
-        output.answer({**answers.fields_of(head[0], result), "unique": unique}, text + verdict)
-        answers.write(products, head[0], result)
+        with answers.writing(products, head[0], result):
+            output.answer({**answers.fields_of(head[0], result), "unique": unique}, text + verdict)
     elif products.plot is not None:
         raise BadInput("--plot draws one sudoku, and this file has several")
     else:

@@ -77,7 +77,7 @@ def _in_full(root: Game, found: Equilibrium, fields: Mapping[str, Any], is_root:
         + ", interrupted" * found.interrupted,
     }
     if fields["probabilities"] and (not is_root or len(found) > _MOST_SHOWN):
-        hope = f"player 0 gets {fields['expected']:.3g} as far as the mover can tell"
+        hope = f"player 0 gets {fields['value_at']:.3g} as far as the mover can tell"
         return wording.labelled({"move": f"{_mix(fields['probabilities'])}; {hope}"} | rows)
     return (_table(root, found) if len(found) <= _MOST_SHOWN else []) + wording.labelled(rows)
 

@@ -124,7 +124,7 @@ def _modes(source: Source, section: _Section, precedences: list[Row]) -> dict[in
         if len(numbers) < 3 or len(numbers) != 3 + numbers[2]:
             wanted = "a job, its number of modes, its number of successors, and that many jobs"
             raise source.error(f"this row must be {wanted}", line)
-        if not 0 < numbers[1] == (found := len(modes[numbers[0]])):
+        if (found := len(modes[numbers[0]])) != numbers[1] or not found:
             raise source.error(
                 f"job {numbers[0]} has {numbers[1]} modes here and {found} below", line
             )

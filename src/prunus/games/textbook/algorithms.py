@@ -5,10 +5,11 @@ The horizon, quiescence and extensions shape the tree, and are in `node`; here i
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from prunus.games.evaluation.weights import Given
 from prunus.games.game import CHANCE, Game
 from prunus.games.result import Result
 from prunus.games.textbook.node import Node
@@ -31,7 +32,7 @@ def minimax(
     depth: int | None = None,
     quiescence: bool = False,
     extensions: bool = False,
-    weights: Sequence[float] | None = None,
+    weights: Given = None,
     on_step: OnStep | None = None,
 ) -> Result:
     """Try every move: player 0 takes the highest value, and any other player the lowest.
@@ -69,7 +70,7 @@ def alphabeta(
     depth: int | None = None,
     quiescence: bool = False,
     extensions: bool = False,
-    weights: Sequence[float] | None = None,
+    weights: Given = None,
     on_step: OnStep | None = None,
 ) -> Result:
     """Find the value, move and line of `minimax`, skipping the moves that cannot change them."""
@@ -116,7 +117,7 @@ def expectiminimax(
     depth: int | None = None,
     quiescence: bool = False,
     extensions: bool = False,
-    weights: Sequence[float] | None = None,
+    weights: Given = None,
     on_step: OnStep | None = None,
 ) -> Result:
     """Search as `minimax` does, and value a chance position by the expectation of its events."""

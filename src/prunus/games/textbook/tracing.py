@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
 from functools import cached_property, partial
 
 from prunus.drawing import notebook
@@ -11,6 +10,7 @@ from prunus.drawing.film import Film, step_index
 from prunus.games.arguments import positive
 from prunus.games.contract import require_game
 from prunus.games.errors import LimitError
+from prunus.games.evaluation.weights import Given
 from prunus.games.game import CHANCE, Game, defines
 from prunus.games.hidden import refuse_hidden
 from prunus.games.result import Result
@@ -63,7 +63,7 @@ def trace(
     depth: int | None = None,
     order: str = "given",
     quiescence: bool = False,
-    weights: Sequence[float] | None = None,
+    weights: Given = None,
     seconds: float = 10,
 ) -> Trace:
     """Search by "minimax", "alpha-beta", "expectiminimax" or "maxn"; by default, one that fits.
@@ -96,7 +96,7 @@ def search(
     depth: int | None,
     order: str,
     quiescence: bool,
-    weights: Sequence[float] | None,
+    weights: Given,
     seconds: float,
     tell: Narrator,
 ) -> Result:

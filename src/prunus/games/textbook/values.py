@@ -10,7 +10,8 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 import numpy as np
 
 from prunus.games.errors import RulesError
-from prunus.games.evaluation.weights import Weights, network_of
+from prunus.games.evaluation.naming import resolved
+from prunus.games.evaluation.weights import Given, Weights, network_of
 from prunus.games.game import Payoff, defines
 
 WIN, LOSS = 1, -1
@@ -49,7 +50,8 @@ class Judge(Protocol[V_co]):
 class ScoreJudge:
     """The judge of games with one payoff, which player 0 maximises and the others minimise."""
 
-    def __init__(self, game: Any, weights: Sequence[float] | None) -> None:
+    def __init__(self, game: Any, weights: Given) -> None:
+        weights = resolved(weights, game)
         learned = game.weights if weights is None and not defines(game, "evaluate") else weights
         self.network = network_of(learned, game) if isinstance(learned, Weights) else None
         if weights is not None and self.network is None and not defines(game, "features"):

@@ -62,8 +62,10 @@ def _read(name: str, data: bytes, format: str | None, flags: list[str]) -> Model
     with TemporaryDirectory() as folder, warnings.catch_warnings(record=True) as heard:
         (path := Path(folder, "upload")).write_bytes(data)
         reader = partial(read_all, path, format)
+        if "previous" in (settings := read_settings(reader, flags)):
+            raise BadInput("the setting previous names a file, so it is only for the command")
         try:
-            models = reader(**read_settings(reader, flags))
+            models = reader(**settings)
             first, has_more = next(models), next(models, None) is not None
         except FormatError as error:
             raise BadInput(

@@ -6,12 +6,13 @@ from prunus.csp.formats.source import Source
 from prunus.csp.formats.timetable.cells import MAX_TEXT_BYTES, Sheet, csv_openings, csv_sheet
 from prunus.csp.formats.timetable.dates import order_named
 from prunus.csp.formats.timetable.definitions import Definitions
+from prunus.csp.formats.timetable.previous import rules_to_keep
 from prunus.csp.formats.timetable.rows import is_heading, names_rule, rows_of
 from prunus.csp.formats.timetable.rules import RULE_KINDS, rule_of
 from prunus.csp.formats.timetable.vocabulary import Mistake
 from prunus.csp.formats.timetable.workbook import is_workbook, workbook_sheets
 from prunus.csp.problems.timetables.model import Timetable
-from prunus.csp.problems.timetables.plan import Plan
+from prunus.csp.problems.timetables.plan import Plan, Rule
 
 MAX_CHOICES, MAX_TERMS = 500_000, 10_000_000
 """Of a shift or a time and room; and how often the rules speak of them, judged roughly."""
@@ -19,8 +20,13 @@ MAX_CHOICES, MAX_TERMS = 500_000, 10_000_000
 HEADINGS = "A timetable needs a row of headings such as Rule, Who, What, Days, Amount."
 
 
-def read(source: Source, dates: str | None = None) -> Timetable:
-    """`dates` is `day-first` or `month-first`, for dates such as 01/02/2027."""
+def read(
+    source: Source, dates: str | None = None, previous: str | None = None, fixed: str | None = None
+) -> Timetable:
+    """`dates` is `day-first` or `month-first`, for dates such as 01/02/2027.
+
+    `previous` names an earlier roster to change little, and not at all on the days in `fixed`.
+    """
     try:
         order = None if dates is None else order_named(str(dates))
     except Mistake as mistake:
@@ -31,8 +37,24 @@ def read(source: Source, dates: str | None = None) -> Timetable:
         if row.kind in RULE_KINDS:
             with row.blamed():
                 known.plan.rules.append(rule_of(row, known))
+    if previous is not None or fixed is not None:
+        known.plan.rules += _kept(source, known, previous, fixed)
     _check_size(source, known.plan)
     return Timetable(known.plan)
+
+
+def _kept(
+    source: Source, known: Definitions, previous: str | None, fixed: str | None
+) -> list[Rule]:
+    if previous is None:
+        raise source.error("the setting fixed needs previous, the roster that has those days")
+    if known.plan.is_school:
+        raise source.error("the setting previous is for rosters of shifts, and not for schools")
+    try:
+        days = known.days.find(str(fixed)) if fixed else frozenset()
+    except Mistake as mistake:
+        raise source.error(f"in the setting fixed: {mistake}") from None
+    return rules_to_keep(Source.open(previous), known.plan, days)
 
 
 def _sheets(source: Source) -> list[Sheet]:

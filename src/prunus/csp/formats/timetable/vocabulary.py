@@ -56,7 +56,7 @@ RULES = _meanings(
         "need": "needs, demand",
         "limit": "limits",
         "fair": "fairness",
-        "never": "off, leave, day off, days off, unavailable",
+        "never": "off, leave, holiday, sick, day off, days off, unavailable",
         "always": "fixed, works",
         "in a row": "",
         "rest": "",
