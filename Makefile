@@ -10,6 +10,7 @@ demo: .venv/base
 	$(BIN)/prunus csp solve SEND+MORE=MONEY
 
 test: .venv/dev
+	$(BIN)/python -m compileall -q src
 	$(BIN)/prunus compile
 	$(BIN)/pytest -q -n 2
 

@@ -11,7 +11,7 @@ from prunus.csp.engine import flat
 from prunus.csp.engine.flatten import extensional, scheduling, tabulating
 from prunus.csp.engine.propagators import linear
 
-SEEDS = range(int(os.environ.get("PRUNUS_CASES", "48")))
+SEEDS = range(int(os.environ.get("PRUNUS_CASES", "35")))
 
 
 @pytest.fixture

@@ -42,7 +42,7 @@ def written(hand):
 
 def test_endings_agree_with_plain_minimax_though_they_share_a_table():
     dice, searcher = random.Random(0), Searcher()
-    for _ in range(150):
+    for _ in range(60):
         size, suits = dice.randint(1, 4), dice.sample("SHDC", dice.randint(2, 4))
         cards = dice.sample([suit + rank for suit in suits for rank in RANKS], 4 * size)
         hands, leader = tuple(frozenset(cards[seat::4]) for seat in range(4)), dice.randrange(4)

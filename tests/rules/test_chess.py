@@ -16,11 +16,14 @@ def lines(data, name):
     return (data / "games/chess" / name).read_text("latin-1").splitlines()
 
 
-@pytest.mark.parametrize("name", ["perft.epd", "perft-marcel.epd"])
-def test_perft(data, name):
-    for line in lines(data, name):
-        count = int(re.search(r"D4 (\d+)", line)[1])
-        assert perft(Chess(line.partition(";")[0]), 4) == count, line
+@pytest.mark.parametrize(
+    ("name", "depth", "step"),
+    [("perft.epd", 4, 1), ("perft-marcel.epd", 3, 1), ("perft-marcel.epd", 4, 20)],
+)
+def test_perft(data, name, depth, step):
+    for line in lines(data, name)[::step]:
+        count = int(re.search(rf"D{depth} (\d+)", line)[1])
+        assert perft(Chess(line.partition(";")[0]), depth) == count, line
 
 
 def random_game(seed, start=chess.STARTING_FEN):

@@ -101,4 +101,5 @@ def test_players_deduce_the_envelope_from_their_own_view(players):
 
 
 def test_a_comment_may_follow_any_blank():
-    assert deduce("players: Ann Bob\u00a0# Bob is late") == deduce("players: Ann Bob")
+    with pytest.raises(ValueError, match="'Cy' is no player"):
+        deduce("players: Ann Bob\u00a0# Cy\nCy has Rope")

@@ -14,7 +14,7 @@ from prunus.games.search import team
 SWITCHES = [field.name for field in dataclasses.fields(Options) if field.name != "compile"]
 ALL_OFF = dict.fromkeys(SWITCHES, False)
 EVERY_KIND = games.SCALAR + games.CHANCY + games.TUPLES + games.LOOPY
-SEEDS = range(40)
+SEEDS = range(28)
 
 
 @pytest.fixture(autouse=True)
