@@ -92,6 +92,7 @@ class Machine:
         propagators["record"] += address_of(image)
         propagators["merit"] = FULL_MERIT // 4
         self.engine.propagator_count = len(propagators)
+        self._hold("needs_no_call", np.zeros(len(propagators), np.int64))
         self._hold("queues", records(Queue, PRIORITIES))["first"] = NOBODY
 
     def _load_clauses(self, tables: Tables, sizes: Integers, words: Integers) -> None:

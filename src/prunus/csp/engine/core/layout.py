@@ -100,7 +100,6 @@ class Propagator(Struct):
     priority: int
     guard: Pair  # a bound; it runs only while that is true
     next: int
-    queued: int
     sleep: int  # for an optional one, how many more turns to miss
     merit: int
 
@@ -181,6 +180,7 @@ class Engine(Struct):
     propagators: Pointer[Propagator]
     propagator_count: int
     queues: Pointer[Queue]
+    needs_no_call: Pointer[int]  # by propagator: it is queued already, or retired
 
     marks: Pointer[Mark]
     marked: Pointer[Int32]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from prunus.csp.engine.core.changes import post_bound
+from prunus.csp.engine.core.changes import post_bound, store
 from prunus.csp.engine.core.clauses import list_of, visit
 from prunus.csp.engine.core.domains import has_bit
 from prunus.csp.engine.core.edges import has_no_cycle, relax_edges
@@ -40,10 +40,10 @@ _CYCLE_CHECKS = 1021
 
 @inline
 def enqueue(e: Engine, number: int) -> None:
-    propagator = e.propagators[number]
-    if not propagator.queued:
+    if not e.needs_no_call[number]:
+        propagator = e.propagators[number]
         queue = e.queues[propagator.priority]
-        propagator.queued, propagator.next = 1, NOBODY
+        e.needs_no_call[number], propagator.next = 1, NOBODY
         if queue.first == NOBODY:
             queue.first = number
         else:
@@ -52,12 +52,18 @@ def enqueue(e: Engine, number: int) -> None:
 
 
 @inline
+def retire(e: Engine) -> None:
+    """The running propagator holds whatever values are taken. It rests until backtracking."""
+    store(e, e.needs_no_call + e.cause, 1)
+
+
+@inline
 def _dequeue(e: Engine) -> int:
     for priority in range(PRIORITIES):
         number = e.queues[priority].first
         if number != NOBODY:
             e.queues[priority].first = e.propagators[number].next
-            e.propagators[number].queued = 0
+            e.needs_no_call[number] = 0
             return number
     return NOBODY
 

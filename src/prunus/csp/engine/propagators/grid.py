@@ -26,6 +26,7 @@ from prunus.csp.engine.core.domains import (
 )
 from prunus.csp.engine.core.layout import ABORTED, QUICK, SLOW, Engine
 from prunus.csp.engine.core.literals import View, equals
+from prunus.csp.engine.core.propagation import retire
 from prunus.csp.engine.flat import FIXING, Flat
 from prunus.native.image import Place, Zeros
 from prunus.native.primitives import invoke
@@ -83,6 +84,7 @@ def grid(e: Engine, c: Grid, tag: int) -> bool:
         if not verdict and not remove(e, view, value, free):
             return False
         value = next_value(e, view, value)
+    retire(e)
     return True
 
 

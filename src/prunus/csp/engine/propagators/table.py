@@ -16,6 +16,7 @@ from prunus.csp.engine.core.changes import because, fail, remove, store
 from prunus.csp.engine.core.domains import BITS, high, is_fixed, low, next_value, size_of
 from prunus.csp.engine.core.layout import QUICK, SLOW, Engine
 from prunus.csp.engine.core.literals import View, differs, equals
+from prunus.csp.engine.core.propagation import retire
 from prunus.csp.engine.core.reasons import high_then, low_then, was_true
 from prunus.csp.engine.flat import ANY_CHANGE, Flat
 from prunus.native.image import Place, Zeros
@@ -60,12 +61,16 @@ def table(e: Engine, c: Table, tag: int) -> bool:
                 return fail(e, _NO_COLUMN)
     if not changed:
         return True
+    free = 0
     for place in range(c.size):
         view = c.columns[place].variable
         if not is_fixed(e, view) and not _drop_values(e, c, place):
             return False
         if size_of(e, view) != c.sizes[place]:
             store(e, c.sizes + place, size_of(e, view))
+        free += not is_fixed(e, view)
+    if free <= 1:
+        retire(e)
     return True
 
 
