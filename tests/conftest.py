@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,20 @@ def data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("PRUNUS_DATA does not name the folder of public data")
     return Path(folder)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def hear_ctrl_c():
+    """A run in a shell's background inherits an ignored SIGINT, and would pass it on."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.fixture
+def first_ctrl_c(monkeypatch):
+    """Another test's Ctrl-C must not make this one's count as a second press."""
+    monkeypatch.setattr("prunus.native.supervisor.Supervisor._last_interrupt", -1.0)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -44,8 +44,6 @@ def test_progress_shows_and_ctrl_c_keeps_the_best_so_far():
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
-        # A test run in the background inherits an ignored SIGINT.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         assert any("nodes" in line for line in process.stderr)
         process.send_signal(signal.SIGINT)
@@ -62,7 +60,6 @@ def test_counting_shows_progress_and_ctrl_c_keeps_the_count():
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         assert any("solutions so far" in line for line in process.stderr)
         process.send_signal(signal.SIGINT)

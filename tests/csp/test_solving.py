@@ -52,16 +52,8 @@ def ctrl_c(*_):
     os.kill(os.getpid(), signal.SIGINT)
 
 
-@pytest.fixture
-def hears_ctrl_c(monkeypatch):
-    monkeypatch.setattr("prunus.native.supervisor.Supervisor._last_interrupt", -1.0)
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, before)
-
-
 @pytest.mark.parametrize("threads", [1, 2])
-def test_ctrl_c_keeps_the_best_solution(hears_ctrl_c, threads):
+def test_ctrl_c_keeps_the_best_solution(first_ctrl_c, threads):
     seen = []
 
     def progress(result):
@@ -75,7 +67,7 @@ def test_ctrl_c_keeps_the_best_solution(hears_ctrl_c, threads):
     assert result.bound <= result["marks"][-1] == result.objective <= seen[0]
 
 
-def test_ctrl_c_while_counting(hears_ctrl_c):
+def test_ctrl_c_while_counting(first_ctrl_c):
     with pytest.raises(Interrupted) as stop:
         queens(18).count(progress=lambda count: count and ctrl_c())
     assert stop.value.partial > 0

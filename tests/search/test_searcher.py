@@ -11,7 +11,6 @@ from corpus import GAMES
 from prunus.games import CHANCE, Game, Options, Searcher, best_move, legal_moves, solve, textbook
 from prunus.games.position import describe
 from prunus.games.rules import Connect4, Kalah, Nim, Pig, TicTacToe
-from prunus.native.supervisor import Supervisor
 
 
 @pytest.mark.parametrize("threads", [1, 2])
@@ -72,8 +71,7 @@ def test_stop_keeps_the_best_move():
 
 
 @pytest.mark.parametrize("compile", [True, False])
-def test_ctrl_c_keeps_the_best_move(compile, monkeypatch):
-    monkeypatch.setattr(Supervisor, "_last_interrupt", -1.0)
+def test_ctrl_c_keeps_the_best_move(compile, first_ctrl_c):
     pressed = []
 
     def press(result):
