@@ -227,3 +227,9 @@ def test_a_wrong_previous_roster(published, tmp_path):
         assert published("", previous=other).solve().objective == 0
     with pytest.raises(ValueError, match="lacks days that are to be fixed: Tue 2 Mar"):
         published("", previous=other, fixed="1-2 Mar")
+
+
+def test_a_previous_roster_has_the_size_limit_of_any_sheet(published, tmp_path):
+    (large := tmp_path / "large.csv").write_text("Name,Mon 1 Mar\nAsh,Day" + "\n" * (8 << 20))
+    with pytest.raises(ValueError, match="more than 8 MiB"):
+        published("", previous=large)

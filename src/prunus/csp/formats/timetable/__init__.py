@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from prunus.csp.formats.source import Source
-from prunus.csp.formats.timetable.cells import MAX_TEXT_BYTES, Sheet, csv_openings, csv_sheet
+from prunus.csp.formats.timetable.cells import csv_openings
 from prunus.csp.formats.timetable.dates import order_named
 from prunus.csp.formats.timetable.definitions import Definitions
 from prunus.csp.formats.timetable.previous import rules_to_keep
 from prunus.csp.formats.timetable.rows import is_heading, names_rule, rows_of
 from prunus.csp.formats.timetable.rules import RULE_KINDS, rule_of
+from prunus.csp.formats.timetable.sheets import sheets_of
 from prunus.csp.formats.timetable.vocabulary import Mistake
-from prunus.csp.formats.timetable.workbook import is_workbook, workbook_sheets
 from prunus.csp.problems.timetables.model import Timetable
 from prunus.csp.problems.timetables.plan import Plan, Rule
 
@@ -31,7 +31,7 @@ def read(
         order = None if dates is None else order_named(str(dates))
     except Mistake as mistake:
         raise source.error(str(mistake)) from None
-    rows = [row for sheet in _sheets(source) for row in rows_of(sheet)]
+    rows = [row for sheet in sheets_of(source, _required_separator) for row in rows_of(sheet)]
     known = Definitions(source, rows, order)
     for row in rows:
         if row.kind in RULE_KINDS:
@@ -57,13 +57,10 @@ def _kept(
     return rules_to_keep(Source.open(previous), known.plan, days)
 
 
-def _sheets(source: Source) -> list[Sheet]:
-    if is_workbook(source):
-        return workbook_sheets(source)
-    source.require_size(MAX_TEXT_BYTES >> 20)
+def _required_separator(source: Source) -> str:
     if (separator := separator_of(source)) is None:
         raise source.error(HEADINGS)
-    return [csv_sheet(source, separator)]
+    return separator
 
 
 def separator_of(source: Source) -> str | None:

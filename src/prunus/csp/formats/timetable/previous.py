@@ -9,9 +9,9 @@ from datetime import date
 from pathlib import Path
 
 from prunus.csp.formats.source import Source
-from prunus.csp.formats.timetable.cells import MAX_ROWS, Sheet, csv_openings, csv_sheet, key
+from prunus.csp.formats.timetable.cells import MAX_ROWS, Sheet, csv_openings, key
+from prunus.csp.formats.timetable.sheets import sheets_of
 from prunus.csp.formats.timetable.vocabulary import suggestion
-from prunus.csp.formats.timetable.workbook import is_workbook, workbook_sheets
 from prunus.csp.problems.timetables.plan import OFF, Origin, Plan, Rule
 
 _NO_ROSTER = "it is no roster of these people and days, as --output writes one to .csv or .xlsx"
@@ -21,10 +21,10 @@ def rules_to_keep(source: Source, plan: Plan, fixed: frozenset[date]) -> list[Ru
     """Each duty and day off is a wish of weight 1, or a rule on the days that are `fixed`."""
     sheet, rules = _roster(source), list[Rule]()
     for number, person, duties in _weeks(sheet, plan):
+        place = f"{Path(source.path).name}, row {number}"
         for duty, days in duties.items():
             kind, shifts = ("never", tuple(plan.shifts)) if duty == OFF else ("always", (duty,))
             for some, weight in ((days & fixed, None), (days - fixed, 1)):
-                place = f"{Path(source.path).name}, row {number}"
                 text = f"{person} {'was to have' if weight else 'had'} {duty or 'the day off'}"
                 origin = Origin(place, text, MAX_ROWS + len(rules))
                 if some:
@@ -33,7 +33,8 @@ def rules_to_keep(source: Source, plan: Plan, fixed: frozenset[date]) -> list[Ru
         raise source.error(_NO_ROSTER)
     if lacking := fixed.difference(*(rule.days for rule in rules)):
         raise source.error(f"it lacks days that are to be fixed: {plan.calendar.names(lacking)}")
-    if absent := [name for name in plan.people if all(rule.who != (name,) for rule in rules)]:
+    present = {name for rule in rules for name in rule.who}
+    if absent := [name for name in plan.people if name not in present]:
         warnings.warn(
             f"{source.path} lacks {', '.join(absent)}, who may get anything", stacklevel=1
         )
@@ -41,14 +42,14 @@ def rules_to_keep(source: Source, plan: Plan, fixed: frozenset[date]) -> list[Ru
 
 
 def _roster(source: Source) -> Sheet:
-    if is_workbook(source):
-        sheets = workbook_sheets(source)
-    else:
-        marks = (mark for mark, cells in csv_openings(source) if key(cells[0]) == "name")
-        sheets = [csv_sheet(source, next(marks, ","))]
+    sheets = sheets_of(source, _separator)
     if not (sheets and sheets[0].rows):
         raise source.error(_NO_ROSTER)
     return sheets[0]
+
+
+def _separator(source: Source) -> str:
+    return next((mark for mark, cells in csv_openings(source) if key(cells[0]) == "name"), ",")
 
 
 def _weeks(sheet: Sheet, plan: Plan) -> Iterator[tuple[int, str, dict[str, frozenset[date]]]]:
