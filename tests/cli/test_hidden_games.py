@@ -26,6 +26,7 @@ def test_a_position_gets_its_mix_from_the_whole_game(game):
     (answer,) = game("solve", "kuhn", "--position", "J Q bet", "--json").objects
     assert answer["probabilities"]["call"] == pytest.approx(1 / 3, abs=0.02)
     assert (answer["move"], answer["value_at"]) == ("fold", pytest.approx(1, abs=0.05))
+    assert "player 0 gets 1 as far as" in game("solve", "kuhn", "--position", "J Q bet").out
 
 
 def test_mastermind_gives_worst_and_total(game):
