@@ -111,6 +111,8 @@ class Portfolio:
         self._retired = 0, 0
         self._errors: list[BaseException] = []
         self.infeasible: Component | None = None
+        self.suffices: Callable[[], bool] = lambda: False
+        """Asked before each turn: whether the caller is content with what is known."""
 
     @property
     def effort(self) -> tuple[int, int]:
@@ -129,7 +131,7 @@ class Portfolio:
     @property
     def is_over(self) -> bool:
         """Whether it has ended early."""
-        return self.infeasible is not None or bool(self._errors)
+        return self.infeasible is not None or bool(self._errors) or self.suffices()
 
     def run(self, distribute: Callable[[Portfolio], Callable[[], None]] | None = None) -> None:
         """Until every component is settled or given up, or one is infeasible.
@@ -160,7 +162,7 @@ class Portfolio:
 
     def _take_turn(self) -> bool:
         with self._lock:
-            subsolver = self._claim()
+            subsolver = None if self.suffices() else self._claim()
         if subsolver is None:
             return False
         self._budget.check()
