@@ -114,6 +114,16 @@ class Image:
             self._words.extend(words)
         return place
 
+    def extend(self, words: NDArray[np.int64], pointers: NDArray[np.int64]) -> None:
+        """Add records that were laid out elsewhere, and which words of the image point."""
+        self._words.frombytes(words.data.cast("B"))
+        self._pointers.frombytes(pointers.data.cast("B"))
+
+    @property
+    def size(self) -> int:
+        """In bytes."""
+        return len(self._words) * WORD
+
     def copy(self) -> NDArray[np.int64]:
         """The words, with pointers that hold for as long as the array lives."""
         words = np.array(self._words, np.int64)

@@ -10,7 +10,7 @@ from csp.harness import Walk, assignments, decoded, least_cost, lower
 
 from prunus.csp import Model, all_of, textbook
 from prunus.csp.engine import flat
-from prunus.csp.engine.propagators import linear
+from prunus.csp.engine.propagators import linear_rows
 from prunus.csp.model.constraints.base import Global
 from prunus.csp.model.logic import Condition
 from prunus.csp.model.survey import survey
@@ -31,7 +31,7 @@ def vary(monkeypatch):
                 monkeypatch.setattr(tabulation, name, 0)
         if seed % 3 == 0:
             monkeypatch.setattr(scheduling, "_MOST_ORDERED", 0)
-            monkeypatch.setattr(linear, "_SHORT", 0)
+            monkeypatch.setattr(linear_rows, "SHORT", 0)
         if seed % 5 == 0:
             monkeypatch.setattr(flat, "WIDEST_WITH_HOLES", 0)
             monkeypatch.setattr(extensional, "WIDEST_WITH_HOLES", 0)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from prunus.csp.engine.cdcl.domains import (
     FALSE,
@@ -24,15 +26,32 @@ from prunus.csp.engine.cdcl.domains import (
 )
 from prunus.csp.engine.cdcl.layout import IMMEDIATE
 from prunus.csp.engine.cdcl.propagation import EVERYTHING
+from prunus.csp.engine.columns import (
+    CLAUSE,
+    EDGE,
+    LITERAL,
+    NO_ORIGIN,
+    ROW,
+    TERM,
+    Columns,
+    append,
+    matrix,
+)
 from prunus.csp.model.domain import Integers
 from prunus.native.memory import Image, Place
 
 
-class Inequality(NamedTuple):
-    terms: list[tuple[int, int]]
-    """Sides and their coefficients."""
-    bound: int
-    condition: Literal
+class LinearRows(NamedTuple):
+    """Row i: `conditions[i]`, a bound, implies that its terms add up to at most `bounds[i]`."""
+
+    starts: Integers
+    """Of each row's terms, and then their end."""
+    sides: Integers
+    coefficients: Integers
+    """They are positive."""
+    bounds: Integers
+    conditions: Integers
+    origins: Integers
 
 
 class Cardinality(NamedTuple):
@@ -50,17 +69,44 @@ class Distinct(NamedTuple):
     members: Sequence[View]
 
 
-Relation = Inequality | Cardinality | Lookup | Distinct
+class Maximum(NamedTuple):
+    members: list[View]
+    result: View
+
+
+class Product(NamedTuple):
+    x: View
+    y: View
+    result: View
+
+
+class Selection(NamedTuple):
+    place: View
+    entries: list[View]
+    result: View
+
+
+class Tour(NamedTuple):
+    successors: list[View]
+
+
+class Resource(NamedTuple):
+    starts: list[View]
+    durations: list[View]
+    demands: list[View]
+    capacity: View
+
+
+class Allowed(NamedTuple):
+    views: list[View]
+    rows: Integers
+    """The values that the views may take together."""
+
+
+Relation = (
+    Cardinality | Lookup | Distinct | Maximum | Product | Selection | Tour | Resource | Allowed
+)
 """What a propagator enforces, in terms that the linear relaxation can read."""
-
-
-class Mark(NamedTuple):
-    """How many of each had been posted at some moment."""
-
-    edges: int
-    clauses: int
-    relations: int
-
 
 Kernel = Callable[..., Any]
 
@@ -80,7 +126,7 @@ class Posted:
     guard: Literal
 
 
-class Flat:
+class Flat(Columns):
     """Every variable besides the model's is a function of those, so that solutions count right."""
 
     def __init__(self, sizes: Integers) -> None:
@@ -88,18 +134,19 @@ class Flat:
         self.primary = len(sizes)
         bounds = np.zeros((self.primary + 1, 2), np.int64)
         bounds[1:, 1] = 1 - sizes
-        self.lows: list[int] = bounds.ravel().tolist()
+        super().__init__(array("q", bounds.tobytes()))
+        self.origin = NO_ORIGIN
+        """Of whatever is posted now."""
         self.holes: dict[int, range] = {}
         self.only: dict[int, Sequence[int]] = {}
         """The values, in order, of variables that lack some from the start."""
         self._slots = 0
-        self.impossible = False
 
-        self.clause_sizes: list[int] = []
-        self.clause_words: list[int] = []
         self.implied_clauses: list[list[Literal]] = []
         """They follow from the rest, and pay only in a search that learns."""
-        self.edges: list[tuple[int, int, int, int, int]] = []
+        self._noted = Columns(self.lows)
+        """Rows that other propagators enforce."""
+        self._both: dict[tuple[Literal, Literal], Literal] = {}
         self.propagators: list[Posted] = []
         self.wakes: list[tuple[int, int, int, int]] = []
         """A side, an event, a propagator and a tag."""
@@ -118,9 +165,8 @@ class Flat:
         self.timed: set[int] = set()
         """Start times that are not settled by such Booleans alone."""
 
-        self.relations: list[Relation] = []
-        self.marks: list[Mark] = []
-        """Before each constraint was posted, and after the last."""
+        self.relations: list[tuple[int, Relation]] = []
+        """Each after its origin."""
         self.unequal: list[tuple[View, View]] = []
         self.differences: list[tuple[int, int, int]] = []
         """Sides `a`, `b` and `c`, where `a - b == c` always."""
@@ -129,12 +175,9 @@ class Flat:
     def variables(self) -> int:
         return len(self.lows) // 2
 
-    def mark(self) -> Mark:
-        return Mark(len(self.edges), len(self.clause_sizes), len(self.relations))
-
     def new_variable(self, low: int, high: int) -> View:
         self.impossible |= low > high
-        self.lows += (low, -max(low, high))
+        self.lows.extend((low, -max(low, high)))
         return view_of(self.variables - 1)
 
     def new_boolean(self) -> Literal:
@@ -188,8 +231,8 @@ class Flat:
         if kept is None:
             return
         if len(kept) > 1 or (kept and not self._restrict(kept[0])):
-            self.clause_sizes.append(len(kept))
-            self.clause_words += [word for literal in kept for word in literal]
+            self.clauses.extend((len(self.literals) // LITERAL, len(kept), self.origin))
+            self.literals.fromlist([word for literal in kept for word in literal])
         self.impossible |= not kept
 
     def implied_clause(self, literals: Iterable[Literal]) -> None:
@@ -236,9 +279,81 @@ class Flat:
         self.clause([negation(first), second])
         self.clause([first, negation(second)])
 
-    def edge(self, source: View, target: View, guard: Literal = TRUE) -> None:
-        """`guard` implies `source <= target`. The guard is a bound of some third variable."""
-        self.edges.append((source[0], target[0], source[1] - target[1], *guard))
+    def row(self, coefficients: Mapping[int, int], bound: int, condition: Literal = TRUE) -> None:
+        """`condition`, a bound, implies that variables times coefficients are at most `bound`."""
+        terms: list[int] = []
+        lows, least, most = self.lows, 0, 0
+        for variable, coefficient in coefficients.items():
+            side = 2 * variable
+            if coefficient < 0:
+                side, coefficient = side + 1, -coefficient
+            terms += side, coefficient
+            least += coefficient * lows[side]
+            most -= coefficient * lows[side ^ 1]
+        if most <= bound:
+            return
+        if least > bound:
+            self.clause([negation(condition)])
+        elif len(terms) == TERM:
+            self.clause([negation(condition), (terms[0] ^ 1, -(bound // terms[1]))])
+        else:
+            self._append_row(self, terms, bound, self._guarded(condition))
+
+    def note_row(self, terms: list[int], bound: int, condition: Literal) -> None:
+        """One that a propagator enforces. The terms are sides and coefficients in turn."""
+        if self.guard == TRUE:
+            self._append_row(self._noted, terms, bound, condition)
+
+    def _append_row(self, to: Columns, terms: list[int], bound: int, condition: Literal) -> None:
+        to.rows.fromlist([len(to.terms) >> 1, len(terms) >> 1, bound, *condition, self.origin])
+        to.terms.fromlist(terms)
+
+    def _guarded(self, condition: Literal) -> Literal:
+        """A bound that holds just when both this one and the guard do."""
+        guard = self.guard
+        if guard == TRUE or condition == TRUE:
+            return condition if guard == TRUE else guard
+        if (guard, condition) not in self._both:
+            both = self._both[guard, condition] = self.new_boolean()
+            with self.defining():
+                self.clause([both, negation(guard), negation(condition)])
+                self.clause([negation(both), guard])
+                self.clause([negation(both), condition])
+        return self._both[guard, condition]
+
+    def add_rows(
+        self, starts: Integers, variables: Integers, coefficients: Integers, bounds: Integers
+    ) -> None:
+        """Many rows, in each of which variables times coefficients are at most the bound.
+
+        `starts` begins with 0, and ends with the number of terms. No row has a variable twice.
+        """
+        rows, terms = np.empty((len(bounds), ROW), np.int64), np.empty((starts[-1], TERM), np.int64)
+        rows[:, 0], rows[:, 1] = starts[:-1] + len(self.terms) // TERM, starts[1:] - starts[:-1]
+        rows[:, 2], rows[:, 3:] = bounds, (*self.guard, self.origin)
+        terms[:, 0], terms[:, 1] = 2 * variables + (coefficients < 0), np.abs(coefficients)
+        if self.guard == TRUE and len(single := np.flatnonzero(rows[:, 1] == 1)):
+            # What is flattened later gains from narrow domains.
+            sides, factors = terms[starts[single]].T
+            known = factors > 0
+            self._restrict_all(sides[known] ^ 1, -(rows[single[known], 2] // factors[known]))
+        append(self.rows, rows)
+        append(self.terms, terms)
+
+    def _restrict_all(self, sides: Integers, values: Integers) -> None:
+        lows = np.frombuffer(self.lows, np.int64)
+        before = lows[sides]
+        np.maximum.at(lows, sides, values)
+        if (lows[sides] + lows[sides ^ 1] > 0).any():
+            lows[sides], self.impossible = before, True
+
+    def edge(self, source: View, target: View) -> None:
+        """`source <= target`, whatever the guard."""
+        self.edges.extend((source[0], target[0], source[1] - target[1], *TRUE, self.origin))
+
+    def relate(self, relation: Relation) -> None:
+        if self.guard == TRUE:
+            self.relations.append((self.origin, relation))
 
     def propagator(
         self,
@@ -259,33 +374,34 @@ class Flat:
         if self.guard != TRUE:
             self.wakes.append((self.guard[0], RISE, number, EVERYTHING))
 
+    def linear_rows(self) -> LinearRows:
+        """They are not repeated among the edges and the clauses."""
+        rows = np.concatenate([matrix(self.rows, ROW), matrix(self._noted.rows, ROW)])
+        terms = np.frombuffer(self.terms + self._noted.terms, np.int64).reshape(-1, TERM)
+        starts = np.append(0, rows[:, 1].cumsum())
+        sides, coefficients, bounds, conditions, origins = map(
+            np.ascontiguousarray, (*terms.T, rows[:, 2], rows[:, 3:5], rows[:, 5])
+        )
+        return LinearRows(starts, sides, coefficients, bounds, conditions, origins)
 
-_MOST_SIDES = 160
-_UNKNOWN = -(1 << 61)
+    def edge_rows(self) -> tuple[Integers, Integers]:
+        """The source, target, weight and guard of each, and their origins."""
+        edges = matrix(self.edges, EDGE)
+        return np.ascontiguousarray(edges[:, :5]), edges[:, 5].copy()
 
+    def unguarded_edges(self) -> Integers:
+        """The source, target and weight of each edge that always holds."""
+        edges = matrix(self.edges, EDGE)
+        return edges[(edges[:, 3] == 0) & (edges[:, 4] == 0), :3]
 
-def bound_differences(flat: Flat) -> None:
-    """Post the bounds on differences that follow from chains of edges.
+    def clause_rows(self) -> tuple[Integers, Integers, Integers]:
+        """Their sizes, all their literals, and their origins."""
+        clauses = matrix(self.clauses, CLAUSE)
+        return clauses[:, 1].copy(), matrix(self.literals, LITERAL), clauses[:, 2].copy()
 
-    x < y < z makes z - x at least 2, which the bounds of x and z alone would never show.
-    """
-    edges = [edge[:3] for edge in flat.edges if edge[3:] == TRUE] if flat.differences else []
-    sides = sorted({side ^ flip for edge in edges for side in edge[:2] for flip in (0, 1)})
-    if not 0 < len(sides) <= _MOST_SIDES:
-        return
-    place = {side: number for number, side in enumerate(sides)}
-    gaps = np.full((len(sides), len(sides)), _UNKNOWN)
-    for source, target, weight in edges:
-        for pair in ((place[source], place[target]), (place[target ^ 1], place[source ^ 1])):
-            gaps[pair] = max(gaps[pair], weight)
-    for middle in range(len(sides)):  # Floyd and Warshall, for longest paths.
-        into, out_of = gaps[:, middle, None], gaps[middle]
-        through = np.where((into > _UNKNOWN) & (out_of > _UNKNOWN), into + out_of, _UNKNOWN)
-        gaps = np.maximum(gaps, np.minimum(through, -_UNKNOWN))
-    for plus, minus, difference in flat.differences:
-        if plus in place and minus in place:
-            for side, gap in enumerate(
-                (gaps[place[minus], place[plus]], gaps[place[plus], place[minus]])
-            ):
-                if gap > _UNKNOWN:
-                    flat.clause([at_least((difference ^ side, 0), int(gap))])
+    def opaque(self) -> NDArray[np.bool_]:
+        """By variable: whether rows, edges and clauses are not all that constrains it."""
+        watched = np.zeros(self.variables, bool)
+        watched[np.array([wake[0] >> 1 for wake in self.wakes], np.int64)] = True
+        watched[list(self.only)] = True
+        return watched

@@ -13,6 +13,7 @@ from prunus.csp.engine.cdcl.domains import BITS
 from prunus.csp.engine.cdcl.layout import Domain, Propagator
 from prunus.csp.engine.cdcl.search import run
 from prunus.csp.engine.flat import ANY_CHANGE, BOUNDS, FIXING, RISE, Flat
+from prunus.csp.engine.propagators import linear_rows
 from prunus.csp.model.domain import Integers
 from prunus.native.kernel import native
 from prunus.native.memory import records
@@ -23,6 +24,8 @@ _ROWS_AT_ONCE = 1 << 14
 def load_kernels(flat: Flat) -> None:
     """Compile what this problem needs, or fetch it from the cache."""
     needed = {kernel for p in flat.propagators for kernel in (p.propagate, p.explain) if kernel}
+    if flat.rows:
+        needed.update(linear_rows.KERNELS, [linear_rows.lay_out_rows])
     for kernel in (run, *needed):
         native(kernel)
 
@@ -34,8 +37,10 @@ class FlatArrays:
         self.domains, words, self.slots = _domains(flat)
         self.present = self._without_gaps(words)
         self.edges, self.first_edge = _edges(flat)
-        self.wakes, self.first_wake = _wakes(flat, self.domains["holes"] != 0)
-        self.propagators = _propagators(flat)
+        propagators, wakes, *self._row_clauses = linear_rows.lower_rows(flat)
+        wakes = np.concatenate([_matrix(flat.wakes, 4), wakes])
+        self.wakes, self.first_wake = _wakes(flat, wakes, self.domains["holes"] != 0)
+        self.propagators = np.concatenate([_propagators(flat), propagators])
 
     def _without_gaps(self, words: int) -> Integers:
         """A bit for each value. A bound that is in a gap moves out of it."""
@@ -57,9 +62,9 @@ class FlatArrays:
 
     @cached_property
     def _given_clauses(self) -> tuple[Integers, Integers]:
-        flat = self.flat
-        sizes = flat.clause_sizes + [0] * flat.impossible
-        return np.array(sizes, np.int64), np.array(flat.clause_words, np.int64)
+        (sizes, literals, _), (more_sizes, more_words) = self.flat.clause_rows(), self._row_clauses
+        empty = np.zeros(int(self.flat.impossible), np.int64)
+        return np.concatenate([sizes, more_sizes, empty]), np.append(literals, more_words)
 
     @cached_property
     def _all_clauses(self) -> tuple[Integers, Integers]:
@@ -98,7 +103,7 @@ def _matrix(rows: Sequence[tuple[int, ...]], width: int) -> Integers:
 
 def _edges(flat: Flat) -> tuple[Integers, NDArray[np.int32]]:
     """Each edge and its mirror image, under their sources and under their guard."""
-    forward = _matrix(flat.edges, 5)
+    forward = flat.edge_rows()[0]
     mirrored = forward.copy()
     mirrored[:, :2] = forward[:, 1::-1] ^ 1
     both = np.concatenate([forward, mirrored])
@@ -107,9 +112,10 @@ def _edges(flat: Flat) -> tuple[Integers, NDArray[np.int32]]:
     return _grouped(rows, np.append(sources, guards[guards != 0]), 2 * flat.variables)
 
 
-def _wakes(flat: Flat, has_holes: NDArray[np.bool_]) -> tuple[Integers, NDArray[np.int32]]:
+def _wakes(
+    flat: Flat, wakes: Integers, has_holes: NDArray[np.bool_]
+) -> tuple[Integers, NDArray[np.int32]]:
     """By head. Without holes a variable has no events but those of its bounds."""
-    wakes = _matrix(flat.wakes, 4)
     sides, events, targets = wakes[:, 0], wakes[:, 1], wakes[:, 2:]
     holes, plain = has_holes[sides >> 1], sides & ~1
     bounds = (events == BOUNDS) | (events == ANY_CHANGE) | ((events == FIXING) & ~holes)

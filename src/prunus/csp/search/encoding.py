@@ -8,8 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from prunus.csp.engine.budget import Budget
-from prunus.csp.engine.cdcl.domains import Literal, View, is_bound, variable_of
-from prunus.csp.engine.flat import bound_differences
+from prunus.csp.engine.cdcl.domains import TRUE, Literal, View, is_bound, variable_of
+from prunus.csp.engine.columns import NO_ORIGIN
 from prunus.csp.engine.memory import FlatArrays, load_kernels
 from prunus.csp.engine.solver import Solver
 from prunus.csp.engine.user_branching import MEDIAN, MIDDLE, RANDOM, SMALLEST, Strategy, user_branch
@@ -21,6 +21,8 @@ from prunus.csp.model.variables import Variable
 from prunus.csp.transform import numbers
 from prunus.csp.transform.constraints.permutations import post_cliques
 from prunus.csp.transform.flattener import Flattener
+from prunus.csp.transform.presolve.differences import bound_differences
+from prunus.csp.transform.presolve.normalisation import normalise, normalise_rows
 from prunus.csp.transform.sums import Form
 from prunus.native.kernel import native
 from prunus.native.memory import Place
@@ -35,20 +37,29 @@ class Encoding:
     _cube: Sequence[Literal] = ()
 
     def __init__(
-        self, problem: Problem, budget: Budget, *, enumerating: bool = False, guarded: bool = False
+        self,
+        problem: Problem,
+        budget: Budget,
+        *,
+        enumerating: bool = False,
+        guarded: bool = False,
+        assuming: bool = False,
     ) -> None:
-        """If `guarded`, each constraint holds only if its literal in `guards` does."""
+        """If `guarded`, each constraint holds only if its literal in `guards` does.
+
+        With any of the options every solution is kept. Without, only one of the best need be.
+        """
         self.problem = problem
         flattener = Flattener(problem, budget, enumerating=enumerating)
         flat = self.flat = flattener.flat
         self.guards: list[Literal] = []
-        flat.marks.append(flat.mark())
-        for constraint in problem.constraints:
+        for origin, constraint in enumerate(problem.constraints):
+            flat.origin = origin
             if guarded:
                 flat.guard = flat.new_boolean()
                 self.guards.append(flat.guard)
             flattener.post(constraint.condition)
-            flat.marks.append(flat.mark())
+        flat.origin, flat.guard = NO_ORIGIN, TRUE
         self.cost: View | None = None
         self.objective = Form({})
         self._better_high: list[int] = []
@@ -64,6 +75,10 @@ class Encoding:
         hinted = 1 + problem.indices.searchsorted(list(hints))
         self.hints = list(zip(hinted.tolist(), hints.values(), strict=True))
         """Variables, and the values to try first."""
+        if flat.rows:
+            with budget.paused():
+                native(normalise_rows)
+            normalise(flat)
         if not guarded:
             bound_differences(flat)
             post_cliques(flattener)

@@ -13,11 +13,13 @@ from prunus.csp.engine.user_branching import user_branch
 from prunus.csp.search.local import violations
 from prunus.csp.search.local.kernel import advance
 from prunus.csp.search.local.tabu_search import improve
+from prunus.csp.transform import presolve
 from prunus.native.kernel import kernels_in, native
 
 
 def functions() -> list[Callable[..., int]]:
     plugins = [*_taking(propagators, "Engine"), *_taking(violations, "Network")]
+    plugins += [*_taking(propagators, "Store"), *_taking(presolve, "Store")]
     return [run, advance, improve, user_branch, take_steps, *plugins]
 
 

@@ -21,7 +21,7 @@ from prunus.csp.engine.cdcl.domains import (
 from prunus.csp.engine.flat import Flat
 from prunus.csp.engine.propagators.all_different import post_exclusion
 from prunus.csp.engine.propagators.equal import post_equal
-from prunus.csp.engine.propagators.linear import post_at_most, post_unequal
+from prunus.csp.engine.propagators.linear import post_unequal
 
 if TYPE_CHECKING:
     from prunus.csp.transform.flattener import Flattener
@@ -85,8 +85,7 @@ def view_of_form(f: Flattener, form: Form) -> View:
 
 
 def post_not_positive(f: Flattener, form: Form, condition: Literal = TRUE) -> None:
-    coefficients, bound, _ = form.reduced()
-    post_at_most(f.flat, coefficients, bound, condition)
+    f.flat.row(form.coefficients, -form.constant, condition)
 
 
 def post_zero(f: Flattener, form: Form, condition: Literal = TRUE) -> None:

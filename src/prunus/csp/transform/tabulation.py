@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from prunus.csp.engine.cdcl.domains import Literal, View, at_least
+from prunus.csp.engine.flat import Allowed
 from prunus.csp.engine.propagators import compact_table, forward_checking
 from prunus.csp.model.arithmetic import Absolute, Elementwise, Product, Quotient, Remainder
 from prunus.csp.model.expressions import Assignment, Expression
@@ -205,5 +206,11 @@ def poster_of(f: Flattener, verdicts: NDArray[np.bool_]) -> Poster:
     if verdicts.ndim == 1 or too_large or allowed > _LOOSE * verdicts.size:
         cells = forward_checking.cells_of(flat, verdicts)
         return lambda views: forward_checking.post_grid(flat, views, verdicts.shape, cells)
-    supports = compact_table.supports_of(flat, np.argwhere(verdicts), verdicts.shape)
-    return lambda views: compact_table.post_table(flat, views, supports)
+    rows = np.argwhere(verdicts)
+    supports = compact_table.supports_of(flat, rows, verdicts.shape)
+
+    def post(views: Sequence[View]) -> None:
+        compact_table.post_table(flat, views, supports)
+        flat.relate(Allowed(list(views), rows))
+
+    return post

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from prunus.csp.engine.cdcl.domains import View, at_least, at_most, high, low, negated
 from prunus.csp.engine.cdcl.layout import QUICK, Engine
 from prunus.csp.engine.cdcl.trail import because, conclude, is_worthwhile
-from prunus.csp.engine.flat import BOUNDS, RISE, Flat
+from prunus.csp.engine.flat import BOUNDS, RISE, Flat, Maximum, Product
 from prunus.native.structs import Pair, Pointer, Struct, inline, routine
 
 _HUGE = 1 << 62
 
 
-class Maximum(Struct):
+class Greatest(Struct):
     """Some member reaches the result. Edges keep the members from passing it."""
 
     size: int
@@ -21,7 +21,7 @@ class Maximum(Struct):
     members: Pointer[Pair]
 
 
-def maximum(e: Engine, c: Maximum, tag: int) -> bool:
+def maximum(e: Engine, c: Greatest, tag: int) -> bool:
     least, highest, able = low(e, c.result), 0, 0
     e.ticks += c.size >> 2
     for place in range(c.size):
@@ -48,12 +48,13 @@ def post_maximum(flat: Flat, members: Sequence[View]) -> View:
     result = flat.new_variable(max(map(flat.low, members)), max(map(flat.high, members)))
     for member in members:
         flat.edge(member, result)
-    record = flat.image.record(Maximum, size=len(members), result=result, members=list(members))
+    record = flat.image.record(Greatest, size=len(members), result=result, members=list(members))
     flat.propagator(maximum, record, QUICK, [((result, *map(negated, members)), RISE)])
+    flat.relate(Maximum(list(members), result))
     return result
 
 
-class Product(Struct):
+class Factors(Struct):
     """z = x * y, on bounds. Negating views turns each case of signs into the positive one."""
 
     x: Pair
@@ -61,7 +62,7 @@ class Product(Struct):
     z: Pair
 
 
-def product(e: Engine, c: Product, tag: int) -> bool:
+def product(e: Engine, c: Factors, tag: int) -> bool:
     e.ticks += 6
     return (
         _narrow(e, c.x, c.y, c.z)
@@ -122,5 +123,6 @@ def _divide(e: Engine, x: View, y: View, z: View) -> bool:
 
 
 def post_product(flat: Flat, x: View, y: View, z: View) -> None:
-    record = flat.image.record(Product, x=x, y=y, z=z)
+    record = flat.image.record(Factors, x=x, y=y, z=z)
     flat.propagator(product, record, QUICK, [((x, y, z), BOUNDS)])
+    flat.relate(Product(x, y, z))

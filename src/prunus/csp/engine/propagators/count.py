@@ -83,4 +83,4 @@ def post_count(flat: Flat, literals: Sequence[Literal], total: View) -> None:
     record = flat.image.record(Count, size=len(literals), total=total, literals=list(literals))
     views = [view_of(variable_of(head)) for head, _ in literals]
     flat.propagator(count, record, QUICK, [(views, ANY_CHANGE), ((total,), BOUNDS)], explain_count)
-    flat.relations.append(Cardinality(literals, total))
+    flat.relate(Cardinality(literals, total))

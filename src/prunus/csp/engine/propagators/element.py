@@ -18,7 +18,7 @@ from prunus.csp.engine.cdcl.domains import (
 )
 from prunus.csp.engine.cdcl.layout import QUICK, SLOW, Engine
 from prunus.csp.engine.cdcl.trail import because, conclude, is_worthwhile
-from prunus.csp.engine.flat import ANY_CHANGE, Flat, Lookup
+from prunus.csp.engine.flat import ANY_CHANGE, Flat, Lookup, Selection
 from prunus.csp.engine.propagators.equal import make_equal, state_if_apart
 from prunus.native.structs import Pair, Pointer, Struct, inline, routine
 
@@ -83,4 +83,6 @@ def post_element(flat: Flat, index: View, entries: Sequence[View], result: View)
     priority = QUICK if len(entries) <= _SHORT else SLOW
     flat.propagator(element, record, priority, [(watched, ANY_CHANGE)])
     if len(watched) == 2:
-        flat.relations.append(Lookup(index, [flat.low(entry) for entry in entries], result))
+        flat.relate(Lookup(index, [flat.low(entry) for entry in entries], result))
+    else:
+        flat.relate(Selection(index, list(entries), result))

@@ -23,7 +23,7 @@ from prunus.csp.engine.cdcl.domains import (
 )
 from prunus.csp.engine.cdcl.layout import QUICK, Engine
 from prunus.csp.engine.cdcl.trail import because, conclude, is_worthwhile
-from prunus.csp.engine.flat import ANY_CHANGE, Flat, Inequality
+from prunus.csp.engine.flat import ANY_CHANGE, Flat
 from prunus.csp.engine.propagators.linear import waking_on
 from prunus.native.structs import Pair, Struct, inline, routine
 
@@ -106,4 +106,4 @@ def post_equal(flat: Flat, first: View, second: View, condition: Literal = TRUE)
     record = flat.image.record(Equal, first=first, second=second, condition=condition)
     flat.propagator(equal, record, QUICK, [((first, second), ANY_CHANGE), *waking_on(condition)])
     for a, b in ((first, second), (second, first)):
-        flat.relations.append(Inequality([(a[0], 1), (b[0] ^ 1, 1)], b[1] - a[1], condition))
+        flat.note_row([a[0], 1, b[0] ^ 1, 1], b[1] - a[1], condition)

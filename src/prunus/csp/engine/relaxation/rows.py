@@ -17,7 +17,7 @@ from prunus.csp.engine.cdcl.domains import (
     variable_of,
     view_of,
 )
-from prunus.csp.engine.flat import Cardinality, Distinct, Flat, Inequality, Lookup, Relation
+from prunus.csp.engine.flat import Cardinality, Distinct, Flat, Lookup, Relation
 
 Terms = list[tuple[int, int]]
 """Columns and their coefficients. Column 0 is the constant 1."""
@@ -45,19 +45,29 @@ class Rows:
         """For each row, the number of the constraint that was being posted, or -1."""
         self._first_values: dict[int, int] = {}
         self._check_time = check_time
-        words = iter(flat.clause_words)
-        for origin, (start, stop) in enumerate(pairwise([*flat.marks, flat.mark()])):
-            self._origin = origin if origin + 1 < len(flat.marks) else -1
-            for source, target, weight, *guard in flat.edges[start.edges : stop.edges]:
-                with self._if_linear():
-                    self._at_most([(source, 1), (target ^ 1, 1)], -weight, (guard[0], guard[1]))
-            for size in flat.clause_sizes[start.clauses : stop.clauses]:
-                clause = list(islice(zip(words, words, strict=True), size))
-                with self._if_linear():
-                    self._add([(0, 1), *_times(-1, self._count(clause))])
-            for relation in flat.relations[start.relations : stop.relations]:
-                with self._if_linear():
-                    self._relation(relation)
+        self._origin = -1
+        edges, origins = flat.edge_rows()
+        for (source, target, weight, *guard), self._origin in zip(
+            edges.tolist(), origins.tolist(), strict=True
+        ):
+            with self._if_linear():
+                self._at_most([(source, 1), (target ^ 1, 1)], -weight, (guard[0], guard[1]))
+        sizes, literals, origins = flat.clause_rows()
+        pairs = map(tuple, literals.tolist())
+        for size, self._origin in zip(sizes.tolist(), origins.tolist(), strict=True):
+            clause = list(islice(pairs, size))
+            with self._if_linear():
+                self._add([(0, 1), *_times(-1, self._count(clause))])
+        starts, sides, coefficients, *rest = (column.tolist() for column in flat.linear_rows())
+        for (start, stop), bound, condition, self._origin in zip(
+            pairwise(starts), *rest, strict=True
+        ):
+            with self._if_linear():
+                terms = zip(sides[start:stop], coefficients[start:stop], strict=True)
+                self._at_most(terms, bound, tuple(condition))
+        for self._origin, relation in flat.relations:
+            with self._if_linear():
+                self._relation(relation)
 
     def _if_linear(self) -> suppress:
         self._check_time()
@@ -65,8 +75,6 @@ class Rows:
 
     def _relation(self, relation: Relation) -> None:
         match relation:
-            case Inequality(terms, bound, condition):
-                self._at_most(terms, bound, condition)
             case Cardinality(literals, total):
                 self._add([*self._count(literals), *_times(-1, self.value(total))], exact=True)
             case Lookup(index, entries, result):

@@ -53,7 +53,10 @@ class LinearRelaxation(Subsolver):
 
     def advance(self, ticks: int) -> int:
         flat = self.component.encoding.flat
-        if len(flat.wakes) + len(flat.clause_words) + len(flat.edges) > _MOST_TERMS:
+        if (
+            len(flat.wakes) + len(flat.terms) // 2 + len(flat.literals) + len(flat.edges) // 6
+            > _MOST_TERMS
+        ):
             self._bounding_periods = self._refuting_periods = 0
             return 0
         refuting = self.component.incumbent is None

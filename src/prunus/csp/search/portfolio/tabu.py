@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from prunus.csp.engine.cdcl.domains import TRUE
 from prunus.csp.engine.flat import Flat
 from prunus.csp.model.domain import Integers
 from prunus.csp.model.expressions import Assignment
@@ -63,8 +62,7 @@ class DisjunctiveGraph:
 
     def _arcs(self, flat: Flat) -> Integers:
         """Those into each task, and then those out of each."""
-        edges = np.array([edge[:3] for edge in flat.edges if edge[3:] == TRUE], np.int64)
-        edges = edges.reshape(-1, 3)
+        edges = flat.unguarded_edges()
         mirrored = edges[:, 0] & 1 == 1
         edges[mirrored, :2] = edges[mirrored, 1::-1] ^ 1
         ends = edges[:, :2] >> 1

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from prunus.csp.engine.cdcl.domains import View, negation
-from prunus.csp.engine.flat import WIDEST_WITH_HOLES
+from prunus.csp.engine.flat import WIDEST_WITH_HOLES, Allowed
 from prunus.csp.engine.propagators import compact_table
 from prunus.csp.engine.propagators.element import post_element
 from prunus.csp.model.constraints.extensional import Table
@@ -93,6 +93,7 @@ def allow(f: Flattener, views: list[View], rows: Integers) -> None:
         return compact_table.supports_of(flat, rows, (rows.max(axis=0) + 1).tolist())
 
     compact_table.post_table(flat, views, f.once(("supports", id(rows)), supports))
+    flat.relate(Allowed(views, rows))
 
 
 def forbid(f: Flattener, views: list[View], rows: Integers) -> None:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from prunus.csp.engine.cdcl.domains import View
-from prunus.csp.engine.flat import Distinct
+from prunus.csp.engine.flat import Distinct, Tour
 from prunus.csp.engine.propagators.all_different import (
     fits_a_word,
     post_exclusion,
@@ -34,6 +34,7 @@ def post_all_different(node: AllDifferent, f: Flattener) -> None:
 def post_tour(node: Circuit, f: Flattener) -> None:
     if successors := f.views(node.arrays[0]):
         post_circuit(f.flat, successors)
+        f.flat.relate(Tour(successors))
         _all_different(f, successors)
 
 
@@ -64,7 +65,7 @@ def _all_different(f: Flattener, members: list[View]) -> None:
 def _strengthen(f: Flattener, members: list[View]) -> None:
     """Post what follows from the members being all different."""
     flat = f.flat
-    flat.relations.append(Distinct(members))
+    flat.relate(Distinct(members))
     f.budget.check()
     holes = sum(map(flat.width, members)) <= _MOST_VALUES_WITH_HOLES
     for view in members if holes else ():

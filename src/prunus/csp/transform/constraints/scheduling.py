@@ -7,6 +7,7 @@ from itertools import combinations
 
 from prunus.csp.engine.cdcl.domains import FALSE, TRUE, View, at_least, negation
 from prunus.csp.engine.cdcl.layout import OPTIONAL, SLOW
+from prunus.csp.engine.flat import Resource
 from prunus.csp.engine.propagators.cumulative import (
     edge_finding,
     overload,
@@ -36,7 +37,7 @@ def post_no_overlap(node: NoOverlap, f: Flattener) -> None:
     starts, durations = map(f.views, node.arrays)
     if all(f.flat.width(duration) == 1 for duration in durations):
         tasks = zip(starts, map(f.flat.low, durations), strict=True)
-        if len(lasting := [task for task in tasks if task[1]]) > 1:
+        if len(lasting := [task for task in tasks if task[1]]) > 1 and f.flat.guard == TRUE:
             f.flat.machines.append(lasting)
     ones = [_ONE] * len(starts)
     if len(starts) > _MOST_ORDERED:
@@ -49,6 +50,7 @@ def post_no_overlap(node: NoOverlap, f: Flattener) -> None:
             f.post(node.apart(first, second))
         elif min(map(f.flat.low, lengths)) > 0:
             _order(f, starts[first], starts[second], *map(f.flat.low, lengths))
+    f.flat.relate(Resource(starts, durations, ones, _ONE))
     if len(starts) > 2:
         record, watched = resource_of(f.flat, starts, durations, ones, _ONE)
         f.flat.propagator(edge_finding, record, OPTIONAL, watched)
@@ -86,9 +88,8 @@ def _post_cuts(
     flat = f.flat
     ends = [flat.high(at) + flat.high(size) for at, size in zip(across, sizes, strict=True)]
     places = {frozenset((across[i][0], sizes[i][0])): i for i in range(len(across))}
-    for source, target, weight, *guard in flat.edges:  # Such as `y + height <= 20`.
-        i = places.get(frozenset((source, target ^ 1)))
-        if i is not None and tuple(guard) == TRUE:
+    for source, target, weight in flat.unguarded_edges().tolist():  # Such as `y + height <= 20`.
+        if (i := places.get(frozenset((source, target ^ 1)))) is not None:
             ends[i] = min(ends[i], across[i][1] + sizes[i][1] - weight)
     _post_resource(f, starts, lengths, sizes, (0, max(max(ends) - min(map(flat.low, across)), 0)))
 
@@ -113,4 +114,5 @@ def _post_resource(
     f.flat.propagator(time_tabling, record, SLOW, watched)
     if len(starts) <= _MOST_FOR_ENERGY:
         f.flat.propagator(overload, record, OPTIONAL, watched)
+    f.flat.relate(Resource(starts, durations, demands, capacity))
     f.flat.timed.update(side >> 1 for side, _ in starts)

@@ -1,0 +1,132 @@
+"""The linear rows, edges and clauses of a flat model, as words that grow at their ends.
+
+    rows     | start size bound condition origin | ...     terms     | side coefficient | ...
+    edges    | source target weight guard origin | ...
+    clauses  | start size origin | ...                     literals  | head value | ...
+
+Python appends to them, NumPy reads them, and kernels rewrite them in place. An origin is the number
+of the problem's constraint that gave rise to the item, or `NO_ORIGIN`.
+"""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from prunus.csp.engine.cdcl.domains import Literal
+from prunus.csp.model.domain import Integers
+from prunus.native.kernel import native
+from prunus.native.structs import WORD, Pair, Pointer, Struct, inline
+
+NO_ORIGIN = -1
+
+
+class Term(Struct):
+    side: int
+    coefficient: int
+
+
+class Row(Struct):
+    """The condition implies that the terms add up to at most the bound.
+
+    The coefficients are positive, and no variable has two terms.
+    """
+
+    start: int
+    size: int
+    bound: int
+    condition: Pair  # a bound
+    origin: int
+
+
+class Difference(Struct):
+    """An edge: the guard, a bound of some third variable, implies `target >= source + weight`."""
+
+    source: int
+    target: int
+    weight: int
+    guard: Pair
+    origin: int
+
+
+class Disjunction(Struct):
+    start: int
+    size: int
+    origin: int
+
+
+class Store(Struct):
+    """The columns as a kernel sees them. Rows and clauses lie in the order of their contents."""
+
+    lows: Pointer[int]
+    rows: Pointer[Row]
+    terms: Pointer[Term]
+    edges: Pointer[Difference]
+    clauses: Pointer[Disjunction]
+    literals: Pointer[Pair]
+    side_count: int
+    row_count: int
+    term_count: int
+    edge_count: int
+    clause_count: int
+    literal_count: int
+    impossible: int
+
+
+ROW, TERM, EDGE, CLAUSE, LITERAL = 6, 2, 6, 3, 2
+"""The words of each."""
+
+
+@inline
+def span_of(s: Store, side: int) -> int:
+    """By how much a side can vary."""
+    return -(s.lows[side] + s.lows[side ^ 1])
+
+
+@inline
+def restrict(s: Store, bound: Literal) -> None:
+    if bound[1] + s.lows[bound[0] ^ 1] > 0:
+        s.impossible = 1
+    else:
+        s.lows[bound[0]] = max(s.lows[bound[0]], bound[1])
+
+
+class Columns:
+    def __init__(self, lows: array[int]) -> None:
+        self.lows = lows
+        """By side, its lower bound."""
+        self.rows, self.terms, self.edges = array("q"), array("q"), array("q")
+        self.clauses, self.literals = array("q"), array("q")
+        self.impossible = False
+
+    def run(
+        self, kernel: Callable[..., int], *arguments: int, room: tuple[int, ...] = (0, 0, 0, 0, 0)
+    ) -> int:
+        """Call a kernel on the `Store`. It may add as many of each kind as `room` says."""
+        columns = self.rows, self.terms, self.edges, self.clauses, self.literals
+        widths = ROW, TERM, EDGE, CLAUSE, LITERAL
+        addresses, counts = [self.lows.buffer_info()[0]], [len(self.lows)]
+        for column, width, more in zip(columns, widths, room, strict=True):
+            counts.append(len(column) // width)
+            if more:
+                column.frombytes(bytes(more * width * WORD))
+            addresses.append(column.buffer_info()[0])
+        store = array("q", [*addresses, *counts, self.impossible])
+        result = native(kernel).call(store.buffer_info()[0], *arguments)
+        for column, width, count in zip(columns, widths, store[-6:-1], strict=True):
+            del column[count * width :]
+        self.impossible = bool(store[-1])
+        return result
+
+
+def matrix(column: array[int], width: int) -> Integers:
+    """A copy, since a column cannot grow while there is a view of it."""
+    return np.frombuffer(column, np.int64).reshape(-1, width).copy()
+
+
+def append(column: array[int], words: Any) -> None:
+    """Add the words of a NumPy array."""
+    column.frombytes(np.ascontiguousarray(words, np.int64).reshape(-1).data.cast("B"))

@@ -1,0 +1,1 @@
+"""Passes that rewrite the columns of a flat model before the search."""
