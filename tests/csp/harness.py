@@ -1,20 +1,71 @@
 """Checks of the engine on any small model, against a list of its solutions."""
 
+import os
 import random
+from collections import Counter
 
 import numpy as np
 
+from prunus.csp.engine import flat
 from prunus.csp.engine.budget import Budget
 from prunus.csp.engine.cdcl.domains import at_most, is_false, is_true
 from prunus.csp.engine.cdcl.explanations import explain, explain_conflict, locate
 from prunus.csp.engine.cdcl.layout import DECISION, EXHAUSTED, PAUSED, RUNNING, SOLVED, Engine
 from prunus.csp.engine.cdcl.levels import backtrack, decide
 from prunus.csp.engine.cdcl.propagation import propagate
+from prunus.csp.engine.propagators import linear_rows
 from prunus.csp.search.encoding import Encoding
+from prunus.csp.transform import tabulation
+from prunus.csp.transform.constraints import extensional, scheduling
 from prunus.native.kernel import native
 
 PROPAGATE, DECIDE, BACKTRACK, EXPLAIN, EXPLAIN_DEAD_END, LOCATE, IS_OPEN = range(7)
 NEVER = 10**9
+SEEDS = range(int(os.environ.get("PRUNUS_CASES", "35")))
+
+
+def vary(monkeypatch, seed):
+    """Small cases would all be tabulated, and all have holes. Lower the limits for some seeds."""
+    monkeypatch.undo()
+    if seed % 2:
+        for name in ("_CHEAP_CELLS", "_CALLED_CELLS", "_UNTRACED_CELLS", "_ENUMERATED_CELLS"):
+            monkeypatch.setattr(tabulation, name, 0)
+    if seed % 3 == 0:
+        monkeypatch.setattr(scheduling, "_MOST_ORDERED", 0)
+        monkeypatch.setattr(linear_rows, "SHORT", 0)
+    if seed % 5 == 0:
+        monkeypatch.setattr(flat, "WIDEST_WITH_HOLES", 0)
+        monkeypatch.setattr(extensional, "WIDEST_WITH_HOLES", 0)
+
+
+def check(case, oracle, seed, penalty=lambda values: 0):
+    """Count, solve, explain and optimise. `penalty` is what the soft constraints cost."""
+    model = case.model
+    expected = Counter(values for values in case.assignments() if oracle(values))
+    encoding = lower(model, enumerating=True)
+    rows = assignments(encoding, lambda: False)
+    assert Counter(decoded(encoding, rows)) == expected
+    for learning in (lambda: True, lambda: case.random.random() < 0.5):
+        assert Counter(decoded(encoding, assignments(encoding, learning))) == expected
+    Walk(encoding, rows, seed).run(dives=8)
+    encoding = lower(model, assuming=True)
+    rows = assignments(encoding, lambda: False)
+    assert set(decoded(encoding, rows)) == set(expected)
+    Walk(encoding, rows, seed).run(dives=4)
+
+    assert Counter(map(tuple, model.table().tolist())) == expected
+    assert model.count() == len(expected)
+    assert (model.explain() == []) == bool(expected)
+
+    numeric = [(case.random.randint(-3, 3), x) for x in case.variables if not x.labelled]
+    model.minimize(sum(c * x for c, x in numeric))
+    costs = {v: sum(c * v[x.index] for c, x in numeric) + penalty(v) for v in expected}
+    encoding = lower(model, with_cost=True)
+    best = min(costs.values(), default=None)
+    assert least_cost(encoding, True, costs) == least_cost(encoding, False, costs) == best
+    assert model.solve().objective == best
+    for values in case.random.sample(list(costs), min(len(costs), 4)):
+        assert completed_cost(encoding, case.variables, values, costs) <= costs[values]
 
 
 def drive(e: Engine, command: int, a: int, b: int) -> int:
@@ -63,13 +114,27 @@ def decoded(encoding, rows):
     return [tuple(row) for row in variables.values(codes).T.tolist()]
 
 
-def least_cost(encoding, learning):
+def checked_cost(encoding, solver, costs):
+    values = solver.values()
+    assert encoding.cost_of(values) == costs[decoded(encoding, values[None])[0]]
+    return encoding.cost_of(values)
+
+
+def least_cost(encoding, learning, costs):
     solver, best = encoding.solver(learning=learning), None
     while (status := solver.search(5000)) != EXHAUSTED:
         if status == SOLVED:
-            best = encoding.cost_of(solver.values())
+            best = checked_cost(encoding, solver, costs)
             solver.engine.goal = at_most(encoding.cost, best - 1)
     return best
+
+
+def completed_cost(encoding, variables, values, costs):
+    """Of what the engine makes of a solution that some other search has found."""
+    positions = [x.domain.index(value) for x, value in zip(variables, values, strict=True)]
+    solver = encoding.solver_at(np.array(positions, np.int64))
+    assert solver.search(NEVER) == SOLVED
+    return checked_cost(encoding, solver, costs)
 
 
 def holds(literal, rows):

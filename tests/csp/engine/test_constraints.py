@@ -1,75 +1,23 @@
 """Every kind of constraint against brute force, in every way that the engine can treat it."""
 
-import os
-from collections import Counter
 
 import numpy as np
 import pytest
 from csp.cases import KINDS, LARGE, Case
-from csp.harness import Walk, assignments, decoded, least_cost, lower
+from csp.harness import SEEDS, check, vary
 
 from prunus.csp import Model, all_of, textbook
-from prunus.csp.engine import flat
-from prunus.csp.engine.propagators import linear_rows
 from prunus.csp.model.constraints.base import Global
 from prunus.csp.model.logic import Condition
 from prunus.csp.model.survey import survey
-from prunus.csp.transform import tabulation
-from prunus.csp.transform.constraints import extensional, scheduling
-
-SEEDS = range(int(os.environ.get("PRUNUS_CASES", "35")))
-
-
-@pytest.fixture
-def vary(monkeypatch):
-    """Small cases would all be tabulated, and all have holes. Lower the limits for some seeds."""
-
-    def vary(seed):
-        monkeypatch.undo()
-        if seed % 2:
-            for name in ("_CHEAP_CELLS", "_CALLED_CELLS", "_UNTRACED_CELLS"):
-                monkeypatch.setattr(tabulation, name, 0)
-        if seed % 3 == 0:
-            monkeypatch.setattr(scheduling, "_MOST_ORDERED", 0)
-            monkeypatch.setattr(linear_rows, "SHORT", 0)
-        if seed % 5 == 0:
-            monkeypatch.setattr(flat, "WIDEST_WITH_HOLES", 0)
-            monkeypatch.setattr(extensional, "WIDEST_WITH_HOLES", 0)
-
-    return vary
-
-
-def check(case, oracle, seed):
-    model = case.model
-    expected = Counter(values for values in case.assignments() if oracle(values))
-    encoding = lower(model)
-    rows = assignments(encoding, lambda: False)
-    assert Counter(decoded(encoding, rows)) == expected
-    for learning in (lambda: True, lambda: case.random.random() < 0.5):
-        assert Counter(decoded(encoding, assignments(encoding, learning))) == expected
-    Walk(encoding, rows, seed).run(dives=12)
-
-    assert Counter(map(tuple, model.table().tolist())) == expected
-    assert model.count() == len(expected)
-    assert (model.explain() == []) == bool(expected)
-
-    numeric = [x for x in case.variables if not x.labelled]
-    factors = [case.random.randint(-3, 3) for _ in numeric]
-    model.minimize(sum(c * x for c, x in zip(factors, numeric, strict=True)))
-    costs = [sum(c * v[x.index] for c, x in zip(factors, numeric, strict=True)) for v in expected]
-    encoding = lower(model, with_cost=True)
-    best = min(costs, default=None)
-    assert (
-        least_cost(encoding, True) == least_cost(encoding, False) == model.solve().objective == best
-    )
 
 
 @pytest.mark.filterwarnings("ignore:no variable can be")
 @pytest.mark.parametrize("kind", KINDS)
-def test_alone_negated_and_reified(kind, vary):
+def test_alone_negated_and_reified(kind, monkeypatch):
     for seed in SEEDS:
         print("seed", seed)
-        vary(seed)
+        vary(monkeypatch, seed)
         case = Case(f"{kind} {seed}")
         condition, holds = KINDS[kind](case)
         if seed % 7 == 3:
@@ -93,19 +41,19 @@ def mixture(seed, count):
     return case, oracles
 
 
-def test_mixtures(vary):
+def test_mixtures(monkeypatch):
     for seed in SEEDS:
         print("seed", seed)
-        vary(seed)
+        vary(monkeypatch, seed)
         case, oracles = mixture(seed, 3)
         check(case, lambda v, oracles=oracles: all(holds(v) for holds in oracles.values()), seed)
 
 
-def test_explanations_are_minimal_conflicts(vary):
+def test_explanations_are_minimal_conflicts(monkeypatch):
     conflicts = 0
     for seed in SEEDS:
         print("seed", seed)
-        vary(seed)
+        vary(monkeypatch, seed)
         case, oracles = mixture(seed, 6)
         broken = {
             frozenset(name for name, holds in oracles.items() if not holds(values))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -127,7 +127,7 @@ class Posted:
 
 
 class Flat(Columns):
-    """Every variable besides the model's is a function of those, so that solutions count right."""
+    """Where solutions are counted, every variable besides the model's is a function of those."""
 
     def __init__(self, sizes: Integers) -> None:
         """Variable i + 1 is the position of the problem's i-th variable in its domain."""
@@ -157,7 +157,7 @@ class Flat(Columns):
         """What they raised."""
 
         self.guard = TRUE
-        """What is posted holds only if this does. Explaining uses it to switch constraints off."""
+        """What is posted holds only if this bound does, in half-reification and in explaining."""
         self.orders: list[tuple[int, View, View]] = []
         """Each Boolean that says which of two tasks is first, and their starts."""
         self.machines: list[list[tuple[View, int]]] = []
@@ -182,6 +182,14 @@ class Flat(Columns):
 
     def new_boolean(self) -> Literal:
         return at_least(self.new_variable(0, 1), 1)
+
+    def new_witness(self, high: int) -> View:
+        """A variable from 0 up that only guarded constraints settle. It is 0 where they are off."""
+        witness, guard = self.new_variable(0, high), self.guard
+        if guard != TRUE:
+            with self.defining():
+                self.clause([guard, at_most(witness, 0)])
+        return witness
 
     def low(self, view: View) -> int:
         return self.lows[view[0]] + view[1]
@@ -217,13 +225,17 @@ class Flat(Columns):
         return TRUE if inside == is_equality(head) else FALSE
 
     @contextmanager
-    def defining(self) -> Iterator[None]:
-        """For what defines a new variable, and so holds whatever the guard."""
-        guard, self.guard = self.guard, TRUE
+    def guarded_by(self, guard: Literal) -> Iterator[None]:
+        """In place of the present guard."""
+        outer, self.guard = self.guard, guard
         try:
             yield
         finally:
-            self.guard = guard
+            self.guard = outer
+
+    def defining(self) -> AbstractContextManager[None]:
+        """For what defines a new variable, and so holds whatever the guard."""
+        return self.guarded_by(TRUE)
 
     def clause(self, literals: Iterable[Literal]) -> None:
         """One of these holds. Any `==` or `!=` among them is on a variable with holes."""

@@ -13,14 +13,13 @@ from prunus.csp.engine.columns import NO_ORIGIN
 from prunus.csp.engine.memory import FlatArrays, load_kernels
 from prunus.csp.engine.solver import Solver
 from prunus.csp.engine.user_branching import MEDIAN, MIDDLE, RANDOM, SMALLEST, Strategy, user_branch
-from prunus.csp.model.arithmetic import Sum
 from prunus.csp.model.domain import Integers
 from prunus.csp.model.guidance import SELECTIONS, VALUE_CHOICES, Phase
 from prunus.csp.model.problem import Problem
 from prunus.csp.model.variables import Variable
-from prunus.csp.transform import numbers
 from prunus.csp.transform.constraints.permutations import post_cliques
 from prunus.csp.transform.flattener import Flattener
+from prunus.csp.transform.objective import Objective
 from prunus.csp.transform.presolve.differences import bound_differences
 from prunus.csp.transform.presolve.normalisation import normalise, normalise_rows
 from prunus.csp.transform.sums import Form
@@ -64,8 +63,8 @@ class Encoding:
         self.objective = Form({})
         self._better_high: list[int] = []
         if problem.cost is not None:
-            self.cost = flattener.view(problem.cost)
-            self.objective = numbers.form(flattener, *Sum((problem.cost,), (1,)).terms())
+            self._objective = Objective(flattener, problem.cost)
+            self.cost, self.objective = self._objective.view, self._objective.form
             slopes = self.objective.coefficients
             self._better_high = [variable for variable, slope in slopes.items() if slope < 0]
             self._better_high += [self.cost[0] >> 1] * (self.cost[0] & 1)
@@ -110,10 +109,8 @@ class Encoding:
         return values[1 : 1 + self.flat.primary]
 
     def cost_of(self, values: Integers) -> int:
-        if self.cost is None:
-            return 0
-        side, offset = self.cost
-        return int(values[side >> 1]) * (-1 if side & 1 else 1) + offset
+        """The true cost, which may be less than the value of `cost`."""
+        return 0 if self.cost is None else self._objective.true_cost(values)
 
     def solver(self, *, learning: bool, seed: int = 0, user_branching: bool = False) -> Solver:
         solver = self._solver(learning, learning, seed, user_branching, self._cube)

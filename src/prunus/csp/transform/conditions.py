@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import singledispatch
 from typing import TYPE_CHECKING
 
-from prunus.csp.engine.cdcl.domains import Literal, at_least, negation
-from prunus.csp.model.arithmetic import Sum
+from prunus.csp.engine.cdcl.domains import TRUE, Literal, at_least, negation
+from prunus.csp.model.arithmetic import Constant, Sum
 from prunus.csp.model.constraints.base import Global
 from prunus.csp.model.expressions import Expression
 from prunus.csp.model.logic import And, Comparison, Condition, Not, Or
 from prunus.csp.model.predicates import Predicate
 from prunus.csp.model.variables import Variable
-from prunus.csp.transform import numbers, sums, tabulation
+from prunus.csp.transform import implications, numbers, sums, tabulation
 from prunus.csp.transform.sums import Form
 
 if TYPE_CHECKING:
@@ -34,14 +35,43 @@ def post(f: Flattener, node: Expression) -> None:
         for part in node.children():
             f.post(part)
     elif isinstance(node, Or):
-        f.flat.clause([f.literal(part) for part in node.children()])
+        _post_disjunction(f, node.children())
     elif isinstance(node, Comparison):
-        relation, form = _compared(f, node)
-        {"==": sums.post_zero, "!=": sums.post_not_zero, "<=": sums.post_not_positive}[relation](
-            f, form
-        )
+        _post_comparison(f, *_compared(f, node))
     else:
         f.flat.clause([f.literal(node)])
+
+
+def _post_comparison(f: Flattener, relation: str, form: Form) -> None:
+    """With the guard as its condition, which a propagator can then falsify."""
+    post = {"==": sums.post_zero, "!=": sums.post_not_zero, "<=": sums.post_not_positive}[relation]
+    if (guard := f.flat.guard) == TRUE:
+        post(f, form)
+    elif relation == "==" and len(form.coefficients) == 1:
+        f.flat.clause([sums.is_zero(f, form)])
+    else:
+        with f.flat.defining():
+            post(f, form, guard)
+
+
+def _post_disjunction(f: Flattener, parts: Sequence[Expression]) -> None:
+    heavy = [place for place, part in enumerate(parts) if implications.has_global(f, part)]
+    if not heavy and len(parts) == 2:
+        heavy = [place for place, part in enumerate(parts) if not _is_atom(part)]
+        heavy *= len(heavy) == 1 and isinstance(parts[heavy[0]], Comparison)
+    if heavy:
+        implications.post_either(f, parts, heavy[-1])
+    else:
+        f.flat.clause([f.literal(part) for part in parts])
+
+
+def _is_atom(node: Expression) -> bool:
+    """Whether it plainly needs no variable of its own."""
+    if isinstance(node, Not):
+        return _is_atom(node.operands[0])
+    if isinstance(node, Comparison):
+        return {type(operand) for operand in node.operands} == {Variable, Constant}
+    return isinstance(node, Variable)
 
 
 @singledispatch

@@ -45,6 +45,15 @@ class Flattener:
                 found = self._made[key] = make()
         return found
 
+    def about(self, aspect: str, expression: Expression, make: Callable[[], T]) -> T:
+        """Keys hold ids, since `==` on expressions builds a comparison. So none may be freed."""
+        self._made[id(expression)] = expression
+        return self.once((aspect, id(expression)), make)
+
+    def is_first_use(self, expression: Expression) -> bool:
+        mine = object()
+        return self.about("use", expression, lambda: mine) is mine
+
     def position(self, variable: Variable) -> View:
         index = variable.index
         return view_of(1 + (index if self._is_whole else self._ranks[index]))
@@ -57,7 +66,7 @@ class Flattener:
         )
 
     def view(self, expression: Expression) -> View:
-        return self.once(("view", id(expression)), lambda: self._keep(expression, numbers.view))
+        return self.about("view", expression, lambda: numbers.view(self, expression))
 
     def upright(self, expression: Expression) -> View:
         """A view that is not negated, as `==` and `!=` need."""
@@ -74,17 +83,11 @@ class Flattener:
 
     def literal(self, condition: Expression) -> Literal:
         """One that is true just when the condition is."""
-        key = "literal", id(condition)
-        found = self.once(key, lambda: self._keep(condition, conditions.literal))
+        found = self.about("literal", condition, lambda: conditions.literal(self, condition))
         return self.flat.simplified(found)
 
     def post(self, condition: Expression) -> None:
         self.step()
         conditions.post(self, condition)
         if self.flat.guard == TRUE:
-            self._made["literal", id(condition)] = self._keep(condition, lambda *_: TRUE)
-
-    def _keep(self, expression: Expression, make: Callable[[Flattener, Expression], T]) -> T:
-        """Keys hold ids, since `==` on expressions builds a comparison. So none may be freed."""
-        self._made[id(expression)] = expression
-        return make(self, expression)
+            self._made["literal", id(condition)], self._made[id(condition)] = TRUE, condition

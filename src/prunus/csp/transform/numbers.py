@@ -25,8 +25,14 @@ if TYPE_CHECKING:
 _MOST_RANKED_VALUES = 1024
 
 
-def form(f: Flattener, terms: dict[Expression, int], constant: int = 0) -> Form:
-    views = []
+def form(
+    f: Flattener,
+    terms: dict[Expression, int],
+    constant: int = 0,
+    more: Sequence[tuple[int, View]] = (),
+) -> Form:
+    """Of expressions with their factors, and of `more` factors with views."""
+    views = list(more)
     for term, factor in terms.items():
         codes = term.block.domain.codes if isinstance(term, Variable) else None
         if isinstance(term, Variable) and isinstance(codes, range):

@@ -28,11 +28,11 @@ _CELLS_AT_ONCE = 1 << 19
 """Larger tables are made in slabs, which stay in the cache and let the clock be read."""
 
 MOST_CELLS = 1 << 24
-"""Of a table that NumPy fills, where there is no other way or all solutions are wanted."""
+"""Of a table that NumPy fills, where there is no other way."""
 
 LONGEST_AXIS = 1 << 20
 
-_CHEAP_CELLS = 1 << 16
+_CHEAP_CELLS, _ENUMERATED_CELLS = 1 << 16, MOST_CELLS
 _CALLED_CELLS = 1 << 14
 """Of a table that takes a call of a Python function for each cell."""
 
@@ -116,7 +116,9 @@ def post_if_better(f: Flattener, condition: Expression) -> bool:
         return False
     scope = _Scope(f, condition)
     whole = isinstance(condition, Predicate) or _holds_any(condition, Elementwise)
-    if scope.can_tabulate(MOST_CELLS if whole or f.enumerating else _CHEAP_CELLS):
+    if scope.can_tabulate(
+        MOST_CELLS if whole else _ENUMERATED_CELLS if f.enumerating else _CHEAP_CELLS
+    ):
         _poster(f, scope, reified=False)(scope.views)
     elif whole:
         forward_checking.post_oracle(f.flat, scope.views, _oracle(f, scope))

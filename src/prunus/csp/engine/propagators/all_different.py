@@ -9,6 +9,7 @@ from prunus.csp.engine.cdcl.domains import (
     FALSE,
     LAST_BIT,
     LOG_BITS,
+    TRUE,
     View,
     at_least,
     at_most,
@@ -75,7 +76,7 @@ def explain_exclusion(e: Engine, c: AllDifferent, hint: int, head: int, value: i
 def post_exclusion(flat: Flat, members: Sequence[View]) -> None:
     record = flat.image.record(AllDifferent, size=len(members), members=list(members))
     flat.propagator(exclude_fixed, record, IMMEDIATE, [(members, FIXING)], explain_exclusion)
-    if len(members) == 2:
+    if len(members) == 2 and flat.guard == TRUE:
         flat.unequal.append((members[0], members[1]))
 
 

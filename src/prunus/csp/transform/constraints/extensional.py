@@ -86,7 +86,7 @@ def allow(f: Flattener, views: list[View], rows: Integers) -> None:
             columns = list(rows.T)
             values, columns[place] = np.unique(rows[:, place], return_inverse=True)
             rows = possible_rows(f, columns, tuple(range(len(views))))
-            views[place] = flat.new_variable(0, len(values) - 1)
+            views[place] = flat.new_witness(len(values) - 1)
             post_element(flat, views[place], [(0, value) for value in values.tolist()], view)
 
     def supports() -> compact_table.Supports:

@@ -64,8 +64,9 @@ def _order(f: Flattener, a: View, b: View, a_length: int, b_length: int) -> None
     if a_first.bounds(flat)[0] > 0 or b_first.bounds(flat)[0] > 0:
         sums.post_not_positive(f, a_first if b_first.bounds(flat)[0] > 0 else b_first)
         return
-    order = flat.new_boolean()
-    sums.post_not_positive(f, a_first, order)
+    order = at_least(flat.new_witness(1), 1)
+    with flat.guarded_by(order):  # It implies the outer guard.
+        sums.post_not_positive(f, a_first)
     sums.post_not_positive(f, b_first, negation(order))
     flat.orders.append((order[0] >> 1, a, b))
 

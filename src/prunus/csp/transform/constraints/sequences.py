@@ -30,12 +30,12 @@ def post_regular(node: Regular, f: Flattener) -> None:
     if not len(later):
         f.flat.clause([])
         return
-    following = f.flat.new_variable(0, len(later) - 1 if steps else 0)
+    following = f.flat.new_witness(len(later) - 1 if steps else 0)
     for view, axis, moves in reversed(steps):
         f.step()
         moves = moves[np.isin(targets[moves], later)]
         earlier, ranks = np.unique(sources[moves], return_inverse=True)
-        state = f.flat.new_variable(0, len(earlier) - 1)
+        state = f.flat.new_witness(len(earlier) - 1)
         columns = [ranks, axis.values(codes[moves]), later.searchsorted(targets[moves])]
         allow(f, [state, view, following], possible_rows(f, columns, (0, 1, 2)))
         later, following = earlier, state
