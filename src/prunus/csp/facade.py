@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import partial
-from numbers import Number
+from fractions import Fraction
+from numbers import Number, Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from prunus.csp.engine.budget import Budget
 from prunus.csp.model.arithmetic import Sum
-from prunus.csp.model.arrays import Array, Shifted
+from prunus.csp.model.arrays import Array, Shifted, flat_array
 from prunus.csp.model.domain import is_integer, is_whole
 from prunus.csp.model.errors import MAX_MAGNITUDE, MAX_THREADS, ModelError
 from prunus.csp.model.expressions import Expression
@@ -26,11 +26,23 @@ from prunus.csp.model.predicates import Predicate
 from prunus.csp.model.problem import Constraint, Problem, constraint_of
 from prunus.csp.model.result import Result, Solution
 from prunus.csp.model.survey import check_for_slips, require_within_limits, survey
-from prunus.csp.model.user_predicates import predicate, refresh
+from prunus.csp.model.user_predicates import UserPredicate, predicate, refresh
 from prunus.csp.model.variables import Variable, Variables
 
 if TYPE_CHECKING:
     from prunus.csp.pictures.graph import Graph
+
+_NO_GAP = Fraction(0)
+
+
+class _Kept(list[Any]):
+    """The solver that calls with assumptions share. A copy or a pickle starts without one."""
+
+    def copy(self) -> _Kept:
+        return _Kept()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Kept, ()
 
 
 class Model:
@@ -51,6 +63,9 @@ class Model:
 
     __iter__ = None  # Or else Python would iterate by asking for `model[0]`.
 
+    _names_members = True
+    """Whether `explain` looks inside a constraint that has a name."""
+
     def __init__(self) -> None:
         self._variables = Variables()
         self._hard: list[Constraint] = []
@@ -63,6 +78,7 @@ class Model:
         self._sign = 1
         self._phases: list[Phase] = []
         self._hints: dict[int, int] = {}
+        self._kept = _Kept()
 
     def var(self, name: str, domain: Iterable[Any]) -> Variable:
         """Declare one variable.
@@ -261,6 +277,8 @@ class Model:
         method: str = "auto",
         progress: Callable[[Result], object] | None = None,
         executor: Any = None,
+        assume: Any = None,
+        gap: float | None = None,
     ) -> Result:
         """Find a solution, or the best one if there is an objective or a soft constraint.
 
@@ -277,6 +295,9 @@ class Model:
             progress: Called with the result so far when it improves, and four times a second.
             executor: A `concurrent.futures.Executor` or a Dask `Client`, whose workers search
                 beside the threads. It needs the method "auto".
+            assume: A condition, or a list or array of them, that must hold in this call only. Such
+                calls keep what they learn for each other, while the model is unchanged.
+            gap: Stop once `Result.gap` is at most this, from 0 to 1. For 1%, give 0.01.
 
         Returns:
             The result, which is false if it has no solution. Its `status` says what is proven.
@@ -284,47 +305,22 @@ class Model:
         Raises:
             ValueError: An argument is out of range.
             PredicateError: A predicate raised an exception.
-            ModelError: The objective with the soft constraints' weights is beyond the limits.
+            ModelError: The objective with the soft constraints' weights is beyond the limits, or an
+                assumption is, or uses another model's variables.
+            TypeError: An assumption is no condition.
         """
-        # These load the engine, which a program that only states a model need not wait for.
-        from prunus.csp.search.components import split
-        from prunus.csp.search.portfolio.scheduler import Portfolio, check_method, choose_subsolvers
-        from prunus.csp.search.portfolio.subsolver import components_for
-        from prunus.csp.search.reporting import Reporter
+        # This loads the engine, which a program that only states a model need not wait for.
+        from prunus.csp.search.solving import Options, Solve
 
-        # 1. Check the arguments and the model.
         threads, seed = _checked_threads(threads), _checked_seed(seed)
-        check_method(method, executor)
+        options = Options(method, threads, seed, _checked_gap(gap), progress, executor)
         with (budget := Budget(seconds)).punctual():
-            problem = self._problem(with_cost=True)
-            reporter = Reporter(problem, self._sign, list(self._soft), budget, progress)
-            distribute = None
-            if executor is not None:
-                from prunus.csp.search.distributed.cube_and_conquer import distributor
-
-                distribute = distributor(executor, budget, seed)
-
-            def search() -> None:
-                # 2. Transform: split the problem into independent components, unless the user's
-                # order spans them all. Each is flattened when a subsolver first needs its encoding.
-                parts, constant = [problem], 0
-                if method != "branching":
-                    parts, _, constant = split(problem, budget)
-                components = components_for(parts, budget, reporter.improved)
-
-                # 3. Choose the subsolvers.
-                choose = partial(choose_subsolvers, method=method, threads=threads, seed=seed)
-                portfolio = Portfolio(components, choose, budget, threads)
-                reporter.watch(portfolio, constant)
-
-                # 4. Search.
-                portfolio.run(distribute)
-
-            # In another thread, so that this one can keep the time limit and call `progress`.
-            budget.run(search, reporter.report)
-
-            # 5. Verify the best solution against the constraints' definitions, and report it.
-            return reporter.verified_result()._drawn_by(self._html_of)
+            assumed = None if assume is None else self._assumptions(assume)
+            problem = self._problem(with_cost=True, assumed=assumed or ())
+            # What a user's function reads may change between calls, and nothing would show it.
+            lasts = assumed is not None and not self._calls_user_code(assumed)
+            solve = Solve(problem, self._sign, list(self._soft), assumed, options, budget)
+            return solve.run(self._kept if lasts else [])._drawn_by(self._html_of)
 
     def solutions(
         self, limit: int | None = None, *, seconds: float | None = None, over: Any = None
@@ -410,14 +406,16 @@ class Model:
 
         return table(self._problem(), _checked_limit(limit), Budget(seconds))
 
-    def explain(self, *, seconds: float | None = None) -> list[str]:
+    def explain(self, *, seconds: float | None = None, assume: Any = None) -> list[str]:
         """Say why there is no solution, by a minimal unsatisfiable subset (MUS) of the constraints.
 
         Leaving out any one of them would resolve that conflict, though there may be others. The
-        domains count as given.
+        domains count as given. Of a list or an array of conditions it gives the members that are at
+        fault. If that list has a name it gives the name, with those in its attribute `members`.
 
         Args:
             seconds: The time limit. Compiling does not count towards it.
+            assume: Conditions as for `solve`, which count as the last constraints.
 
         Returns:
             The constraints' names in the order they were added, or none if there is a solution.
@@ -431,7 +429,9 @@ class Model:
         """
         from prunus.csp.search.mus import explain
 
-        return explain(self._problem(), Budget(seconds))
+        assumed = [] if assume is None else self._assumptions(assume)
+        problem = self._problem(assumed=assumed)
+        return explain(problem, assumed, Budget(seconds), self._names_members)
 
     def graph(self) -> Graph:
         """Return the constraint graph: which variables each constraint, hard or soft, ties."""
@@ -472,6 +472,18 @@ class Model:
             call.name = call.name or name
         return built
 
+    def _assumptions(self, assume: Any) -> list[Constraint]:
+        if isinstance(assume, Mapping):
+            raise TypeError("assume takes conditions such as [x == 3], not a mapping")
+        assumed = [self._checked(condition(each), None) for each in flat_array(assume)]
+        for each in assumed:
+            check_for_slips(each.condition, self._variables)
+        return assumed
+
+    def _calls_user_code(self, assumed: Sequence[Constraint]) -> bool:
+        calls = (call for each in (*self._hard, *self._soft, *assumed) for call in each.predicates)
+        return any(isinstance(x, UserPredicate) for x in (*calls, *self._objective_predicates))
+
     def _checked(self, expression: Expression, name: str | None) -> Constraint:
         found = survey(expression)
         scope = found.scope()
@@ -505,11 +517,14 @@ class Model:
         except ModelError as error:
             raise ModelError(f"in {what}: {error}") from None
 
-    def _problem(self, with_cost: bool = False, over: Any = None) -> Problem:
+    def _problem(
+        self, with_cost: bool = False, over: Any = None, assumed: Sequence[Constraint] = ()
+    ) -> Problem:
+        """It is fit to be solved under what is `assumed`, which is not among its constraints."""
         constraints, cost = list(self._hard), self._cost() if with_cost else None
         if cost is not None and cost.needs is not None:
             constraints.append(constraint_of(cost.needs))
-        predicates = [call for constraint in constraints for call in constraint.predicates]
+        predicates = [call for each in (*constraints, *assumed) for call in each.predicates]
         if cost is not None:  # Its parts are checked, and another walk would hold up a short solve.
             predicates += self._objective_predicates
             predicates += [call for soft in self._soft for call in soft.predicates]
@@ -559,6 +574,14 @@ def _checked_seed(seed: int | None) -> int:
     if seed is not None and not is_integer(seed):
         raise ValueError(f"the seed must be an integer, not {seed!r}")
     return int(seed or 0)
+
+
+def _checked_gap(gap: float | None) -> Fraction:
+    if gap is None:
+        return _NO_GAP
+    if isinstance(gap, bool) or not isinstance(gap, Real) or not 0 <= gap <= 1:
+        raise ValueError(f"the gap must be a number from 0 to 1, as 0.01 is for 1%, not {gap!r}")
+    return Fraction(str(gap))  # As it was written: the float 0.3 is a little less than 3/10.
 
 
 def _checked_limit(limit: int | None) -> int | None:

@@ -146,7 +146,12 @@ def _mentions_model(maker: Any) -> bool:
 
 def explanation(model: Model, conflict: list[str] | None, stop: BaseException | None) -> str:
     own = isinstance(model, Formatted) and conflict and model.conflict_text(conflict, stop is None)
-    return own or wording.explanation(conflict, stop)
+    return own or wording.explanation(conflict and list(map(_with_members, conflict)), stop)
+
+
+def _with_members(name: str) -> str:
+    members = getattr(name, "members", ())
+    return "\n    ".join([name, *wording.capped(members, len(members))])
 
 
 def json_values(model: Model, solution: Solution) -> dict[str, Any]:

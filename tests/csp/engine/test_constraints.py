@@ -1,6 +1,5 @@
 """Every kind of constraint against brute force, in every way that the engine can treat it."""
 
-
 import numpy as np
 import pytest
 from csp.cases import KINDS, LARGE, Case

@@ -256,7 +256,7 @@ def test_a_cycle_of_precedences_on_wide_domains():
     m.maximize(switch)
     assert m.solve().objective == 0
     m.require(switch == 1, name="on")
-    assert m.explain()[1:] == ["back", "on"]
+    assert m.explain() == ["x[0] < x[1]", "x[1] < x[2]", "back", "on"]
 
 
 def test_bounds_that_creep_do_not_fill_the_trail():

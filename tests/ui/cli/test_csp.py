@@ -120,6 +120,30 @@ def test_a_count_too_long_for_str(csp, script):
     assert sys.get_int_max_str_digits() == limit
 
 
+def test_explain_lists_the_members_at_fault(csp, script):
+    file = script(
+        "m = Model(); x = m.vars('x', 5, range(9)); m.require(x <= 3, name='low'); "
+        "m.require(x[2] > 5)"
+    )
+    assert csp("explain", file).out.endswith("\n  low\n    x[2] <= 3\n  x[2] > 5\n")
+    (answer,) = csp("explain", file, "--json").objects
+    assert (answer["conflict"], answer["members"]) == (["low", "x[2] > 5"], {"low": ["x[2] <= 3"]})
+
+
+def test_a_gap(csp, script):
+    file = script(
+        "from prunus.csp import all_different\n"
+        "m = Model(); x = m.vars('x', 18, range(1000)); m.require(x[:-1] < x[1:])\n"
+        "m.require(all_different(b - a for i, a in enumerate(x) for b in x[i + 1 :]))\n"
+        "m.minimize(x[-1] + 10_000)"
+    )
+    (answer,) = csp("solve", file, "--gap", "0.1", "--json").objects
+    assert answer["status"] == "satisfied"
+    assert 0 < answer["gap"] == (answer["objective"] - answer["bound"]) / answer["objective"] <= 0.1
+    assert "from 0 to 1" in csp("solve", file, "--gap", "5").err
+    assert "leave out --gap" in csp("solve", file, "--gap", "0.1", "--all").err
+
+
 def test_explain(csp, script):
     (answer,) = csp("explain", script(PAIR), "--set", "top=1", "--json").objects
     assert (answer["status"], answer["conflict"]) == ("unsatisfiable", ["rising"])

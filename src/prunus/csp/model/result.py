@@ -20,6 +20,8 @@ from prunus.drawing.subject import Drawable
 
 Status = Literal["optimal", "satisfied", "unsatisfiable", "unknown"]
 
+_MEMBERS_SHOWN = 6
+
 
 class Solution(Mapping[Any, Any]):
     """The values of a model's variables, as a read-only mapping from their names.
@@ -117,6 +119,20 @@ class Solution(Mapping[Any, Any]):
         return f"Solution({dict(self)!r})"
 
 
+class Culprit(str):
+    """The name of a constraint that `explain` blames, as a string that also tells for what.
+
+    Attributes:
+        members: If the name was given to several conditions, the text of those that are at fault.
+    """
+
+    members: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        shown = [*self.members[:_MEMBERS_SHOWN], *["..."] * (len(self.members) > _MEMBERS_SHOWN)]
+        return super().__repr__() + (f" ({', '.join(shown)})" if shown else "")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Result(Drawable):
     """The best that a solve found, and how sure that is.
@@ -137,6 +153,8 @@ class Result(Drawable):
         conflicts: The number of dead ends met.
         seconds: The time taken, without compilation.
         interrupted: Whether Ctrl-C ended the solve.
+        core: If it is unsatisfiable, the text of assumptions that cannot all hold with the
+            constraints. Fewer may conflict too. With none, the constraints conflict by themselves.
     """
 
     status: Status
@@ -148,8 +166,16 @@ class Result(Drawable):
     conflicts: int = 0
     seconds: float = 0.0
     interrupted: bool = False
+    core: tuple[str, ...] = ()
 
     __iter__ = None  # Or else Python would iterate by asking for `result[0]`.
+
+    @property
+    def gap(self) -> float | None:
+        """`abs(objective - bound) / max(1, abs(objective))`, or `None` if either is missing."""
+        if self.objective is None or self.bound is None:
+            return None
+        return abs(self.objective - self.bound) / max(1, abs(self.objective))
 
     def __bool__(self) -> bool:
         """Whether there is a solution."""
@@ -159,6 +185,8 @@ class Result(Drawable):
         return self._found()[key]
 
     def _found(self) -> Solution:
+        if self.core:
+            raise NoSolutionError(f"there is no solution that meets {' and '.join(self.core)}")
         if self.solution is None:
             advice = (
                 "the constraints conflict, and `explain()` names those that do"

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
 from prunus.csp import Expression, ModelError, Result, Solution
-from prunus.csp.model.problem import Problem, constraint_of
+from prunus.csp.model.problem import Constraint, Problem, constraint_of
 from prunus.csp.problems.puzzle import Puzzle
 
 
@@ -38,9 +38,15 @@ class Narrowed(Puzzle):
     def _is_as_stated(self) -> bool:
         return self._has_own_objective and len(self._hard) == self._own_rules
 
-    def _problem(self, with_cost: bool = False, over: Any = None) -> Problem:
-        problem = super()._problem(with_cost, over)
-        if with_cost and self._is_as_stated:
+    def _doubtful_guess(self, assume: Any) -> Guess | None:
+        assumes = assume is not None and not (isinstance(assume, list | tuple) and not assume)
+        return self._guess if assumes or not self._is_as_stated else None
+
+    def _problem(
+        self, with_cost: bool = False, over: Any = None, assumed: Sequence[Constraint] = ()
+    ) -> Problem:
+        problem = super()._problem(with_cost, over, assumed)
+        if with_cost and self._is_as_stated and not assumed:
             return replace(problem, constraints=[*problem.constraints, *self._symmetries])
         return problem
 
@@ -50,8 +56,8 @@ class Narrowed(Puzzle):
         """Find the best solution, as `Model.solve` does.
 
         Made without a `horizon`, `height` or `colours`, the problem chooses that limit itself.
-        It may not suit constraints that you add, so a proof that rests on it is withdrawn, with a
-        warning.
+        It may not suit constraints that you add or assume, so a proof that rests on it is
+        withdrawn, with a warning.
 
         Args:
             progress: Called with the result so far when it improves, and four times a second.
@@ -60,7 +66,7 @@ class Narrowed(Puzzle):
         Returns:
             The result, whose status and bound claim only what holds beyond that limit too.
         """
-        if (guess := self._guess) is None or self._is_as_stated:
+        if (guess := self._doubtful_guess(options.get("assume"))) is None:
             return super().solve(progress=progress, **options)
         report = None if progress is None else lambda so_far: progress(self._sure(so_far, guess))
         result = super().solve(progress=report, **options)
@@ -91,8 +97,8 @@ class Narrowed(Puzzle):
                 problem chose itself. Give `horizon`, `height` or `colours`.
         """
         conflict = super().explain(**options)
-        if conflict and self._guess is not None and not self._is_as_stated:
-            raise ModelError(f"the conflict may not be real: {_caveat(self._guess)}")
+        if conflict and (guess := self._doubtful_guess(options.get("assume"))) is not None:
+            raise ModelError(f"the conflict may not be real: {_caveat(guess)}")
         return conflict
 
     def count(self, *given: Any, **options: Any) -> int:
@@ -153,7 +159,7 @@ class Narrowed(Puzzle):
 
 
 def unproven(result: Result) -> Result:
-    return replace(result, status="satisfied" if result else "unknown", bound=None)
+    return replace(result, status="satisfied" if result else "unknown", bound=None, core=())
 
 
 def _caveat(guess: Guess) -> str:

@@ -107,6 +107,8 @@ class Formatted(Puzzle, ABC):
 
     patience: float | None = None
     """The command's time limit in seconds, if it is given none."""
+    _names_members = False  # They would be in terms of our variables, and not of the file's.
+
     explains = False
     """Whether the command goes on to look for the conflict, if there is no solution."""
     announces = False

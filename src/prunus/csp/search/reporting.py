@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +20,28 @@ from prunus.csp.search.portfolio.subsolver import Candidate, Component
 
 _REPORT_INTERVAL = 0.02
 
+_COMPONENTS_PER_LOOK = 32
+"""The gap is a sum over all components, so with many it is not looked at before every turn."""
+
+
+class _Stage(NamedTuple):
+    portfolio: Portfolio | None = None
+    components: Sequence[Component] = ()
+    constant: int = 0
+    """The part of the cost that belongs to no component."""
+    floor: float = -math.inf
+    """The bound that an earlier stage proved."""
+
+    def bound(self) -> int:
+        return int(max(self.floor, self.constant + sum(each.bound for each in self.components)))
+
+    def incumbents(self) -> list[Candidate] | None:
+        found = [best for each in self.components if (best := each.incumbent) is not None]
+        return found if self.portfolio is not None and len(found) == len(self.components) else None
+
+    def cost(self, found: list[Candidate]) -> int:
+        return self.constant + sum(part.cost for part in found)
+
 
 class Reporter:
     def __init__(
@@ -25,25 +51,37 @@ class Reporter:
         soft: Sequence[Constraint],
         budget: Budget,
         progress: Callable[[Result], object] | None,
+        core: Callable[[Component], Sequence[Constraint]],
     ) -> None:
-        """The objective is the problem's cost times `sign`."""
+        """The objective is the problem's cost times `sign`. `core` gives the assumptions that make
+        a component infeasible."""
         self._problem, self._sign, self._soft = problem, sign, soft
-        self._budget, self._progress = budget, progress
-        self._components: Sequence[Component] = ()
-        self._portfolio: Portfolio | None = None
-        self._constant = 0
-        self._unsolved = 0
+        self._budget, self._progress, self._core = budget, progress, core
+        self._stage = _Stage()
+        self._unsolved = self._looks = 0
+        self._is_close = False
         self._checked: tuple[list[Candidate], Solution, tuple[str, ...]] | None = None
         self._next_report = 0.0
 
-    def watch(self, portfolio: Portfolio, constant: int) -> None:
-        """`constant` is the part of the cost that belongs to no component."""
-        self._constant, self._components = constant, portfolio.components
-        self._portfolio = portfolio  # Last, since another thread may be reading.
+    def watch(self, portfolio: Portfolio, constant: int, gap: Fraction) -> None:
+        """Report on this portfolio from now on, and end it once it is within the gap."""
+        floor = -math.inf if self._stage.portfolio is None else self._stage.bound()
+        self._stage, self._unsolved = _Stage(portfolio, portfolio.components, constant, floor), 0
+        if self._problem.cost is not None and (gap or floor > -math.inf):
+            portfolio.suffices = partial(self._is_within, gap)
+
+    def _is_within(self, gap: Fraction) -> bool:
+        stage, self._looks = self._stage, self._looks + 1
+        if not self._is_close and self._looks * _COMPONENTS_PER_LOOK >= len(stage.components):
+            self._looks = 0
+            if (found := stage.incumbents()) is not None:
+                cost = stage.cost(found)
+                self._is_close |= cost - stage.bound() <= gap * max(1, abs(cost))
+        return self._is_close
 
     def improved(self) -> None:
         """A component has a new incumbent."""
-        components = self._components
+        components = self._stage.components
         while self._unsolved < len(components) and components[self._unsolved].incumbent is not None:
             self._unsolved += 1
         if self._unsolved < len(components):
@@ -64,18 +102,18 @@ class Reporter:
             self._next_report = self._budget.spent + pause
 
     def verified_result(self) -> Result:
-        portfolio, components = self._portfolio, self._components
+        portfolio = (stage := self._stage).portfolio
         # Bounds are read first, so a running subsolver can only add a better solution.
-        bound = self._constant + sum(component.bound for component in components)
-        found = [best for component in components if (best := component.incumbent) is not None]
+        bound, found = stage.bound(), stage.incumbents()
         status: Status = "unknown"
-        solution, objective, violated = None, None, tuple[str, ...]()
+        solution, objective, violated, core = None, None, tuple[str, ...](), tuple[str, ...]()
         has_bound = self._problem.cost is not None and portfolio is not None
         if portfolio is not None and portfolio.infeasible is not None:
             status, has_bound = "unsatisfiable", False
-        elif portfolio is not None and len(found) == len(components):
-            cost = self._constant + sum(part.cost for part in found)
-            solution, violated = self._verified_solution(found, cost)
+            core = tuple(assumption.name for assumption in self._core(portfolio.infeasible))
+        elif found is not None:
+            cost = stage.cost(found)
+            solution, violated = self._verified_solution(stage.components, found, cost)
             status = "optimal" if has_bound and cost <= bound else "satisfied"
             objective = self._sign * cost if has_bound else None
         nodes, conflicts = (0, 0) if portfolio is None else portfolio.effort
@@ -89,17 +127,18 @@ class Reporter:
             conflicts=conflicts,
             seconds=self._budget.spent,
             interrupted=self._budget.interrupted,
+            core=core,
         )
 
     def _verified_solution(
-        self, found: list[Candidate], cost: int
+        self, components: Sequence[Component], found: list[Candidate], cost: int
     ) -> tuple[Solution, tuple[str, ...]]:
         """The components' solutions as one, checked against the plain definitions."""
         checked, problem = self._checked, self._problem
         if checked is None or checked[0] != found:
             positions = np.zeros(len(problem.indices), np.int64)
             positions[list(problem.guidance.hints)] = list(problem.guidance.hints.values())
-            for component, part in zip(self._components, found, strict=True):
+            for component, part in zip(components, found, strict=True):
                 positions[component.problem.indices] = part.positions
             codes = problem.variables.codes(problem.indices, positions)
             assignment = Assignment(codes)

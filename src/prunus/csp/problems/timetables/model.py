@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -48,9 +49,10 @@ class Timetable(Formatted):
         if misses:
             self.minimize(linear(weights, misses))
 
-    def explain(self, *, seconds: float | None = None) -> list[str]:
+    def explain(self, *, seconds: float | None = None, assume: Any = None) -> list[str]:
         """The rows that conflict, each narrowed to the days and people that matter."""
-        return Conflict(self._plan, self._statement, seconds).among(super().explain)
+        explain = partial(super().explain, assume=assume)
+        return Conflict(self._plan, self._statement, seconds).among(explain)
 
     def conflict_text(self, names: list[str], complete: bool) -> str:
         return wording.conflict(names, complete)
@@ -98,6 +100,10 @@ class Timetable(Formatted):
         return Outcome(self._statement, solution)
 
 
+class _Rows(Model):
+    _names_members = False
+
+
 class Conflict:
     """Finds which rows conflict, and then on which days and for whom."""
 
@@ -134,17 +140,17 @@ class Conflict:
     def _needed(self, rows: list[Origin]) -> list[Origin]:
         """Rows that conflict without the bookkeeping may not all be needed with it."""
         for row in rows if len(rows) > 1 else ():
-            model = Model()
+            model = _Rows()
             others = [other for other in rows if other != row]
             for must in Statement(model, self._plan, others).musts:
-                model.require(must.conditions)
+                model.require(must.conditions, name=str(must.origin))
             if model.explain(seconds=self._left()):
                 return self._needed(others)
         return rows
 
     def _narrowed(self, rows: list[Origin]) -> list[str]:
         """Explain again, with only these rows and with a name for each of their bounds."""
-        model = Model()
+        model = _Rows()
         musts = {must.origin: must for must in Statement(model, self._plan, rows).musts}
         parts: dict[str, tuple[Requirement, Bound]] = {}
         # The last are dropped first, so this keeps the earliest days.

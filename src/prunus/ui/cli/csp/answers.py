@@ -184,6 +184,8 @@ def _write(files: OutputFiles, problem: Loaded, result: Result) -> None:
 
 def fields_of(problem: Loaded, result: Result) -> dict[str, Any]:
     fields = {field.name: getattr(result, field.name) for field in dataclasses.fields(result)}
+    del fields["core"]  # The command makes no assumptions.
+    fields["gap"] = result.gap
     if result.solution is not None:
         fields["solution"] = json_values(problem.model, result.solution)
     return fields
@@ -268,7 +270,9 @@ def _conflict(
 def explain(problem: Loaded, output: Output, seconds: float | None) -> bool:
     conflict, stop = _conflict(problem, seconds)
     status = "unknown" if conflict is None else "unsatisfiable" if conflict else "satisfied"
-    fields = {"status": status, "conflict": conflict, **_ending(stop)}
+    fields: dict[str, Any] = {"status": status, "conflict": conflict, **_ending(stop)}
+    if members := {name: own for name in conflict or () if (own := getattr(name, "members", ()))}:
+        fields["members"] = members
     output.answer(fields, explanation(problem.model, conflict, stop))
     return isinstance(stop, KeyboardInterrupt)
 

@@ -52,6 +52,10 @@ def solve(
             help="auto, branching, backtracking, min-conflicts, hill-climbing or annealing.",
         ),
     ] = "auto",
+    gap: Annotated[
+        float | None,
+        Option(metavar="G", help="Stop within this fraction of the bound: 0.01 is 1%."),
+    ] = None,
     every: Annotated[
         bool, Option("--all", help="Print every solution as it is found, whatever its objective.")
     ] = False,
@@ -77,6 +81,8 @@ def solve(
         listing = every or limit is not None
         if listing and method != "auto":
             raise BadInput("--all and --limit have a search of their own: leave out --method")
+        if listing and gap is not None:
+            raise BadInput("--all and --limit ignore the objective: leave out --gap")
         if listing and cluster is not None:
             raise BadInput("--all and --limit run on this machine: leave out --cluster")
         if listing and plot is not None:
@@ -96,7 +102,7 @@ def solve(
         files.require_possible(first.model)
         options = {"seconds": seconds, "threads": threads, "seed": seed, "method": method}
         with connect(cluster) as executor:
-            options |= _sharing(executor)
+            options |= _sharing(executor) | ({} if gap is None else {"gap": gap})
             if isinstance(first.model, Sudoku):
                 sudokus.solve(chain([first], problems), output, files, options)
             else:

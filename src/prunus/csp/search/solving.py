@@ -1,0 +1,133 @@
+"""The steps of `Model.solve`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from prunus.csp.engine.budget import Budget
+from prunus.csp.model.expressions import Assignment
+from prunus.csp.model.problem import Constraint, Problem
+from prunus.csp.model.result import Result
+from prunus.csp.search.components import split
+from prunus.csp.search.portfolio.scheduler import Portfolio, check_method, choose_subsolvers
+from prunus.csp.search.portfolio.subsolver import Candidate, Component, Subsolver, components_for
+from prunus.csp.search.reporting import Reporter
+
+if TYPE_CHECKING:
+    from prunus.csp.search.assumptions import IncrementalSolver
+    from prunus.csp.search.incremental import Question
+
+
+@dataclass(frozen=True)
+class Options:
+    method: str
+    threads: int
+    seed: int
+    gap: Fraction
+    progress: Callable[[Result], object] | None
+    executor: Any
+
+    def __post_init__(self) -> None:
+        check_method(self.method, self.executor)
+
+
+class Solve:
+    """One call. `assumptions` is `None` if it neither uses nor keeps what other calls learn."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        sign: int,
+        soft: Sequence[Constraint],
+        assumptions: Sequence[Constraint] | None,
+        options: Options,
+        budget: Budget,
+    ) -> None:
+        self._stated, self._assumptions = problem, assumptions
+        if assumptions:
+            problem = replace(problem, constraints=[*problem.constraints, *assumptions])
+        self._problem, self._options, self._budget = problem, options, budget
+        self._reporter = Reporter(problem, sign, soft, budget, options.progress, self._core)
+        self._question: Question | None = None
+        self._distribute = None
+        if options.executor is not None:
+            from prunus.csp.search.distributed.cube_and_conquer import distributor
+
+            self._distribute = distributor(options.executor, budget, options.seed)
+
+    def run(self, kept: list[IncrementalSolver]) -> Result:
+        """A solver is out of `kept` while it is in use, so that no two threads ever share one."""
+        incremental = self._assumptions is not None and self._options.method == "auto"
+        # In another thread, so that this one can keep the time limit and call `progress`.
+        search = (lambda: self._search_incrementally(kept)) if incremental else self._search
+        self._budget.run(search, self._reporter.report)
+        return self._reporter.verified_result()
+
+    def _search(self, earlier: Portfolio | None = None) -> None:
+        # Independent components are searched apart, unless the user's order spans them all. Each is
+        # flattened when a subsolver first needs its encoding.
+        options, parts, constant = self._options, [self._problem], 0
+        if options.method != "branching":
+            parts, _, constant = split(self._problem, self._budget)
+        components = components_for(parts, self._budget, self._reporter.improved)
+
+        def choose(component: Component) -> list[Subsolver]:
+            chosen = choose_subsolvers(component, options.method, options.threads, options.seed)
+            if self._question is not None and len(components) == 1:
+                chosen.append(self._question.subsolver(component, constant))
+            return chosen
+
+        portfolio = Portfolio(components, choose, self._budget, options.threads)
+        if earlier is not None:
+            portfolio.credit(*earlier.effort)
+            _hand_over(earlier.components[0], components)
+        self._reporter.watch(portfolio, constant, options.gap)
+        portfolio.run(self._distribute)
+
+    def _search_incrementally(self, kept: list[IncrementalSolver]) -> None:
+        """The kept solver goes first and alone, for about as long as starting afresh would take."""
+        from prunus.csp.search.assumptions import IncrementalSolver
+        from prunus.csp.search.incremental import Question
+
+        try:
+            solver = kept.pop()
+        except IndexError:
+            solver = None
+        if solver is None or not solver.serves(self._stated, self._options.seed):
+            solver = IncrementalSolver(self._stated, self._options.seed)
+        question = self._question = Question(solver, self._assumptions or (), self._budget)
+        try:
+            whole = Component(self._problem, self._budget, self._reporter.improved)
+            alone = question.subsolver(whole, 0, alone=True)
+            portfolio = Portfolio([whole], lambda _: [alone], self._budget)
+            self._reporter.watch(portfolio, 0, self._options.gap)
+            portfolio.run()
+            if not (whole.settled or portfolio.is_over):
+                self._search(portfolio)
+        finally:
+            if question.is_intact:
+                kept[:] = [solver]
+
+    def _core(self, infeasible: Component) -> list[Constraint]:
+        if not self._assumptions:
+            return []
+        if self._question is not None and self._question.core is not None:
+            return self._question.core
+        involved = {part.origin or part for part in infeasible.problem.constraints}
+        return [assumption for assumption in self._assumptions if assumption in involved]
+
+
+def _hand_over(whole: Component, components: Sequence[Component]) -> None:
+    """Give each component its part of the incumbent."""
+    if (best := whole.incumbent) is None:
+        return
+    assignment = Assignment(whole.problem.variables.codes(whole.problem.indices, best.positions))
+    for component in whole.budget.each(components):
+        part = component.problem
+        cost = 0 if part.cost is None else int(assignment(part.cost))
+        component.incumbent = Candidate(np.take(best.positions, part.indices), cost)
