@@ -6,8 +6,8 @@ survey                        a walk over an expression, and the checks of a new
 functions, constraints/       `minimum`, `element` and their kin; the global constraints
 arrays, frames                arrays of expressions; pandas objects as operands
 operations                    what `+`, `<` and `&` do: check their operands, and build nodes
-predicates, variables,        the kinds of node, each with its value and its text
-  arithmetic, logic
+predicates, arithmetic,       the kinds of node, each with its value and its text
+  logic, variables
 expressions, domain           the base of every node; values and their integer codes
 usercode/                     reading the caller's bytecode, to refuse what would mislead
 errors, runtime               errors and limits; ways round the pauses of CPython

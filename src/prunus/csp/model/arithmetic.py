@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import functools
+import operator
 from collections.abc import Callable, Iterable
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -19,9 +21,20 @@ from prunus.csp.model.expressions import (
     Text,
     Writer,
 )
+from prunus.csp.model.variables import Variable
+
+Merged = tuple[tuple[Expression, ...], tuple[int, ...], int]
+"""Terms, their coefficients, and a constant."""
 
 _Opened = tuple["Sum", Iterable[Expression], Iterable[int], int]
 """A sum, with its operands, their coefficients and its constant."""
+
+_SHORT = 48
+"""A sum of fewer operands is copied into the next, and a longer one becomes an operand of it.
+So Python's `sum` takes linear time, and leaves few objects for the cycle collector to scan."""
+
+_new = object.__new__
+_index_of = operator.attrgetter("index")
 
 
 class Constant(Expression):
@@ -30,7 +43,8 @@ class Constant(Expression):
     __slots__ = ("value",)
 
     def __init__(self, code: int, value: Any = None, labelled: bool = False) -> None:
-        super().__init__((), code, code, labelled)
+        self.operands, self.needs, self.owner = (), None, None
+        self.low, self.high, self.labelled = code, code, labelled
         self.value = code if value is None and not labelled else value
 
     def evaluate(self, assignment: Assignment) -> Any:
@@ -43,52 +57,98 @@ class Constant(Expression):
 class Sum(Expression):
     """`constant` plus the operands times their coefficients."""
 
-    __slots__ = ("_terms", "coefficients", "constant")
-    _terms: tuple[dict[Expression, int], int] | None
+    __slots__ = ("_merged", "coefficients", "constant", "is_linear")
+    _merged: Merged | None
+    is_linear: bool
+    """Whether it is made of variables and integers alone."""
 
     def __init__(
         self, operands: tuple[Expression, ...], coefficients: tuple[int, ...], constant: int = 0
     ) -> None:
         low = high = constant
+        is_linear = True
         for operand, factor in zip(operands, coefficients, strict=True):
             low += factor * (operand.low if factor > 0 else operand.high)
             high += factor * (operand.high if factor > 0 else operand.low)
-        super().__init__(operands, low, high)
-        self.coefficients, self.constant, self._terms = coefficients, constant, None
+            if type(operand) is not Variable:
+                is_linear = is_linear and is_linear_in_variables(operand)
+        Expression.__init__(self, operands, low, high)
+        self.coefficients, self.constant = coefficients, constant
+        self.is_linear, self._merged = is_linear, None
+
+    def __add__(self, other: Any) -> Any:
+        """Most of the time to state a linear model goes here, so it makes no further call."""
+        if type(other) is not Variable or other.owner is not self.owner or other.labelled:
+            return added(self, other, 1) if type(other) is Sum else Expression.__add__(self, other)
+        total = _new(Sum)
+        if len(operands := self.operands) < _SHORT:
+            total.operands = operands + (other,)  # noqa: RUF005 - twice as quick as unpacking
+            total.coefficients = self.coefficients + (1,)  # noqa: RUF005
+            total.constant = self.constant
+        else:
+            total.operands, total.coefficients, total.constant = (self, other), (1, 1), 0
+        total.low, total.high = self.low + other.low, self.high + other.high
+        total.owner, total.needs, total.labelled = self.owner, self.needs, False
+        total.is_linear, total._merged = self.is_linear, None
+        return total
+
+    def merged(self) -> Merged:
+        """Each distinct operand that is no sum or constant, in written order."""
+        if self._merged is None:
+            self._merged = self._merge()
+        return self._merged
 
     def terms(self) -> tuple[dict[Expression, int], int]:
-        """Each distinct operand that is no sum, with its coefficient; and the constant.
+        """The same as `merged`, in a dict. Hashing its keys takes longer than merging them."""
+        terms, coefficients, constant = self.merged()
+        return dict(zip(terms, coefficients, strict=True)), constant
 
-        Sums within sums are merged only here, so that Python's `sum` of n terms takes O(n).
-        """
-        if self._terms is None:
-            self._terms = self._merge()
-        return self._terms
-
-    def _merge(self) -> tuple[dict[Expression, int], int]:
-        if len(self.operands) == 1 and not isinstance(self.operands[0], Sum | Constant):
-            factor = self.coefficients[0]  # The commonest case, `x + 1`, needs no walk.
-            return {self.operands[0]: factor} if factor else {}, self.constant
+    def _merge(self) -> Merged:
+        operands, coefficients, constant = self.operands, self.coefficients, self.constant
+        if operands and type(operands[0]) is Sum:
+            operands, coefficients, constant = self._unchained()
+        try:  # Most sums are of distinct variables, which alone have an index.
+            is_merged = len(set(map(_index_of, operands))) == len(operands)
+        except AttributeError:
+            is_merged = len(operands) == 1 and not isinstance(operands[0], Sum | Constant)
+        if is_merged and 0 not in coefficients:
+            return operands, coefficients, constant
         sums, nodes = self._reach()
         factors, constant = dict.fromkeys(nodes, 0) | {id(self): 1}, 0
         # Each sum comes after all that use it, so a shared one is opened only once.
-        for node, parts, coefficients, own in reversed(sums):
+        for node, parts, weights, own in reversed(sums):
             factor = factors.pop(id(node))
             constant += factor * own
-            for part, coefficient in zip(parts, coefficients, strict=True):
-                factors[id(part)] += factor * coefficient
-        terms = {}
+            for part, weight in zip(parts, weights, strict=True):
+                factors[id(part)] += factor * weight
+        terms, kept = [], []
         for key, factor in factors.items():
             if isinstance(term := nodes[key], Constant):
                 constant += factor * term.low
             elif factor:
-                terms[term] = factor
-        return terms, constant
+                terms.append(term)
+                kept.append(factor)
+        return tuple(terms), tuple(kept), constant
+
+    def _unchained(self) -> Merged:
+        """With the first operand opened for as long as it is a sum, as `+` leaves a long one."""
+        operands, coefficients, constant = self.operands, self.coefficients, self.constant
+        rests = []
+        while operands and type(first := operands[0]) is Sum and coefficients[0] == 1:
+            rests.append((operands[1:], coefficients[1:]))
+            operands, coefficients, own = first._merged or first._written()
+            constant += own
+        if rests:
+            more_operands, more_coefficients = zip(*reversed(rests), strict=True)
+            operands = tuple(chain(operands, *more_operands))
+            coefficients = tuple(chain(coefficients, *more_coefficients))
+        return operands, coefficients, constant
+
+    def _written(self) -> Merged:
+        return self.operands, self.coefficients, self.constant
 
     def _opened(self) -> _Opened:
-        if (merged := self._terms) is None:
-            return self, self.operands, self.coefficients, self.constant
-        return self, merged[0].keys(), merged[0].values(), merged[1]
+        return self, *(self._merged or self._written())
 
     def _reach(self) -> tuple[list[_Opened], dict[int, Expression]]:
         """The sums in this one, inner ones first; and each node by its id, in written order."""
@@ -110,19 +170,21 @@ class Sum(Expression):
         return sums, seen
 
     def children(self) -> tuple[Expression, ...]:
-        return tuple(self.terms()[0])
+        return self.merged()[0]
 
     def magnitude(self) -> int:
         """A bound on every partial sum, in any order."""
-        terms, constant = self.terms()
+        terms, coefficients, constant = self.merged()
         total = abs(constant)
-        for term, coefficient in terms.items():
+        for term, coefficient in zip(terms, coefficients, strict=True):
             total += abs(coefficient) * max(-term.low, term.high, 1)
         return max(total, -self.low, self.high)
 
     def evaluate(self, assignment: Assignment) -> Any:
-        terms, total = self.terms()
-        for term, coefficient in terms.items():
+        terms, coefficients, total = self.merged()
+        if self.is_linear and (code_of := assignment.single_code) is not None:
+            return sum(map(operator.mul, coefficients, map(code_of, map(_index_of, terms))), total)
+        for term, coefficient in zip(terms, coefficients, strict=True):
             total = total + coefficient * assignment(term)
         return total
 
@@ -142,6 +204,55 @@ class Sum(Expression):
             parts[0] = f"- {writer.text(items[0][0], ATOM)}"
         first = parts[0].removeprefix("+ ").replace("- ", "-", parts[0].startswith("-"))
         return " ".join([first, *parts[1:]]), SUM if len(parts) > 1 else PRODUCT
+
+
+def is_linear_in_variables(node: Expression) -> bool:
+    return node.is_linear if type(node) is Sum else type(node) in (Variable, Constant)
+
+
+def scaled(node: Expression, factor: int, constant: int = 0) -> Sum:
+    """`factor * node + constant`."""
+    total = _new(Sum)
+    if type(node) is Sum and factor == 1 and len(node.operands) < _SHORT:
+        total.operands, total.coefficients = node.operands, node.coefficients
+        total.constant = node.constant + constant
+    else:
+        total.operands, total.coefficients, total.constant = (node,), (factor,), constant
+    low, high = factor * node.low + constant, factor * node.high + constant
+    total.low, total.high = (low, high) if factor > 0 else (high, low)
+    total.owner, total.needs, total.labelled = node.owner, node.needs, False
+    total.is_linear, total._merged = type(node) is Variable or is_linear_in_variables(node), None
+    return total
+
+
+def added(left: Expression, right: Expression, sign: int) -> Sum:
+    """`left + sign * right`, where the sign is 1 or -1."""
+    if left.owner is not right.owner or right.needs is not None:
+        return Sum((left, right), (1, sign))
+    total = _new(Sum)
+    if type(left) is Sum and len(left.operands) < _SHORT:
+        operands, coefficients, constant = left.operands, left.coefficients, left.constant
+        is_linear = left.is_linear
+    else:
+        operands, coefficients, constant = (left,), (1,), 0
+        is_linear = type(left) is Variable or is_linear_in_variables(left)
+    if type(right) is Sum and len(right.operands) < _SHORT:
+        operands += right.operands
+        coefficients += right.coefficients if sign > 0 else tuple([-c for c in right.coefficients])
+        constant += sign * right.constant
+        is_linear &= right.is_linear
+    else:
+        operands += (right,)
+        coefficients += (sign,)
+        is_linear &= type(right) is Variable or is_linear_in_variables(right)
+    total.operands, total.coefficients, total.constant = operands, coefficients, constant
+    if sign > 0:
+        total.low, total.high = left.low + right.low, left.high + right.high
+    else:
+        total.low, total.high = left.low - right.high, left.high - right.low
+    total.owner, total.needs, total.labelled = left.owner, left.needs, False
+    total.is_linear, total._merged = is_linear, None
+    return total
 
 
 def _signed(writer: Writer, term: Expression, factor: int) -> str:

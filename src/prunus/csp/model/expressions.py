@@ -12,6 +12,8 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NoReturn
 
+import numpy as np
+
 from prunus.csp.model.errors import ModelError
 from prunus.csp.model.usercode.callers import user_frames
 from prunus.csp.model.usercode.hashing import PANDAS_CURE, Unknown, is_in_pandas
@@ -37,10 +39,9 @@ _DEEPEST_SHOWN = 12
 
 def _operator(name: str, *, reflected: bool = False) -> Callable[[Any, Any], Any]:
     def method(self: Any, other: Any) -> Any:
-        left, right = (other, self) if reflected else (self, other)
         if isinstance(self, Expression) and (type(other) is int or isinstance(other, Expression)):
-            return OPERATIONS[name](left, right)
-        return OPERATIONS["apply"](name, left, right)
+            return OPERATIONS[name](other, self) if reflected else OPERATIONS[name](self, other)
+        return OPERATIONS["apply"](name, *((other, self) if reflected else (self, other)))
 
     return method
 
@@ -212,6 +213,9 @@ class Assignment:
     ) -> None:
         """`check_time` is called now and then during slow work, and may raise to end it."""
         self.codes, self.check_time = codes, check_time
+        is_single = isinstance(codes, np.ndarray) and codes.ndim == 1
+        self.single_code: Callable[[int], int] | None = codes.item if is_single else None  # type: ignore[union-attr]
+        """A variable's code by its index, if this is one assignment of all of them."""
         self._known: dict[int, Any] = {}
         self._alive: list[Expression] = []
 

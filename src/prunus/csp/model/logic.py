@@ -44,7 +44,12 @@ class Comparison(Condition):
     __slots__ = ("relation",)
 
     def __init__(self, relation: str, left: Expression, right: Expression) -> None:
-        Expression.__init__(self, (left, right), 0, 1)  # The commonest node skips a call.
+        if (right.owner is None or right.owner is left.owner) and right.needs is None:
+            # The commonest node skips the general walk over its operands.
+            self.operands, self.owner, self.needs = (left, right), left.owner, left.needs
+            self.low, self.high, self.labelled = 0, 1, False
+        else:
+            Expression.__init__(self, (left, right), 0, 1)
         self.relation = relation
 
     def evaluate(self, assignment: Assignment) -> Any:
@@ -74,17 +79,17 @@ class Junction(Condition):
 
     def children(self) -> tuple[Expression, ...]:
         if self._parts is None:
-            parts: dict[Expression, None] = {}
-            opened: set[Expression] = set()
+            parts: dict[int, Expression] = {}
+            opened: set[int] = set()
             pending = list(self.operands[::-1])
             while pending:
                 node = pending.pop()
                 if type(node) is not type(self) or type(node) not in (And, Or):
-                    parts[node] = None
-                elif node not in opened:
-                    opened.add(node)
+                    parts[id(node)] = node
+                elif id(node) not in opened:
+                    opened.add(id(node))
                     pending += node.operands[::-1]
-            self._parts = tuple(parts)
+            self._parts = tuple(parts.values())
         return self._parts
 
 

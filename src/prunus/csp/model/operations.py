@@ -22,6 +22,8 @@ from prunus.csp.model.arithmetic import (
     Quotient,
     Remainder,
     Sum,
+    added,
+    scaled,
 )
 from prunus.csp.model.domain import Labels, is_integer, is_whole
 from prunus.csp.model.errors import MAX_MAGNITUDE, ModelError
@@ -94,18 +96,22 @@ def owner_of(values: Iterable[Any]) -> Variables | None:
 
 def _add(left: Any, right: Any, sign: int = 1) -> Expression:
     if type(right) is int:
-        return Sum((number(left),), (1,), sign * right)
-    return Sum((number(left), number(right)), (1, sign))
+        return scaled(number(left), 1, sign * right)
+    if type(left) is int:
+        return scaled(number(right), sign, left)
+    return added(number(left), number(right), sign)
 
 
 def _multiply(left: Any, right: Any) -> Expression:
     if type(left) is int:
-        return Sum((number(right),), (left,))
+        return scaled(number(right), left)
+    if type(right) is int:
+        return scaled(number(left), right)
     left, right = number(left), number(right)
     if isinstance(left, Constant):
-        return Sum((right,), (left.low,))
+        return scaled(right, left.low)
     if isinstance(right, Constant):
-        return Sum((left,), (right.low,))
+        return scaled(left, right.low)
     return Product(left, right)
 
 
@@ -127,7 +133,9 @@ def _divisor(value: Any) -> Expression:
 
 
 def compare(relation: str, left: Any, right: Any) -> Expression:
-    if not isinstance(left, Expression):
+    if type(right) is int and type(left) is Sum and -MAX_MAGNITUDE <= right <= MAX_MAGNITUDE:
+        right = Constant(right)  # The commonest case.
+    elif not isinstance(left, Expression):
         if not isinstance(right, Expression):
             holds = bool(RELATIONS[relation](left, right))
             return Constant(int(holds), holds)

@@ -12,7 +12,7 @@ from prunus.csp.model.domain import Integers
 from prunus.csp.model.expressions import Assignment, Expression
 from prunus.csp.model.guidance import NO_GUIDANCE, Guidance
 from prunus.csp.model.predicates import Predicate
-from prunus.csp.model.survey import survey
+from prunus.csp.model.survey import linear_scope, survey
 from prunus.csp.model.variables import Variables
 
 
@@ -33,7 +33,10 @@ class Constraint:
 
 
 def constraint_of(condition: Expression, origin: Constraint | None = None) -> Constraint:
-    found, name = survey(condition), None if origin is None else origin.given_name
+    name = None if origin is None else origin.given_name
+    if (scope := linear_scope(condition)) is not None:
+        return Constraint(condition, name, scope, (), origin)
+    found = survey(condition)
     return Constraint(condition, name, found.scope(), found.predicates, origin)
 
 

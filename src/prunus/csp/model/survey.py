@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import sys
 import warnings
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ from itertools import chain
 
 import numpy as np
 
-from prunus.csp.model.arithmetic import Sum
+from prunus.csp.model.arithmetic import Constant, Sum
 from prunus.csp.model.constraints.counting import Cardinality, Count
 from prunus.csp.model.domain import Integers, Labels
 from prunus.csp.model.errors import MAX_MAGNITUDE, MAX_NESTING, ModelError
@@ -22,6 +23,7 @@ from prunus.csp.model.usercode.hashing import check_constant_rule, check_gets
 from prunus.csp.model.variables import Variable, Variables
 
 _BOUNDED = (Variable, Condition)
+_index_of = operator.attrgetter("index")
 _USER = 4
 """Frames from `check_for_slips` up to the caller of the model's method, as `stacklevel` counts."""
 
@@ -64,6 +66,33 @@ def survey(root: Expression) -> Survey:
     return Survey(indices, index_arrays, predicates, nodes)
 
 
+def linear_scope(root: Expression) -> Integers | None:
+    """The scope of a variable, or of a linear sum or comparison that is sure to be within limits.
+
+    Most rules of a large model are such, and need no `survey`.
+    """
+    if (owner := root.owner) is None:
+        return None
+    indices: list[int] = []
+    for side in root.operands if type(root) is Comparison else (root,):
+        if type(side) is Variable:
+            indices.append(side.index)
+        elif type(side) is Sum and side.is_linear:
+            terms, coefficients, constant = side.merged()
+            reach = sum(map(abs, coefficients)) * owner.reach + abs(constant)
+            if reach > MAX_MAGNITUDE or side.high > MAX_MAGNITUDE or side.low < -MAX_MAGNITUDE:
+                return None
+            indices += map(_index_of, terms)
+        elif type(side) is not Constant or abs(side.low) > MAX_MAGNITUDE:
+            return None
+    return np.array(sorted(set(indices)), np.int64)
+
+
+def scope_of(root: Expression) -> Integers:
+    scope = linear_scope(root)
+    return survey(root).scope() if scope is None else scope
+
+
 def below(node: Expression) -> tuple[Expression, ...]:
     if not node.arrays:
         return node.children()
@@ -102,6 +131,8 @@ def _depth(root: Expression) -> int:
 def check_for_slips(rule: Expression, variables: Variables) -> None:
     """Notice a rule that is legal Python, but hardly says what its author meant."""
     variables.raise_swallowed_refusal()
+    if rule.owner is not None and not variables.labels.strays and "pandas" not in sys.modules:
+        return
     caller = sys._getframe(_USER - 1)
     if caller.f_code.co_filename.startswith(PACKAGE):
         return

@@ -23,7 +23,7 @@ from prunus.csp.model.expressions import (
 from prunus.csp.model.usercode.hashing import is_in_pandas
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Block:
     """Variables with consecutive indices and one domain. A single one has the shape `()`."""
 
@@ -86,6 +86,13 @@ class Variables:
         self.refusal: ModelError | None = None
         """An error that pandas may have swallowed."""
 
+        self.reach = 1
+        """No integer variable has a value of greater magnitude."""
+
+        self._size = 0
+        self._changes: list[int] = []
+        """The start of each block whose domain is not that of the block before it."""
+        self._changed_to: list[Domain] = []
         self._starts: list[int] = []
         self._objects: dict[int, Variable] = {}
         self._domains: dict[Hashable, Domain] = {}
@@ -96,6 +103,8 @@ class Variables:
         branch = Variables()
         branch.labels, branch._domains = self.labels, self._domains
         branch.blocks, branch._starts = self.blocks.copy(), self._starts.copy()
+        branch.reach, branch._size = self.reach, self._size
+        branch._changes, branch._changed_to = self._changes.copy(), self._changed_to.copy()
         branch.by_name = self.by_name.copy()
         branch._inherited = frozenset(block.owner for block in self.blocks)
         return branch
@@ -105,6 +114,8 @@ class Variables:
         return other is self or other is None or other in self._inherited
 
     def raise_swallowed_refusal(self) -> None:
+        if self.refusal is None and not self._inherited:
+            return
         for owner in (self, *self._inherited):
             error, owner.refusal = owner.refusal, None
             # One that reached the user has their frame at the head of its traceback.
@@ -114,7 +125,7 @@ class Variables:
                 raise error.with_traceback(None)
 
     def __len__(self) -> int:
-        return self.blocks[-1].stop if self.blocks else 0
+        return self._size
 
     def __getitem__(self, index: int) -> Variable:
         found = self._objects.get(index)
@@ -139,20 +150,26 @@ class Variables:
             raise TypeError(f"a variable's name must be a string that is not empty, not {name!r}")
         if name in self.by_name:
             raise ModelError(f"there is already a variable named {name!r}")
-        start = len(self)
-        stop = start + math.prod(shape)
+        start = self._size
+        stop = start + math.prod(shape) if shape else start + 1
         if stop > MAX_VARIABLES:
             raise ModelError(f"{name} takes the model past {MAX_VARIABLES:,} variables, the limit")
         domain = self._domain(name, values)
         block = self.by_name[name] = Block(name, shape, domain, start, stop, self)
         self.blocks.append(block)
-        self._starts.append(block.start)
+        self._starts.append(start)
+        self._size = stop
+        if not self._changed_to or domain is not self._changed_to[-1]:
+            self._changes.append(start)
+            self._changed_to.append(domain)
+            if not domain.labelled:
+                self.reach = max(self.reach, -domain.ends[0], domain.ends[1])
         return block
 
     def _domain(self, name: str, values: Iterable[Any]) -> Domain:
         """One object for equal domains, so that like predicates on them can share a table."""
-        if isinstance(values, range) and (values, None) in self._domains:
-            return self._domains[values, None]
+        if type(values) is range and (known := self._domains.get((values, None))) is not None:
+            return known
         domain = domain_of(name, values, self.labels)
         # Values may be equal and yet differ, as 1 and 1.0 do, so they go by identity.
         own = None if domain.values is domain.codes else tuple(map(id, domain.values))
@@ -160,12 +177,18 @@ class Variables:
 
     def runs(self, indices: Integers) -> Iterator[tuple[Domain, slice]]:
         """Cut increasing indices into runs that have one domain."""
-        start = 0
-        while start < len(indices):
-            block = self.block_of(int(indices[start]))
-            stop = int(indices.searchsorted(block.stop)) if block.shape else start + 1
-            yield block.domain, slice(start, stop)
-            start = stop
+        if not len(indices):
+            return
+        first, last = (bisect.bisect_right(self._changes, int(indices[at])) for at in (0, -1))
+        if last - first < 4 * len(indices):
+            domains = self._changed_to[first - 1 : last]
+            starts = [0, *indices.searchsorted(self._changes[first:last]).tolist()]
+        else:  # A few variables that lie far apart, as those of a small component may.
+            domains = [self.block_of(index).domain for index in indices.tolist()]
+            starts = list(range(len(indices)))
+        for domain, start, stop in zip(domains, starts, [*starts[1:], len(indices)], strict=True):
+            if start < stop:
+                yield domain, slice(start, stop)
 
     def sizes(self, indices: Integers) -> Integers:
         sizes = np.empty(len(indices), np.int64)

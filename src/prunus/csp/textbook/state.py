@@ -99,9 +99,9 @@ class Intervals:
     def _interval(self, node: Expression) -> Interval:
         match node:
             case Sum():
-                terms, low = node.terms()
+                terms, factors, low = node.merged()
                 high = low
-                for term, factor in terms.items():
+                for term, factor in zip(terms, factors, strict=True):
                     least, most = self(term) if factor > 0 else self(term)[::-1]
                     low, high = low + factor * least, high + factor * most
                 return low, high

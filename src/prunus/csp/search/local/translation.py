@@ -212,8 +212,8 @@ class Translation:
     def _summands(self, expression: Expression) -> list[Term]:
         if not isinstance(expression, Sum):
             return [self.value(expression)]
-        terms, constant = expression.terms()
-        scaled = [self.value(term).scaled(factor) for term, factor in terms.items()]
+        terms, factors, constant = expression.merged()
+        scaled = map(Term.scaled, map(self.value, terms), factors)
         return [*scaled, self.builder.constant(constant)]
 
     def _new_value(self, expression: Expression) -> Term:
