@@ -9,7 +9,7 @@ from importlib.metadata import version
 GAMES = ["kalah", "everyday", "connect4", "threads", "othello", "checkers"]
 CHESS = ["chess", "stockfish", "glaurung", "techniques"]
 CONSTRAINTS = ["gecode", "tuning", "jobshop", "instances", "roster", "million"]
-LINEAR = ["linear"]
+LARGE = ["linear", "linear_rosters", "challenge", "stating"]
 LEARNING = ["learning", "workers", "backgammon"]
 SAMPLING = ["mcts", "interpreted", "go", "poker", "bridge"]
 BENCHMARKS = [
@@ -18,7 +18,7 @@ BENCHMARKS = [
     *SAMPLING,
     *LEARNING,
     *CONSTRAINTS,
-    *LINEAR,
+    *LARGE,
     "startup",
     "responsiveness",
     "scale",

@@ -135,10 +135,13 @@ def settings_for(family):
 
 
 def run_solver(model, setting, seconds):
-    """The solver and its status. All its workers share one core, which is what Prunus gets."""
+    """The solver and its status. All its workers share one core, which is what Prunus gets.
+
+    The setting is the name of one of `SETTINGS`, or else the parameters themselves.
+    """
     solver, cores = cp_model.CpSolver(), os.sched_getaffinity(0)
-    if not solver.parameters.merge_text_format(SETTINGS[setting]):
-        raise ValueError(f"CP-SAT refuses {SETTINGS[setting]}")
+    if not solver.parameters.merge_text_format(SETTINGS.get(setting, setting)):
+        raise ValueError(f"CP-SAT refuses {setting}")
     solver.parameters.max_time_in_seconds = max(seconds, 0)
     os.sched_setaffinity(0, {min(cores)})
     try:

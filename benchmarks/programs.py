@@ -11,6 +11,13 @@ from prunus.csp import Model
 SETTINGS = ("8 workers", "full LP", "default")
 """Those of CP-SAT's that suit a linear model."""
 
+LEAN = {
+    "no presolve": "num_workers:1 cp_model_presolve:false",
+    "no presolve, probing, symmetry or LP": "num_workers:1 cp_model_presolve:false "
+    "cp_model_probing_level:0 symmetry_level:0 linearization_level:0",
+}
+"""More of them, for models whose search takes less time than preparing it."""
+
 
 class Answer(NamedTuple):
     cost: float
@@ -30,6 +37,7 @@ class Prunus:
     def __init__(self):
         self.model, self._declared = Model(), 0
         self.require, self.minimize = self.model.require, self.model.minimize
+        self.hint = self.model.hint
 
     def integers(self, count, most=1):
         self._declared += 1
@@ -37,8 +45,9 @@ class Prunus:
 
     def solve(self, seconds):
         result, spent = timed(partial(self.model.solve, seconds=seconds))
-        cost = result.objective if result else math.inf
-        return Answer(cost, result.status in ("optimal", "unsatisfiable"), spent)
+        cost = (result.objective or 0) if result else math.inf
+        is_settled = result.status != "unknown" and result.objective == result.bound
+        return Answer(cost, is_settled, spent)
 
 
 class CpSat:
@@ -53,22 +62,40 @@ class CpSat:
             return [self.model.new_bool_var("") for _ in range(count)]
         return [self.model.new_int_var(0, most, "") for _ in range(count)]
 
+    def hint(self, variables, values):
+        for variable, value in zip(variables, values, strict=True):
+            self.model.add_hint(variable, value)
+
     def solve(self, seconds, setting):
-        from benchmarks.cp_sat_models import cp_model, run_solver
+        return cp_sat_answer(self.model, seconds, setting)
 
-        (solver, status), spent = timed(partial(run_solver, self.model, setting, seconds))
-        found = status in (cp_model.OPTIMAL, cp_model.FEASIBLE)
-        cost = round(solver.objective_value) if found else math.inf
-        return Answer(cost, status in (cp_model.OPTIMAL, cp_model.INFEASIBLE), spent)
 
-    def solve_at_best(self, seconds):
-        """Its best answer and the setting. After a proof, the rest get no longer than that took."""
-        answers = {}
-        for setting in SETTINGS:
-            answer = answers[setting] = self.solve(seconds, setting)
-            seconds = min(seconds, answer.seconds) if answer.proved else seconds
-        setting = min(answers, key=lambda name: answers[name].rank())
-        return answers[setting], setting
+def cp_sat_answer(model, seconds, setting, sign=1):
+    """The cost is the objective times `sign`."""
+    from benchmarks.cp_sat_models import cp_model, run_solver
+
+    (solver, status), spent = timed(partial(run_solver, model, LEAN.get(setting, setting), seconds))
+    if status == cp_model.MODEL_INVALID:
+        sys.exit(f"CP-SAT refuses a model: {model.validate() or solver.solution_info()}")
+    found = status in (cp_model.OPTIMAL, cp_model.FEASIBLE)
+    cost = sign * round(solver.objective_value) if found else math.inf
+    return Answer(cost, status in (cp_model.OPTIMAL, cp_model.INFEASIBLE), spent)
+
+
+def at_best(solve, settings, seconds):
+    """The best answer and its setting. After a proof, the rest get no longer than that took."""
+    answers = {}
+    for setting in settings:
+        answer = answers[setting] = solve(seconds, setting)
+        seconds = min(seconds, answer.seconds) if answer.proved else seconds
+    setting = min(answers, key=lambda name: answers[name].rank())
+    return answers[setting], setting
+
+
+def require_agreement(name, *answers):
+    least = min(answer.cost for answer in answers)
+    if any(answer.proved and answer.cost > least for answer in answers):
+        sys.exit(f"{name}: these answers contradict each other: {', '.join(map(str, answers))}")
 
 
 def stated(program, solver=Prunus):
@@ -83,7 +110,6 @@ def dot(factors, variables):
 def race(name, program, seconds):
     """Our answer, CP-SAT's best, and the two in words. A star marks a proof."""
     ours = stated(program).solve(seconds)
-    theirs, setting = stated(program, CpSat).solve_at_best(seconds)
-    if any(a.proved and b.cost < a.cost for a, b in ((ours, theirs), (theirs, ours))):
-        sys.exit(f"{name}: Prunus says {ours}, but CP-SAT says {theirs}")
+    theirs, setting = at_best(stated(program, CpSat).solve, SETTINGS, seconds)
+    require_agreement(name, ours, theirs)
     return ours, theirs, f"Prunus {ours}  CP-SAT {theirs}  {setting}"
