@@ -17,6 +17,7 @@ from prunus.csp.engine.propagators import linear_rows
 from prunus.csp.search.encoding import Encoding
 from prunus.csp.transform import tabulation
 from prunus.csp.transform.constraints import extensional, scheduling
+from prunus.csp.transform.presolve import passes
 from prunus.native.kernel import native
 
 PROPAGATE, DECIDE, BACKTRACK, EXPLAIN, EXPLAIN_DEAD_END, LOCATE, IS_OPEN = range(7)
@@ -33,6 +34,8 @@ def vary(monkeypatch, seed):
     if seed % 3 == 0:
         monkeypatch.setattr(scheduling, "_MOST_ORDERED", 0)
         monkeypatch.setattr(linear_rows, "SHORT", 0)
+    if seed % 4:
+        monkeypatch.setattr(passes, "FEWEST_TERMS", 0)
     if seed % 5 == 0:
         monkeypatch.setattr(flat, "WIDEST_WITH_HOLES", 0)
         monkeypatch.setattr(extensional, "WIDEST_WITH_HOLES", 0)

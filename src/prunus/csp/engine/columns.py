@@ -16,12 +16,13 @@ from typing import Any
 
 import numpy as np
 
-from prunus.csp.engine.cdcl.domains import Literal
+from prunus.csp.engine.cdcl.domains import TRUE, Literal
 from prunus.csp.model.domain import Integers
 from prunus.native.kernel import native
 from prunus.native.structs import WORD, Pair, Pointer, Struct, inline
 
 NO_ORIGIN = -1
+_HUGE = 1 << 62
 
 
 class Term(Struct):
@@ -94,6 +95,39 @@ def restrict(s: Store, bound: Literal) -> None:
         s.lows[bound[0]] = max(s.lows[bound[0]], bound[1])
 
 
+@inline
+def add_row(s: Store, bound: int, condition: Literal, origin: int) -> Row:
+    row = s.rows[s.row_count]
+    row.start, row.size, row.bound = s.term_count, 0, bound
+    row.condition, row.origin = condition, origin
+    s.row_count += 1
+    return row
+
+
+@inline
+def add_term(s: Store, last: Row, side: int, coefficient: int) -> None:
+    term = s.terms[s.term_count]
+    term.side, term.coefficient = side, coefficient
+    s.term_count += 1
+    last.size += 1
+
+
+@inline
+def is_at_most_one(s: Store, row: Row) -> bool:
+    """Whether its sides have two values each, and any one but no two may have the higher."""
+    if row.condition != TRUE or row.size < 2:
+        return False
+    slack, smallest, second, largest = row.bound, _HUGE, _HUGE, 0
+    for place in range(row.start, row.start + row.size):
+        side, coefficient = s.terms[place].side, s.terms[place].coefficient
+        if span_of(s, side) != 1:
+            return False
+        slack -= coefficient * s.lows[side]
+        second = min(second, max(smallest, coefficient))
+        smallest, largest = min(smallest, coefficient), max(largest, coefficient)
+    return largest <= slack < smallest + second
+
+
 class Columns:
     def __init__(self, lows: array[int]) -> None:
         self.lows = lows
@@ -125,6 +159,11 @@ class Columns:
 def matrix(column: array[int], width: int) -> Integers:
     """A copy, since a column cannot grow while there is a view of it."""
     return np.frombuffer(column, np.int64).reshape(-1, width).copy()
+
+
+def joined(column: array[int], words: Integers) -> Integers:
+    """A column's words, and then these."""
+    return np.concatenate([np.frombuffer(column, np.int64), words]) if column else words
 
 
 def append(column: array[int], words: Any) -> None:

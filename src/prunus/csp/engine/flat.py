@@ -39,6 +39,7 @@ from prunus.csp.engine.columns import (
 )
 from prunus.csp.model.domain import Integers
 from prunus.native.memory import Image, Place
+from prunus.native.structs import Struct
 
 
 class LinearRows(NamedTuple):
@@ -117,6 +118,17 @@ RISE, BOUNDS, FIXING, ANY_CHANGE = range(4)
 """What wakes a propagator: a view's lower bound, either bound, its being fixed, or any of these."""
 
 
+class Wake(Struct):
+    side: int
+    event: int
+    propagator: int
+    tag: int
+
+
+WAKE = 4
+"""Its words."""
+
+
 @dataclass(frozen=True, slots=True)
 class Posted:
     propagate: Kernel
@@ -148,8 +160,7 @@ class Flat(Columns):
         """Rows that other propagators enforce."""
         self._both: dict[tuple[Literal, Literal], Literal] = {}
         self.propagators: list[Posted] = []
-        self.wakes: list[tuple[int, int, int, int]] = []
-        """A side, an event, a propagator and a tag."""
+        self.wakes = array("q")
         self.image = Image()
         self.callbacks: list[object] = []
         """They must live as long as their addresses are in the image."""
@@ -379,12 +390,14 @@ class Flat(Columns):
         number = len(self.propagators)
         self.propagators.append(Posted(propagate, explain, record, priority, self.guard))
         for views, event in watched:
+            sides = [view[0] for view in views]
+            words = [0, event, number, EVERYTHING] * len(sides)
+            words[::WAKE] = sides
             if priority == IMMEDIATE:
-                self.wakes += [(view[0], event, number, tag) for tag, view in enumerate(views)]
-            else:
-                self.wakes += [(view[0], event, number, EVERYTHING) for view in views]
+                words[WAKE - 1 :: WAKE] = range(len(sides))
+            self.wakes.fromlist(words)
         if self.guard != TRUE:
-            self.wakes.append((self.guard[0], RISE, number, EVERYTHING))
+            self.wakes.extend((self.guard[0], RISE, number, EVERYTHING))
 
     def linear_rows(self) -> LinearRows:
         """They are not repeated among the edges and the clauses."""
@@ -414,6 +427,6 @@ class Flat(Columns):
     def opaque(self) -> NDArray[np.bool_]:
         """By variable: whether rows, edges and clauses are not all that constrains it."""
         watched = np.zeros(self.variables, bool)
-        watched[np.array([wake[0] >> 1 for wake in self.wakes], np.int64)] = True
+        watched[np.array(self.wakes[::WAKE], np.int64) >> 1] = True
         watched[list(self.only)] = True
         return watched

@@ -2,45 +2,58 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from prunus.csp.engine.budget import Budget
 from prunus.csp.engine.cdcl.domains import BITS
-from prunus.csp.engine.cdcl.layout import Domain, Propagator
+from prunus.csp.engine.cdcl.layout import Domain, Edge
 from prunus.csp.engine.cdcl.search import run
-from prunus.csp.engine.flat import ANY_CHANGE, BOUNDS, FIXING, RISE, Flat
+from prunus.csp.engine.columns import CLAUSE, EDGE, Store, joined
+from prunus.csp.engine.flat import ANY_CHANGE, FIXING, RISE, WAKE, Flat, Kernel, Wake
 from prunus.csp.engine.propagators import linear_rows
 from prunus.csp.model.domain import Integers
+from prunus.csp.model.runtime import lazy
 from prunus.native.kernel import native
-from prunus.native.memory import records
+from prunus.native.memory import address_of, records
+from prunus.native.structs import Int32, Pair, Pointer, Struct, inline
 
-_ROWS_AT_ONCE = 1 << 14
 
-
-def load_kernels(flat: Flat) -> None:
-    """Compile what this problem needs, or fetch it from the cache."""
-    needed = {kernel for p in flat.propagators for kernel in (p.propagate, p.explain) if kernel}
-    if flat.rows:
-        needed.update(linear_rows.KERNELS, [linear_rows.lay_out_rows])
-    for kernel in (run, *needed):
-        native(kernel)
+def load(kernels: Iterable[Kernel], budget: Budget) -> None:
+    """Compile them or fetch them from the cache, which does not count against the time limit."""
+    with budget.paused():
+        for kernel in kernels:
+            native(kernel)
 
 
 class FlatArrays:
-    def __init__(self, flat: Flat) -> None:
+    def __init__(self, flat: Flat, budget: Budget) -> None:
+        needed = {x for p in flat.propagators for x in (p.propagate, p.explain) if x}
+        if flat.rows:
+            needed.update(linear_rows.KERNELS, [linear_rows.lay_out_rows])
+        load([run, index_by_event, *needed], budget)
         self.flat = flat
         self.lows = np.array(flat.lows, np.int64)
         self.domains, words, self.slots = _domains(flat)
-        self.present = self._without_gaps(words)
-        self.edges, self.first_edge = _edges(flat)
-        propagators, wakes, *self._row_clauses = linear_rows.lower_rows(flat)
-        wakes = np.concatenate([_matrix(flat.wakes, 4), wakes])
-        self.wakes, self.first_wake = _wakes(flat, wakes, self.domains["holes"] != 0)
-        self.propagators = np.concatenate([_propagators(flat), propagators])
+        self.present = self._without_gaps(words) if flat.only else np.full(words, -1, np.int64)
+        self.propagators, wakes, *self._row_clauses = linear_rows.lower_rows(flat)
+        _describe_posted(flat, self.propagators)
+        self._index(joined(flat.wakes, wakes))
+
+    def _index(self, wakes: Integers) -> None:
+        """Group the edges by side, and the wakes by head."""
+        flat, sides, count = self.flat, len(self.lows), len(wakes) // WAKE
+        edges = np.empty((4 * len(flat.edges) // EDGE, 5), np.int64)
+        targets = np.empty((3 * count, 2), np.int64)
+        self.first_edge = np.zeros(sides + 2, np.int32)
+        self.first_wake = np.zeros(2 * sides + 2, np.int32)
+        parts: list[NDArray[Any]] = [self.first_edge, edges, self.first_wake, targets]
+        index = np.array([*map(address_of, [*parts, self.domains, wakes]), count], np.int64)
+        flat.run(index_by_event, address_of(index))
+        self.edges, self.wakes = edges[: self.first_edge[sides]], targets[: self.first_wake[-2]]
 
     def _without_gaps(self, words: int) -> Integers:
         """A bit for each value. A bound that is in a gap moves out of it."""
@@ -60,15 +73,18 @@ class FlatArrays:
         """The sizes of the clauses, and the words of all their literals."""
         return self._all_clauses if with_implied else self._given_clauses
 
-    @cached_property
+    @lazy
     def _given_clauses(self) -> tuple[Integers, Integers]:
-        (sizes, literals, _), (more_sizes, more_words) = self.flat.clause_rows(), self._row_clauses
-        empty = np.zeros(int(self.flat.impossible), np.int64)
-        return np.concatenate([sizes, more_sizes, empty]), np.append(literals, more_words)
+        flat, (sizes, words) = self.flat, self._row_clauses
+        own = flat.clauses[1::CLAUSE]
+        if flat.impossible:
+            own.append(0)
+        return joined(own, sizes), joined(flat.literals, words)
 
-    @cached_property
+    @lazy
     def _all_clauses(self) -> tuple[Integers, Integers]:
-        implied = self.flat.implied_clauses
+        if not (implied := self.flat.implied_clauses):
+            return self._given_clauses
         sizes = np.array([len(clause) for clause in implied], np.int64)
         words = np.array([w for clause in implied for literal in clause for w in literal], np.int64)
         return np.append(self._given_clauses[0], sizes), np.append(self._given_clauses[1], words)
@@ -76,6 +92,8 @@ class FlatArrays:
 
 def _domains(flat: Flat) -> tuple[NDArray[Any], int, int]:
     domains = records(Domain, flat.variables)
+    if not flat.holes:
+        return domains, 1, 0
     variables = np.array(list(flat.holes), np.int64)
     lows = np.array([span.start for span in flat.holes.values()], np.int64)
     widths = np.array([len(span) for span in flat.holes.values()], np.int64)
@@ -86,57 +104,75 @@ def _domains(flat: Flat) -> tuple[NDArray[Any], int, int]:
     return domains, int(words.sum()) + 1, int(widths.sum())  # `window` reads a word ahead.
 
 
-def _grouped(rows: Integers, keys: Integers, key_count: int) -> tuple[Integers, NDArray[np.int32]]:
-    """The rows in the order of their keys, and where each key's rows start."""
-    starts = np.zeros(key_count + 1, np.int32)
-    np.cumsum(np.bincount(keys, minlength=key_count), out=starts[1:])
-    return rows[np.argsort(keys, kind="stable")], starts
-
-
-def _matrix(rows: Sequence[tuple[int, ...]], width: int) -> Integers:
-    """In pieces, since NumPy holds the GIL and so keeps out the thread that watches the time."""
-    matrix = np.empty((len(rows), width), np.int64)
-    for start in range(0, len(rows), _ROWS_AT_ONCE):
-        matrix[start : start + _ROWS_AT_ONCE] = rows[start : start + _ROWS_AT_ONCE]
-    return matrix
-
-
-def _edges(flat: Flat) -> tuple[Integers, NDArray[np.int32]]:
-    """Each edge and its mirror image, under their sources and under their guard."""
-    forward = flat.edge_rows()[0]
-    mirrored = forward.copy()
-    mirrored[:, :2] = forward[:, 1::-1] ^ 1
-    both = np.concatenate([forward, mirrored])
-    sources, guards = both[:, 0], both[:, 3]
-    rows = np.concatenate([both, both[guards != 0]])
-    return _grouped(rows, np.append(sources, guards[guards != 0]), 2 * flat.variables)
-
-
-def _wakes(
-    flat: Flat, wakes: Integers, has_holes: NDArray[np.bool_]
-) -> tuple[Integers, NDArray[np.int32]]:
-    """By head. Without holes a variable has no events but those of its bounds."""
-    sides, events, targets = wakes[:, 0], wakes[:, 1], wakes[:, 2:]
-    holes, plain = has_holes[sides >> 1], sides & ~1
-    bounds = (events == BOUNDS) | (events == ANY_CHANGE) | ((events == FIXING) & ~holes)
-    choices = [
-        (sides, bounds | (events == RISE)),
-        (sides ^ 1, bounds),
-        (~plain, (events == FIXING) & holes),
-        (~plain ^ 1, (events == ANY_CHANGE) & holes),
-    ]
-    heads = np.concatenate([heads[chosen] for heads, chosen in choices])
-    rows = np.concatenate([targets[chosen] for _, chosen in choices])
-    return _grouped(rows, heads + 2 * flat.variables, 4 * flat.variables)
-
-
-def _propagators(flat: Flat) -> NDArray[Any]:
-    """Their records are offsets in the image."""
-    table, posted = records(Propagator, len(flat.propagators)), flat.propagators
-    if posted:
+def _describe_posted(flat: Flat, table: NDArray[Any]) -> None:
+    """They come before the rows' propagators. Their records are offsets in the image."""
+    if posted := flat.propagators:
+        table = table[: len(posted)]
         table["propagate"] = [native(p.propagate).address for p in posted]
         table["explain"] = [native(p.explain).address if p.explain else 0 for p in posted]
         table["record"] = [p.record.offset for p in posted]
         table["priority"] = [p.priority for p in posted]
         table["guard"] = [p.guard for p in posted]
-    return table
+
+
+class Index(Struct):
+    first_edge: Pointer[Int32]
+    edges: Pointer[Edge]
+    first_wake: Pointer[Int32]  # from the least head on
+    targets: Pointer[Pair]
+    domains: Pointer[Domain]
+    wakes: Pointer[Wake]
+    wake_count: int
+
+
+def index_by_event(s: Store, x: Index) -> int:
+    """A counting sort. Each key's start is one place late, where filling will move it on."""
+    for filling in range(2):
+        for role in range(4):
+            _file_edges(s, x, role & 1, role >> 1, filling)
+            _file_wakes(x, x.first_wake + s.side_count, role, filling)
+        for key in range(0 if filling else s.side_count):
+            x.first_edge[key + 2] += x.first_edge[key + 1]
+        for key in range(0 if filling else 2 * s.side_count):
+            x.first_wake[key + 2] += x.first_wake[key + 1]
+    return 0
+
+
+@inline
+def _take_place(first: Pointer[Int32], key: int, filling: int) -> int:
+    first[key + 2 - filling] += 1
+    return first[key + 2 - filling] - 1
+
+
+@inline
+def _file_edges(s: Store, x: Index, mirrored: int, by_guard: int, filling: int) -> None:
+    """Each edge and its mirror image go under their sources and under their guard."""
+    for number in range(s.edge_count):
+        given = s.edges[number]
+        source = given.target ^ 1 if mirrored else given.source
+        if not by_guard or given.guard[0]:
+            edge = x.edges[
+                _take_place(x.first_edge, given.guard[0] if by_guard else source, filling)
+            ]
+            if filling:
+                edge.source, edge.target = source, given.source ^ 1 if mirrored else given.target
+                edge.weight, edge.guard = given.weight, given.guard
+
+
+@inline
+def _file_wakes(x: Index, first: Pointer[Int32], role: int, filling: int) -> None:
+    """Under a side, its opposite, `==` or `!=`. Without holes there are only the first two."""
+    for number in range(x.wake_count):
+        wake = x.wakes[number]
+        holes = x.domains[wake.side >> 1].holes != 0
+        if wake.event == FIXING and holes:
+            is_woken = role == 2
+        elif role == 1:
+            is_woken = wake.event != RISE
+        else:
+            is_woken = role == 0 or (role == 3 and holes and wake.event == ANY_CHANGE)
+        if is_woken:
+            head = wake.side ^ role if role < 2 else ~(wake.side & ~1) ^ role & 1
+            place = _take_place(first, head, filling)
+            if filling:
+                x.targets[place] = wake.propagator, wake.tag

@@ -10,7 +10,7 @@ import numpy as np
 from prunus.csp.engine.budget import Budget
 from prunus.csp.engine.cdcl.domains import TRUE, Literal, View, is_bound, variable_of
 from prunus.csp.engine.columns import NO_ORIGIN
-from prunus.csp.engine.memory import FlatArrays, load_kernels
+from prunus.csp.engine.memory import FlatArrays, load
 from prunus.csp.engine.solver import Solver
 from prunus.csp.engine.user_branching import MEDIAN, MIDDLE, RANDOM, SMALLEST, Strategy, user_branch
 from prunus.csp.model.domain import Integers
@@ -21,9 +21,9 @@ from prunus.csp.transform.constraints.permutations import post_cliques
 from prunus.csp.transform.flattener import Flattener
 from prunus.csp.transform.objective import Objective
 from prunus.csp.transform.presolve.differences import bound_differences
-from prunus.csp.transform.presolve.normalisation import normalise, normalise_rows
+from prunus.csp.transform.presolve.normalisation import settle
+from prunus.csp.transform.presolve.passes import Goal, presolve
 from prunus.csp.transform.sums import Form
-from prunus.native.kernel import native
 from prunus.native.memory import Place
 
 _FIRST_ACTIVITY = 1e-3
@@ -59,43 +59,45 @@ class Encoding:
                 self.guards.append(flat.guard)
             flattener.post(constraint.condition)
         flat.origin, flat.guard = NO_ORIGIN, TRUE
-        self.cost: View | None = None
-        self.objective = Form({})
-        self._better_high: list[int] = []
-        if problem.cost is not None:
-            self._objective = Objective(flattener, problem.cost)
-            self.cost, self.objective = self._objective.view, self._objective.form
-            slopes = self.objective.coefficients
-            self._better_high = [variable for variable, slope in slopes.items() if slope < 0]
-            self._better_high += [self.cost[0] >> 1] * (self.cost[0] & 1)
+        self._objective = None if problem.cost is None else Objective(flattener, problem.cost)
         (phases, leading), hints = problem.guidance.strategy, problem.guidance.hints
         self._projected = sum(len(phase.members) for phase in phases[:leading])
         self._strategy = _lay_out_strategy(flattener, phases) if phases else None
         hinted = 1 + problem.indices.searchsorted(list(hints))
         self.hints = list(zip(hinted.tolist(), hints.values(), strict=True))
         """Variables, and the values to try first."""
-        if flat.rows:
-            with budget.paused():
-                native(normalise_rows)
-            normalise(flat)
+        goal = None
+        if self._objective is not None and not (enumerating or guarded or assuming):
+            goal = Goal(self._objective.form.coefficients, [variable for variable, _ in self.hints])
+        self.reductions = presolve(flat, budget, goal)
+        """How many changes each pass of presolve made."""
+        self.cost: View | None = None
+        self.objective = Form({})
+        self._better_high: list[int] = []
+        if self._objective is not None:
+            self._objective.define(flattener)
+            self.cost, self.objective = self._objective.view, self._objective.form
+            slopes = self.objective.coefficients
+            self._better_high = [variable for variable, slope in slopes.items() if slope < 0]
+            self._better_high += [self.cost[0] >> 1] * (self.cost[0] & 1)
+        settle(flat, budget)
         if not guarded:
             bound_differences(flat)
             post_cliques(flattener)
             for post in flattener.afterwards:
                 post()
         budget.check()
-        with budget.paused():
-            load_kernels(flat)
-            if phases:
-                native(user_branch)
-        self.arrays = FlatArrays(flat)
+        load([user_branch] if phases else [], budget)
+        self.arrays = FlatArrays(flat, budget)
         self.ordered = np.zeros(flat.variables, bool)
         """The start times that follow from the order of the tasks."""
-        self.ordered[[start[0] >> 1 for _, *starts in flat.orders for start in starts]] = True
-        self.ordered[list(flat.timed)] = False
-        starts = np.union1d(np.flatnonzero(self.ordered), list(flat.timed)).astype(np.int64)
-        self.starts = starts[(starts > 0) & (starts <= flat.primary)]
+        self.starts: Integers = np.empty(0, np.int64)
         """The model's variables that are start times."""
+        if flat.orders or flat.timed:
+            self.ordered[[start[0] >> 1 for _, *starts in flat.orders for start in starts]] = True
+            self.ordered[list(flat.timed)] = False
+            starts = np.union1d(np.flatnonzero(self.ordered), list(flat.timed)).astype(np.int64)
+            self.starts = starts[(starts > 0) & (starts <= flat.primary)]
 
     def within(self, cube: Sequence[Literal]) -> Encoding:
         """The same problem, for searches that keep to where these literals hold."""
@@ -110,7 +112,7 @@ class Encoding:
 
     def cost_of(self, values: Integers) -> int:
         """The true cost, which may be less than the value of `cost`."""
-        return 0 if self.cost is None else self._objective.true_cost(values)
+        return 0 if self._objective is None else self._objective.true_cost(values)
 
     def solver(self, *, learning: bool, seed: int = 0, user_branching: bool = False) -> Solver:
         solver = self._solver(learning, learning, seed, user_branching, self._cube)
@@ -118,7 +120,12 @@ class Encoding:
         return solver
 
     def solver_at(self, positions: Integers) -> Solver:
-        """With the model's variables fixed from the start, which takes one round of propagation."""
+        """With the model's variables fixed from the start, which takes one round of propagation.
+
+        If presolve has ruled this solution out, the solver finds one that costs no more.
+        """
+        bounds = self.arrays.lows[2 : 2 + 2 * len(positions)]
+        positions = positions.clip(bounds[0::2], -bounds[1::2])
         solver = self._solver(False, False, 0, user_branching=False, cube=())
         for lows in (solver.lows, solver.floors):
             lows[2 : 2 + 2 * len(positions)] = np.stack([positions, -positions], axis=1).ravel()

@@ -8,6 +8,7 @@ from types import ModuleType
 
 from prunus.csp.engine import propagators
 from prunus.csp.engine.cdcl.search import run
+from prunus.csp.engine.memory import index_by_event
 from prunus.csp.engine.relaxation.pdhg import take_steps
 from prunus.csp.engine.user_branching import user_branch
 from prunus.csp.search.local import violations
@@ -19,7 +20,7 @@ from prunus.native.kernel import kernels_in, native
 
 def functions() -> list[Callable[..., int]]:
     plugins = [*_taking(propagators, "Engine"), *_taking(violations, "Network")]
-    plugins += [*_taking(propagators, "Store"), *_taking(presolve, "Store")]
+    plugins += [index_by_event, *_taking(propagators, "Store"), *_taking(presolve, "Store")]
     return [run, advance, improve, user_branch, take_steps, *plugins]
 
 

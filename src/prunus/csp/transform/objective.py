@@ -4,7 +4,14 @@ from __future__ import annotations
 
 import numpy as np
 
-from prunus.csp.engine.cdcl.domains import Literal, View, is_bound, is_equality, variable_of
+from prunus.csp.engine.cdcl.domains import (
+    Literal,
+    View,
+    is_bound,
+    is_equality,
+    variable_of,
+    view_of,
+)
 from prunus.csp.model.arithmetic import Sum
 from prunus.csp.model.domain import Integers
 from prunus.csp.model.expressions import Assignment, Expression
@@ -35,6 +42,13 @@ class Objective:
             else:
                 plain.append((term, factor))
         self.form: Form = numbers.form(f, dict(plain), constant, guards)
+        self.view: View = 0, 0
+
+    def define(self, f: Flattener) -> None:
+        """Make the variable for the cost. Before presolve, its equation would lock every term."""
+        slopes, constant = self.form.coefficients, self.form.constant
+        terms = ((slope, view_of(variable)) for variable, slope in slopes.items())
+        self.form = Form.of(f.flat, *terms, constant=constant)  # Some may have been fixed since.
         self.view = sums.view_of_form(f, self.form)
 
     def true_cost(self, values: Integers) -> int:

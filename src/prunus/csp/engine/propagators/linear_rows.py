@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from prunus.csp.engine.cdcl.domains import TRUE, negation
 from prunus.csp.engine.cdcl.layout import IMMEDIATE, QUICK, Propagator
 from prunus.csp.engine.cdcl.propagation import EVERYTHING
-from prunus.csp.engine.columns import ROW, TERM, Row, Store, Term, span_of
-from prunus.csp.engine.flat import RISE, Flat
+from prunus.csp.engine.columns import ROW, TERM, Row, Store, Term, is_at_most_one, span_of
+from prunus.csp.engine.flat import RISE, WAKE, Flat, Wake
 from prunus.csp.engine.propagators import linear
 from prunus.csp.engine.propagators.linear import HEADER_BYTES, TERM_BYTES, Linear, term_of
 from prunus.csp.model.domain import Integers
@@ -36,13 +36,6 @@ KERNELS = (
 _SUM, _EXPLAIN_SUM, _KEEP_SLACK, _SLACK, _ONE, _EXPLAIN_ONE = range(len(KERNELS))
 
 
-class Wake(Struct):
-    side: int
-    event: int
-    propagator: int
-    tag: int
-
-
 class Output(Struct):
     image: int  # the address of the room for records
     propagators: Pointer[Propagator]
@@ -53,9 +46,8 @@ class Output(Struct):
     kernels: Pointer[int]
     short: int
     first_offset: int  # in the image
-    first_propagator: int
-    image_bytes: int
     propagator_count: int
+    image_bytes: int
     wake_count: int
     clause_count: int
     literal_count: int
@@ -70,22 +62,29 @@ class Lowered(NamedTuple):
 
 
 def lower_rows(flat: Flat) -> Lowered:
-    """The records go into the image. The propagators are numbered after the model's others."""
+    """The records go into the image. The propagators follow blanks for the model's others."""
+    first = len(flat.propagators)
     rows, terms = len(flat.rows) // ROW, len(flat.terms) // TERM
     image = np.empty(rows * (HEADER_BYTES // WORD + 1) + 4 * terms, np.int64)
-    propagators, wakes = records(Propagator, 2 * rows), np.empty((rows + terms, 4), np.int64)
+    propagators, wakes = (
+        records(Propagator, first + 2 * rows),
+        np.empty(WAKE * (rows + terms), np.int64),
+    )
     sizes, literals = np.empty(rows, np.int64), np.empty(2 * (rows + terms), np.int64)
     if not rows:
         return Lowered(propagators, wakes, sizes, literals)
     kernels = np.array([native(kernel).address for kernel in KERNELS], np.int64)
     pointers = np.empty(rows, np.int64)
     rooms = map(address_of, (image, propagators, wakes, sizes, literals, pointers, kernels))
-    words = np.array([*rooms, SHORT, flat.image.size, len(flat.propagators), 0, 0, 0, 0, 0, 0])
+    words = np.array([*rooms, SHORT, flat.image.size, first, 0, 0, 0, 0, 0])
     flat.run(lay_out_rows, address_of(words))
-    image_bytes, count, wake_count, clause_count, literal_count, pointer_count = words[-6:].tolist()
+    count, image_bytes, wake_count, clause_count, literal_count, pointer_count = words[-6:].tolist()
     flat.image.extend(image[: image_bytes // WORD], pointers[:pointer_count])
     return Lowered(
-        propagators[:count], wakes[:wake_count], sizes[:clause_count], literals[: 2 * literal_count]
+        propagators[:count],
+        wakes[: WAKE * wake_count],
+        sizes[:clause_count],
+        literals[: 2 * literal_count],
     )
 
 
@@ -98,28 +97,21 @@ def lay_out_rows(s: Store, out: Output) -> int:
 @inline
 def _lay_out(s: Store, out: Output, row: Row) -> None:
     c = Linear(out.image + out.image_bytes)
-    c.size, c.bound, c.condition = 0, row.bound, row.condition
-    slack, total, involved, binary = row.bound, 0, False, True
-    smallest, second, largest = 1 << 62, 1 << 62, 0
-    for place in range(row.start, row.start + row.size):
-        side, coefficient = s.terms[place].side, s.terms[place].coefficient
-        slack -= coefficient * s.lows[side]
-        if span_of(s, side) == 0:
-            c.bound -= coefficient * s.lows[side]
-            continue
-        term = term_of(c, c.size)
+    c.size, c.bound, c.condition = row.size, row.bound, row.condition
+    slack, total, smallest, involved = row.bound, 0, 1 << 62, False
+    for place in range(row.size):
+        side, coefficient = s.terms[row.start + place].side, s.terms[row.start + place].coefficient
+        term = term_of(c, place)
         term.side, term.coefficient = side, coefficient
-        c.size += 1
+        slack -= coefficient * s.lows[side]
         total += coefficient * span_of(s, side)
+        smallest = min(smallest, coefficient)
         involved |= side >> 1 == row.condition[0] >> 1
-        binary &= span_of(s, side) == 1
-        second = min(second, max(smallest, coefficient))
-        smallest, largest = min(smallest, coefficient), max(largest, coefficient)
     if total <= slack:
         return
     if total - smallest <= slack and not involved:
         _add_clause(s, out, c)
-    elif binary and c.condition == TRUE and largest <= slack and slack - smallest < second:
+    elif is_at_most_one(s, row):
         _add_at_most_one(s, out, c)
     elif c.size <= out.short:
         _add_short(out, c)
@@ -212,7 +204,7 @@ def _add_propagator(out: Output, priority: int, propagate: int, explain: int) ->
     added.propagate, added.explain = out.kernels[propagate], out.kernels[explain]
     added.record, added.priority = out.first_offset + out.image_bytes, priority
     out.propagator_count += 1
-    return out.first_propagator + out.propagator_count - 1
+    return out.propagator_count - 1
 
 
 @routine

@@ -54,7 +54,7 @@ class LinearRelaxation(Subsolver):
     def advance(self, ticks: int) -> int:
         flat = self.component.encoding.flat
         if (
-            len(flat.wakes) + len(flat.terms) // 2 + len(flat.literals) + len(flat.edges) // 6
+            len(flat.wakes) // 4 + len(flat.terms) // 2 + len(flat.literals) + len(flat.edges) // 6
             > _MOST_TERMS
         ):
             self._bounding_periods = self._refuting_periods = 0

@@ -1,1 +1,4 @@
-"""Passes that rewrite the columns of a flat model before the search."""
+"""Passes that rewrite the columns of a flat model before the search. `passes` lists them.
+
+No variable is ever taken out, so a solution needs no postsolve.
+"""
