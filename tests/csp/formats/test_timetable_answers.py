@@ -79,6 +79,33 @@ def test_a_shortage_is_narrowed_to_one_week():
     ]
 
 
+def test_a_shortage_that_takes_two_rules_on_runs_to_show():
+    people = [f"person;P{number}" for number in range(14)]
+    rules = ["need;;;;exactly 9", "in a row;;;;at most 3 days", "in a row;;off;;at least 2 days"]
+    model = model_of("days;;;1-10 Mar 2027", "shift;;Day", *people, *rules)
+    assert model.explain() == [
+        "row 18: need | exactly 9 [Mon 1 Mar to Fri 5 Mar; Day]",
+        "row 19: in a row | at most 3 days",
+        "row 20: in a row | off | at least 2 days",
+    ]
+
+
+@pytest.mark.parametrize(("short", "long"), [("", "off"), ("off", ""), ("Day", "off")])
+@pytest.mark.parametrize(("most", "least"), [(1, 2), (3, 2), (2, 3)])
+@pytest.mark.parametrize("days", ["", "3-9 Mar"])
+def test_two_rules_on_runs_allow_what_both_do(short, long, most, least, days):
+    ward = ["days;;;1-9 Mar 2027", "person;A", "shift;;Day", "shift;;Late"]
+    rules = [
+        f"in a row;;{short};{days};at most {most} days",
+        f"in a row;;{long};;at least {least} days",
+    ]
+    first, second, both = (
+        set(map(tuple, model_of(*ward, *some).table()[:, :9].tolist()))
+        for some in (rules[:1], rules[1:], rules)
+    )
+    assert both == first & second
+
+
 def test_a_room_that_is_too_small_takes_the_blame():
     school = [
         "days;;;Mon",

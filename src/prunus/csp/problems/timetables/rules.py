@@ -75,9 +75,9 @@ def _forbid(
     chosen = [run for run in runs if run[margin][0] in rule.days]
     signs = [1 if wanted else -1 for _, wanted in pattern]
     for name in rule.who:
-        has = cache(partial(_has, bookings, name))
+        held = cache(partial(has, bookings, name))
         for run in chosen:
-            met = linear(signs, [has(at, step[0]) for at, step in zip(run, pattern, strict=True)])
+            met = linear(signs, [held(at, step[0]) for at, step in zip(run, pattern, strict=True)])
             days = tuple(dict.fromkeys(day for day, _ in run))
             periods = [period for _, period in run if period]
             what = " to ".join(dict.fromkeys(periods[:1] + periods[-1:]))
@@ -95,7 +95,7 @@ def _runs(plan: Plan, length: int, by_period: bool, margin: int) -> Iterator[Seq
             yield [(day, period) for period in periods[start : start + length]]
 
 
-def _has(bookings: Bookings, name: str, step: Step, what: Names) -> Any:
+def has(bookings: Bookings, name: str, step: Step, what: Names) -> Any:
     """1 if someone has one of these shifts or subjects then, and otherwise 0."""
     day, period = step
     if period == _OUTSIDE_SCHOOL_HOURS:

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterator
+from functools import cache
+from itertools import permutations, product
 
 from prunus.csp import Expression, Model, linear
 from prunus.csp.problems.timetables.bookings import Booking, Bookings, Tallies, by_period
-from prunus.csp.problems.timetables.bounds import total
+from prunus.csp.problems.timetables.bounds import Bound, Requirement, total
 from prunus.csp.problems.timetables.plan import OFF, SATURDAY, Days, Names, Origin, Plan, Rule
-from prunus.csp.problems.timetables.rules import clashes, requirement
+from prunus.csp.problems.timetables.rules import clashes, has, requirement
 
 BOOKKEEPING = "bookkeeping"
 """The name of what ties the variables together. No row asks for it, so it takes no blame."""
 
 _MOST_TERMS = 500_000
-"""Balances are only an aid, so a sheet with very many different limits gets fewer."""
+"""Implied constraints are only an aid, so a sheet with very many different limits gets fewer."""
 
 
 class Statement:
@@ -26,10 +28,46 @@ class Statement:
         rules = [rule for rule in plan.rules if only is None or rule.origin in only]
         self.rules = [requirement(rule, tallies) for rule in rules]
         self.clashes = [r for r in clashes(tallies) if only is None or r.origin in only]
-        implied = list(balances(tallies, rules))
+        implied = [*balances(tallies, rules), *cycles(model, self.bookings, rules, self.rules)]
         model.require([*tallies.definitions, *implied], name=BOOKKEEPING)
         self.musts = [r for r in self.clashes + self.rules if r.weight is None and r.conditions]
         self.wishes = [r for r in self.rules if r.weight is not None]
+
+
+def cycles(
+    model: Model, bookings: Bookings, rules: list[Rule], requirements: list[Requirement]
+) -> Iterator[Expression]:
+    """Implied constraints: at most 3 days on and then at least 2 off make at most 3 in any 5.
+
+    The linear relaxation does not see that. It takes two rows, and either may be left out when a
+    conflict is explained, so each row gets a further bound: a flag that says that it is in force.
+    """
+    plan = bookings.plan
+    firm = {
+        rule: own
+        for rule, own in zip(rules, requirements, strict=True)
+        if rule.kind == "in a row" and rule.weight is None and not plan.is_school
+    }
+
+    @cache
+    def in_force(rule: Rule, name: str) -> Expression:
+        flag = model.var(f"rule {rules.index(rule)} holds for {name}", range(2))
+        firm[rule].bounds.append(Bound(flag, 1, None, name, tuple(sorted(rule.days))))
+        return flag
+
+    terms, every = 0, {OFF, *plan.shifts}
+    for short, long in permutations(firm, 2):
+        most, least = short.amount.high, long.amount.low or 0
+        if most is None or least < 2 or {*long.what[0]} != every - {*short.what[0]}:
+            continue
+        who, days = [name for name in short.who if name in long.who], short.days & long.days
+        terms += len(who) * len(days) * (most + least)
+        if terms > _MOST_TERMS:
+            return
+        runs = [run for run in plan.calendar.runs(most + least) if days >= {*run}] if who else []
+        for name, run in product(who, runs):
+            inside = total(has(bookings, name, (day, None), short.what[0]) for day in run)
+            yield inside <= most + least * (2 - in_force(short, name) - in_force(long, name))
 
 
 def balances(tallies: Tallies, rules: list[Rule]) -> Iterator[Expression]:
