@@ -258,6 +258,20 @@ def no_overlap(case):
 
 
 @kind
+def optional_tasks(case):
+    """Each lasts a multiple of a Boolean or of its negation, which two of them may share."""
+    switches, are_on = case.operands(3, 0, 1)
+    starts, at_ = case.operands(3, 0, 3)
+    lengths = [case.random.randint(1, 3) for _ in starts]
+
+    def holds(v):
+        used = [t for span in cells(at_(v), map(operator.mul, lengths, are_on(v))) for t in span]
+        return len(used) == len(set(used))
+
+    return csp.no_overlap(starts, list(map(operator.mul, lengths, switches))), holds
+
+
+@kind
 def no_overlap_2d(case):
     (xs, x), (ys, y) = case.operands(3, 0, 2), case.operands(3, 0, 2)
     (widths, w), (heights, h) = case.sizes(3, 2), case.sizes(3, 2)

@@ -107,7 +107,7 @@ class Image:
         """Add a NumPy array, a list of integers, or a list of rows of them."""
         place = Place(len(self._words))
         if isinstance(words, np.ndarray):
-            self._words.frombytes(np.ascontiguousarray(words, np.int64).tobytes())
+            self._words.frombytes(np.ascontiguousarray(words, np.int64).reshape(-1).data.cast("B"))
         elif words and isinstance(words[0], tuple):
             self._words.extend([word for row in words for word in row])
         else:

@@ -305,22 +305,14 @@ class Flat(Columns):
     def row(self, coefficients: Mapping[int, int], bound: int, condition: Literal = TRUE) -> None:
         """`condition`, a bound, implies that variables times coefficients are at most `bound`."""
         terms: list[int] = []
-        lows, least, most = self.lows, 0, 0
-        for variable, coefficient in coefficients.items():
-            side = 2 * variable
-            if coefficient < 0:
-                side, coefficient = side + 1, -coefficient
-            terms += side, coefficient
-            least += coefficient * lows[side]
-            most -= coefficient * lows[side ^ 1]
-        if most <= bound:
-            return
-        if least > bound:
-            self.clause([negation(condition)])
-        elif len(terms) == TERM:
-            self.clause([negation(condition), (terms[0] ^ 1, -(bound // terms[1]))])
-        else:
+        for variable, c in coefficients.items():
+            terms += (2 * variable, c) if c > 0 else (2 * variable + 1, -c)
+        if len(terms) > TERM:
             self._append_row(self, terms, bound, self._guarded(condition))
+        elif terms:
+            self.clause([negation(condition), (terms[0] ^ 1, -(bound // terms[1]))])
+        elif bound < 0:
+            self.clause([negation(condition)])
 
     def note_row(self, terms: list[int], bound: int, condition: Literal) -> None:
         """One that a propagator enforces. The terms are sides and coefficients in turn."""

@@ -16,6 +16,7 @@ from prunus.csp.engine.user_branching import MEDIAN, MIDDLE, RANDOM, SMALLEST, S
 from prunus.csp.model.domain import Integers
 from prunus.csp.model.guidance import SELECTIONS, VALUE_CHOICES, Phase
 from prunus.csp.model.problem import Problem
+from prunus.csp.model.runtime import in_bulk
 from prunus.csp.model.variables import Variable
 from prunus.csp.transform.constraints.permutations import post_cliques
 from prunus.csp.transform.flattener import Flattener
@@ -52,12 +53,12 @@ class Encoding:
         flattener = Flattener(problem, budget, enumerating=enumerating)
         flat = self.flat = flattener.flat
         self.guards: list[Literal] = []
-        for origin, constraint in enumerate(problem.constraints):
-            flat.origin = origin
-            if guarded:
-                flat.guard = flat.new_boolean()
-                self.guards.append(flat.guard)
-            flattener.post(constraint.condition)
+        with in_bulk(len(problem.constraints)):
+            for flat.origin, constraint in enumerate(problem.constraints):
+                if guarded:
+                    flat.guard = flat.new_boolean()
+                    self.guards.append(flat.guard)
+                flattener.post(constraint.condition)
         flat.origin, flat.guard = NO_ORIGIN, TRUE
         self._objective = None if problem.cost is None else Objective(flattener, problem.cost)
         (phases, leading), hints = problem.guidance.strategy, problem.guidance.hints

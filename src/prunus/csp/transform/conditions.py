@@ -7,7 +7,7 @@ from functools import singledispatch
 from typing import TYPE_CHECKING
 
 from prunus.csp.engine.cdcl.domains import TRUE, Literal, at_least, negation
-from prunus.csp.model.arithmetic import Constant, Sum
+from prunus.csp.model.arithmetic import Constant, Sum, is_linear_in_variables
 from prunus.csp.model.constraints.base import Global
 from prunus.csp.model.expressions import Expression
 from prunus.csp.model.logic import And, Comparison, Condition, Not, Or
@@ -20,10 +20,13 @@ if TYPE_CHECKING:
     from prunus.csp.transform.flattener import Flattener
 
 _OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+_POSTERS = {"==": sums.post_zero, "!=": sums.post_not_zero, "<=": sums.post_not_positive}
 
 
 def post(f: Flattener, node: Expression) -> None:
-    if isinstance(node, Not):
+    if type(node) is Comparison and all(map(is_linear_in_variables, node.operands)):
+        _post_comparison(f, *_compared(f, node))
+    elif isinstance(node, Not):
         _post_negation(f, node)
     elif isinstance(node, Global):
         post_global(node, f)
@@ -44,7 +47,7 @@ def post(f: Flattener, node: Expression) -> None:
 
 def _post_comparison(f: Flattener, relation: str, form: Form) -> None:
     """With the guard as its condition, which a propagator can then falsify."""
-    post = {"==": sums.post_zero, "!=": sums.post_not_zero, "<=": sums.post_not_positive}[relation]
+    post = _POSTERS[relation]
     if (guard := f.flat.guard) == TRUE:
         post(f, form)
     elif relation == "==" and len(form.coefficients) == 1:
@@ -119,8 +122,22 @@ def _compared(f: Flattener, node: Comparison) -> tuple[str, Form]:
     """The comparison as a form that is `==`, `!=` or `<=` zero."""
     sign = -1 if node.relation in (">", ">=") else 1
     relation = node.relation if node.relation in ("==", "!=") else "<="
-    terms, constant = Sum(node.operands, (sign, -sign), int(node.relation in ("<", ">"))).terms()
-    return relation, _on_positions(f, relation, terms, constant) or numbers.form(f, terms, constant)
+    (left, right), gap = node.operands, int(node.relation in ("<", ">"))
+    if _is_scattered(left) or _is_scattered(right):
+        terms, constant = Sum(node.operands, (sign, -sign), gap).terms()
+        if form := _on_positions(f, relation, terms, constant):
+            return relation, form
+    form = Form({}, gap)
+    numbers.add_to(f, form, left, sign)
+    numbers.add_to(f, form, right, -sign)
+    return relation, form
+
+
+def _is_scattered(node: Expression) -> bool:
+    """Whether it starts with a variable whose values are not evenly spaced."""
+    if type(node) is Sum and (terms := node.merged()[0]):
+        node = terms[0]
+    return type(node) is Variable and type(node.block.domain.codes) is not range
 
 
 def _on_positions(

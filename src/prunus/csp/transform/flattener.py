@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -25,7 +25,11 @@ class Flattener:
     def __init__(self, problem: Problem, budget: Budget, *, enumerating: bool = False) -> None:
         self.problem, self.budget, self.enumerating = problem, budget, enumerating
         self.flat = Flat(problem.sizes)
-        self._is_whole = problem.is_whole
+        engine_variables = range(1, len(problem.indices) + 1)
+        self.numbers: Sequence[int] | dict[int, int] = engine_variables
+        """By a variable's index, the engine's variable for its position."""
+        if not problem.is_whole:
+            self.numbers = dict(zip(problem.indices.tolist(), engine_variables, strict=True))
         self._made: dict[Hashable, Any] = {}
         self._steps = 0
         self.afterwards: list[Callable[[], None]] = []
@@ -41,8 +45,9 @@ class Flattener:
         found: T | None = self._made.get(key)
         if found is None:
             self.step()
-            with self.flat.defining():
-                found = self._made[key] = make()
+            guard, self.flat.guard = self.flat.guard, TRUE  # A context manager would be slow here.
+            found = self._made[key] = make()
+            self.flat.guard = guard
         return found
 
     def about(self, aspect: str, expression: Expression, make: Callable[[], T]) -> T:
@@ -55,15 +60,7 @@ class Flattener:
         return self.about("use", expression, lambda: mine) is mine
 
     def position(self, variable: Variable) -> View:
-        index = variable.index
-        return view_of(1 + (index if self._is_whole else self._ranks[index]))
-
-    @property
-    def _ranks(self) -> dict[int, int]:
-        indices = self.problem.indices
-        return self.once(
-            "ranks", lambda: dict(zip(indices.tolist(), range(len(indices)), strict=True))
-        )
+        return view_of(self.numbers[variable.index])
 
     def view(self, expression: Expression) -> View:
         return self.about("view", expression, lambda: numbers.view(self, expression))

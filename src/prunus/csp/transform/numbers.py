@@ -5,7 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from prunus.csp.engine.cdcl.domains import FALSE, TRUE, View, at_least, at_most, negated, negation
+from prunus.csp.engine.cdcl.domains import (
+    FALSE,
+    TRUE,
+    Literal,
+    View,
+    at_least,
+    at_most,
+    negated,
+    negation,
+)
 from prunus.csp.engine.propagators.arithmetic import post_maximum, post_product
 from prunus.csp.engine.propagators.count import post_count
 from prunus.csp.engine.propagators.element import post_element
@@ -25,22 +34,40 @@ if TYPE_CHECKING:
 _MOST_RANKED_VALUES = 1024
 
 
-def form(
-    f: Flattener,
-    terms: dict[Expression, int],
-    constant: int = 0,
-    more: Sequence[tuple[int, View]] = (),
-) -> Form:
-    """Of expressions with their factors, and of `more` factors with views."""
-    views = list(more)
-    for term, factor in terms.items():
-        codes = term.block.domain.codes if isinstance(term, Variable) else None
-        if isinstance(term, Variable) and isinstance(codes, range):
-            views.append((factor * codes.step, f.position(term)))
+def form(f: Flattener, node: Expression) -> Form:
+    total = Form({})
+    add_to(f, total, node, 1)
+    return total
+
+
+def add_to(f: Flattener, total: Form, node: Expression, scale: int) -> None:
+    """Add a multiple of an expression. Most of the time to flatten a linear model goes here."""
+    if type(node) is Constant:
+        total.constant += scale * node.low
+        return
+    terms, factors, constant = node.merged() if type(node) is Sum else ((node,), (1,), 0)
+    coefficients, lows, numbers = total.coefficients, f.flat.lows, f.numbers
+    constant *= scale
+    for term, factor in zip(terms, factors, strict=True):
+        factor *= scale
+        if type(term) is Variable and type(codes := term.block.domain.codes) is range:
+            variable = numbers[term.index]
             constant += factor * codes.start
+            factor *= codes.step
         else:
-            views.append((factor, f.view(term)))
-    return Form.of(f.flat, *views, constant=constant)
+            side, offset = f.view(term)
+            constant += factor * offset
+            variable, factor = side >> 1, -factor if side & 1 else factor
+        low = lows[2 * variable]
+        if low + lows[2 * variable + 1] == 0:
+            constant += factor * low
+        elif variable not in coefficients:
+            coefficients[variable] = factor
+        elif summed := coefficients[variable] + factor:
+            coefficients[variable] = summed
+        else:
+            del coefficients[variable]
+    total.constant += constant
 
 
 def view(f: Flattener, node: Expression) -> View:
@@ -49,10 +76,8 @@ def view(f: Flattener, node: Expression) -> View:
             return 0, node.low
         case Variable() if not isinstance(node.block.domain.codes, range):
             return decoded(f, f.position(node), node.block.domain.codes)
-        case Variable():
-            return sums.view_of_form(f, form(f, {node: 1}))
-        case Sum():
-            return sums.view_of_form(f, form(f, *node.terms()))
+        case Variable() | Sum():
+            return sums.view_of_form(f, form(f, node))
         case Condition():
             return sums.indicator(f, f.literal(node))
         case arithmetic.Product():
@@ -216,9 +241,19 @@ def _choice(f: Flattener, node: Expression) -> View:
 
 def _count(f: Flattener, node: Count) -> View:
     (values,), (wanted,) = node.arrays, node.operands
-    literals = [f.literal(Comparison("==", cell, wanted)) for cell in values]
+    literals = [_matches(f, cell, wanted) for cell in values]
     undecided = [literal for literal in literals if literal not in (TRUE, FALSE)]
     total = f.flat.new_variable(0, len(undecided))
     if undecided:
         post_count(f.flat, undecided, total)
     return total[0], literals.count(TRUE)
+
+
+def _matches(f: Flattener, cell: Expression, wanted: Expression) -> Literal:
+    if cell.high < wanted.low or cell.low > wanted.high:
+        return FALSE
+    if type(cell) is not Variable or type(wanted) is not Constant:
+        return f.literal(Comparison("==", cell, wanted))
+    f.step()
+    place = cell.block.domain.position(wanted.low)
+    return FALSE if place is None else sums.is_equal(f, f.position(cell), place)

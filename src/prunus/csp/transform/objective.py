@@ -29,20 +29,25 @@ class Objective:
         self._problem = f.problem
         self._soft: list[tuple[Expression, Literal, int]] = []
         """Conditions, the literals that imply them, and what their holding saves."""
-        terms, constant = Sum((cost,), (1,)).terms()
-        plain: list[tuple[Expression, int]] = []
-        guards: list[tuple[int, View]] = []
-        for term, factor in terms.items():
-            condition, saving = (term.operands[0], factor) if type(term) is Not else (term, -factor)
-            if saving > 0 and implications.has_global(f, condition):
-                literal = implications.sufficient(f, condition)
-                self._soft.append((condition, literal, saving))
-                guards.append((-saving, sums.indicator(f, literal)))
-                constant += saving * (type(term) is Not)
-            else:
-                plain.append((term, factor))
-        self.form: Form = numbers.form(f, dict(plain), constant, guards)
+        self.form = Form({})
+        terms, factors, constant = cost.merged() if type(cost) is Sum else ((cost,), (1,), 0)
+        if type(cost) is Sum and cost.is_linear:
+            numbers.add_to(f, self.form, cost, 1)
+        else:
+            self.form.constant = constant
+            for term, factor in zip(terms, factors, strict=True):
+                self._add(f, term, factor)
         self.view: View = 0, 0
+
+    def _add(self, f: Flattener, term: Expression, factor: int) -> None:
+        condition, saving = (term.operands[0], factor) if type(term) is Not else (term, -factor)
+        if saving <= 0 or not implications.has_global(f, condition):
+            numbers.add_to(f, self.form, term, factor)
+            return
+        literal = implications.sufficient(f, condition)
+        self._soft.append((condition, literal, saving))
+        held = sums.indicator(f, literal)
+        self.form += Form.of(f.flat, (-saving, held), constant=saving * (type(term) is Not))
 
     def define(self, f: Flattener) -> None:
         """Make the variable for the cost. Before presolve, its equation would lock every term."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from prunus.csp.engine.cdcl.domains import (
     FALSE,
@@ -53,6 +53,20 @@ class Form:
             {variable: -c for variable, c in self.coefficients.items()}, plus - self.constant
         )
 
+    def __iadd__(self, other: Form) -> Self:
+        for variable, c in other.coefficients.items():
+            if summed := self.coefficients.get(variable, 0) + c:
+                self.coefficients[variable] = summed
+            else:
+                del self.coefficients[variable]
+        self.constant += other.constant
+        return self
+
+    def __add__(self, other: Form) -> Form:
+        total = Form(self.coefficients.copy(), self.constant)
+        total += other
+        return total
+
     def bounds(self, flat: Flat) -> tuple[int, int]:
         low = high = self.constant
         for variable, c in self.coefficients.items():
@@ -64,6 +78,8 @@ class Form:
         """`form <= 0` as coefficients with no common factor, a bound, and what it rounds off."""
         factor = math.gcd(*self.coefficients.values()) or 1
         bound, rest = divmod(-self.constant, factor)
+        if factor == 1:
+            return self.coefficients, bound, rest
         return {variable: c // factor for variable, c in self.coefficients.items()}, bound, rest
 
 
@@ -89,7 +105,7 @@ def post_not_positive(f: Flattener, form: Form, condition: Literal = TRUE) -> No
 
 
 def post_zero(f: Flattener, form: Form, condition: Literal = TRUE) -> None:
-    if form.reduced()[2]:
+    if form.constant % (math.gcd(*form.coefficients.values()) or 1):
         f.flat.clause([negation(condition)])
     elif pair := _pair_with_holes(f.flat, form):
         post_equal(f.flat, *pair, condition)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from functools import partial
 from itertools import combinations
+from typing import NamedTuple
 
-from prunus.csp.engine.cdcl.domains import FALSE, TRUE, View, at_least, negation
+from prunus.csp.engine.cdcl.domains import FALSE, TRUE, Literal, View, at_least, negation
 from prunus.csp.engine.cdcl.layout import OPTIONAL, SLOW
 from prunus.csp.engine.flat import Resource
 from prunus.csp.engine.propagators.cumulative import (
@@ -15,7 +16,8 @@ from prunus.csp.engine.propagators.cumulative import (
     time_tabling,
 )
 from prunus.csp.model.constraints.scheduling import Cumulative, NoOverlap
-from prunus.csp.transform import sums
+from prunus.csp.model.expressions import Expression
+from prunus.csp.transform import numbers, sums
 from prunus.csp.transform.conditions import post_global
 from prunus.csp.transform.flattener import Flattener
 from prunus.csp.transform.sums import Form
@@ -29,6 +31,22 @@ _MOST_FOR_ENERGY = 200
 _ONE: View = (0, 1)
 
 
+class Task(NamedTuple):
+    start: View
+    end: Form
+    """If it is present."""
+    negated_start: Form
+    presence: Literal
+    """Whether it takes any time."""
+
+
+class Box(NamedTuple):
+    ends: tuple[Form, Form]
+    negated_starts: tuple[Form, Form]
+    empty: tuple[Literal, Literal]
+    """Whether it has no width, and whether it has no height."""
+
+
 @post_global.register(NoOverlap)
 def post_no_overlap(node: NoOverlap, f: Flattener) -> None:
     if len(node.arrays) > 2:
@@ -36,50 +54,89 @@ def post_no_overlap(node: NoOverlap, f: Flattener) -> None:
         return
     starts, durations = map(f.views, node.arrays)
     if all(f.flat.width(duration) == 1 for duration in durations):
-        tasks = zip(starts, map(f.flat.low, durations), strict=True)
-        if len(lasting := [task for task in tasks if task[1]]) > 1 and f.flat.guard == TRUE:
+        lengths = zip(starts, map(f.flat.low, durations), strict=True)
+        if len(lasting := [task for task in lengths if task[1]]) > 1 and f.flat.guard == TRUE:
             f.flat.machines.append(lasting)
     ones = [_ONE] * len(starts)
     if len(starts) > _MOST_ORDERED:
         _post_resource(f, starts, durations, ones, _ONE)
         return
-    for first, second in combinations(range(len(starts)), 2):
+    tasks = [_task(f, *parts) for parts in zip(starts, node.arrays[1], durations, strict=True)]
+    for a, b in combinations([task for task in tasks if task.presence != FALSE], 2):
         f.step()
-        lengths = durations[first], durations[second]
-        if max(map(f.flat.width, lengths)) > 1:
-            f.post(node.apart(first, second))
-        elif min(map(f.flat.low, lengths)) > 0:
-            _order(f, starts[first], starts[second], *map(f.flat.low, lengths))
+        (_order if a.presence == b.presence == TRUE else _order_if_present)(f, a, b)
     f.flat.relate(Resource(starts, durations, ones, _ONE))
     if len(starts) > 2:
         record, watched = resource_of(f.flat, starts, durations, ones, _ONE)
         f.flat.propagator(edge_finding, record, OPTIONAL, watched)
 
 
-def _order(f: Flattener, a: View, b: View, a_length: int, b_length: int) -> None:
+def _task(f: Flattener, start: View, length: Expression, duration: View) -> Task:
+    """One that lasts a multiple of a Boolean is optional, and has one length if it is present."""
+    flat, form = f.flat, numbers.form(f, length)
+    presence = flat.simplified(at_least(duration, 1))
+    if len(form.coefficients) == 1 and form.bounds(flat)[0] == 0:
+        ((variable, factor),) = form.coefficients.items()
+        if flat.width(side := (2 * variable + (factor < 0), 0)) == 2:
+            presence, form = at_least(side, flat.high(side)), Form({}, abs(factor))
+    begin = Form.of(flat, (1, start))
+    return Task(start, begin + form, begin.negated(), presence)
+
+
+def _order(f: Flattener, a: Task, b: Task) -> None:
     """One Boolean says which of two tasks comes first."""
-    flat = f.flat
-    a_first = Form.of(flat, (1, a), (-1, b), constant=a_length)
-    b_first = Form.of(flat, (1, b), (-1, a), constant=b_length)
+    flat, a_first, b_first = f.flat, a.end + b.negated_start, b.end + a.negated_start
     if a_first.bounds(flat)[0] > 0 or b_first.bounds(flat)[0] > 0:
         sums.post_not_positive(f, a_first if b_first.bounds(flat)[0] > 0 else b_first)
         return
-    order = at_least(flat.new_witness(1), 1)
-    with flat.guarded_by(order):  # It implies the outer guard.
-        sums.post_not_positive(f, a_first)
+    order = _choice_of(f, a_first, a, b)
     sums.post_not_positive(f, b_first, negation(order))
-    flat.orders.append((order[0] >> 1, a, b))
+
+
+def _order_if_present(f: Flattener, a: Task, b: Task) -> None:
+    """A Boolean for each order, which holds just when both tasks are present and in that order."""
+    flat, orders = f.flat, []
+    for first, second in ((a, b), (b, a)):
+        overrun = first.end + second.negated_start
+        if overrun.bounds(flat)[0] <= 0:
+            orders.append(_choice_of(f, overrun, first, second))
+            for task in (a, b):
+                flat.clause([negation(orders[-1]), task.presence])
+    flat.clause([*orders, negation(a.presence), negation(b.presence)])
+
+
+def _choice_of(f: Flattener, overrun: Form, first: Task, second: Task) -> Literal:
+    order = at_least(f.flat.new_witness(1), 1)
+    with f.flat.defining():  # The order implies the guard.
+        sums.post_not_positive(f, overrun, order)
+    f.flat.orders.append((order[0] >> 1, first.start, second.start))
+    return order
 
 
 def _post_rectangles(f: Flattener, node: NoOverlap) -> None:
     xs, widths, ys, heights = map(f.views, node.arrays)
-    for first, second in combinations(range(len(xs)), 2):
-        f.post(node.apart(first, second))
+    boxes = [_box(f, *cells) for cells in zip(*node.arrays, strict=True)]
+    for a, b in combinations([box for box in boxes if TRUE not in box.empty], 2):
+        f.step()
+        overruns = [
+            first.ends[axis] + second.negated_starts[axis]
+            for axis in range(2)
+            for first, second in ((a, b), (b, a))
+        ]
+        if all(overrun.bounds(f.flat)[1] > 0 for overrun in overruns):
+            ways = [sums.is_not_positive(f, overrun) for overrun in overruns]
+            f.flat.clause([*ways, *a.empty, *b.empty])
     for sides in ((xs, widths, ys, heights), (ys, heights, xs, widths)) if len(xs) > 2 else ():
         if f.flat.guard == TRUE:
             f.afterwards.append(partial(_post_cuts, f, *sides))
         else:
             _post_cuts(f, *sides)
+
+
+def _box(f: Flattener, *cells: Expression) -> Box:
+    x, width, y, height = (numbers.form(f, cell) for cell in cells)
+    empty = sums.is_not_positive(f, width), sums.is_not_positive(f, height)
+    return Box((x + width, y + height), (x.negated(), y.negated()), empty)
 
 
 def _post_cuts(
