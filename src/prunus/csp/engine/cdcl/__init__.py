@@ -3,6 +3,8 @@
 Each module imports only those below it.
 
     search              the main loop, Luby restarts, backjumping and assumptions
+    scopes              facts that hold as at the root until they are taken back, for LNS
+    sharing             short learned clauses, to and from other solvers
     branching           the next decision
     levels              decision levels, backtracking and phase saving
     propagation         the fixpoint of clauses, difference edges and propagators

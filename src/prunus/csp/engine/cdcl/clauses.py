@@ -68,8 +68,21 @@ def attach(e: Engine, number: int) -> None:
 
 
 @inline
-def attach_given(e: Engine, number: int) -> bool:
-    """Attach one of the model's clauses, some of whose literals may be false from the start."""
+def drop_watches(e: Engine, literal: Literal, first: int) -> None:
+    """From the list that watches a literal, those of all clauses from `first` on."""
+    watches, kept = list_of(e, negation(literal)), 0
+    pool = e.watches + watches.start
+    for place in range(watches.size):
+        if max(pool[place].clause, ~pool[place].clause) < first:
+            _copy(pool[kept], pool[place])
+            kept += 1
+    e.ticks += watches.size >> 2
+    watches.size = kept
+
+
+@routine
+def attach_at_root(e: Engine, number: int) -> bool:
+    """Attach a clause that was not learned here, and so may have false literals anywhere."""
     clause = e.clauses[number]
     literals, open_count = e.literals + clause.start, 0
     for place in range(clause.size):

@@ -159,6 +159,8 @@ class Engine(Struct):
     levels: Pointer[Level]
     level: int
     floor: int  # the deepest flipped level; only flipping may undo it
+    scope_trail: int  # the size of the trail when a scope was opened, or 0
+    scope_saved: int
 
     clauses: Pointer[Clause]
     clause_count: int
@@ -172,6 +174,12 @@ class Engine(Struct):
     watch_count: int
     watch_limit: int
     learned_limit: int
+
+    outbox: Pointer[Pair]  # clauses for other solvers: each a size and an LBD, and its literals
+    outbox_size: int
+    outbox_limit: int
+    inbox: Pointer[Pair]  # likewise, from them
+    inbox_size: int
 
     edges: Pointer[Edge]
     first_edge: Pointer[Int32]  # by side, and so the end is the next side's

@@ -41,17 +41,24 @@ def backtrack(e: Engine, to_level: int) -> None:
     level = e.levels[to_level + 1]
     if e.learning:
         _save_phases(e, level.trail)
-    for index in range(e.size - 1, level.trail - 1, -1):
+    undo(e, level.trail, level.saved)
+    e.premise_count = e.reason_start = level.premises
+    e.level = to_level
+
+
+@inline
+def undo(e: Engine, trail: int, saved: int) -> None:
+    """Take the trail and the propagators' saved words back to these sizes."""
+    for index in range(e.size - 1, trail - 1, -1):
         entry = e.trail[index]
         if is_bound(entry.head):
             e.lows[entry.head], e.latest[entry.head] = entry.old, entry.previous
         elif not is_equality(entry.head) and e.domains[variable_of(entry.head)].holes:
             flip_bit(e.present, e.domains[variable_of(entry.head)].bit_origin + entry.value)
-    for index in range(e.saved_count - 1, level.saved - 1, -1):
+    for index in range(e.saved_count - 1, saved - 1, -1):
         e.saved[index].words[0] = e.saved[index].old
-    e.size = e.head = level.trail
-    e.premise_count = e.reason_start = level.premises
-    e.saved_count, e.level = level.saved, to_level
+    e.size = e.head = trail
+    e.saved_count = saved
     clear_queues(e)
 
 

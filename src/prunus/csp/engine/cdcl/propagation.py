@@ -146,7 +146,7 @@ def propagate(e: Engine) -> bool:
         if e.ticks >= e.tick_limit:
             e.status = PAUSED
         elif e.head < e.size:
-            if e.level == 0 and e.head > _ROOT_ENTRIES:
+            if e.level == 0 and e.head > _ROOT_ENTRIES and not e.scope_trail:
                 compact_root_trail(e)
             e.head += 1
             if not _spread(e, e.head - 1):

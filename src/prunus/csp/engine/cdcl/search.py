@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from prunus.csp.engine.cdcl.branching import branch
 from prunus.csp.engine.cdcl.clause_deletion import needs_reduction, reduce_clause_database
-from prunus.csp.engine.cdcl.clauses import attach, attach_given
+from prunus.csp.engine.cdcl.clauses import attach, attach_at_root
 from prunus.csp.engine.cdcl.conflict_analysis import (
     analyse_failed_assumption,
     analyse_final,
@@ -20,32 +20,46 @@ from prunus.csp.engine.cdcl.explanations import explain_conflict
 from prunus.csp.engine.cdcl.layout import CLAUSE, EXHAUSTED, FULL, REFUTED, RUNNING, SOLVED, Engine
 from prunus.csp.engine.cdcl.levels import backtrack, decide, flip
 from prunus.csp.engine.cdcl.propagation import enqueue, propagate, relax_edges
+from prunus.csp.engine.cdcl.scopes import close_scope, open_scope
+from prunus.csp.engine.cdcl.sharing import export_clause, import_clauses
 from prunus.csp.engine.cdcl.trail import post
-from prunus.csp.engine.cdcl.vsids import insert_variable
+from prunus.csp.engine.cdcl.vsids import refill_heap
 from prunus.native.primitives import highest_bit
 from prunus.native.structs import inline, routine
 
-START, REWIND, SET_LEARNING, SEARCH = range(4)
+START, REWIND, SET_LEARNING, SEARCH, PROPAGATE, ENQUEUE, OPEN_SCOPE, CLOSE_SCOPE = range(8)
 
 
 def run(e: Engine, command: int, argument: int) -> int:
     """The one entry point, so that all of this is compiled once. It returns the status."""
-    if e.status == EXHAUSTED or e.status == FULL:
+    if command == CLOSE_SCOPE:
+        close_scope(e)
+    elif e.status == EXHAUSTED or e.status == FULL:
         return e.status
     e.status = RUNNING
     if command == START:
-        if not start(e) and e.status == RUNNING:
-            e.status = EXHAUSTED
+        _conclude(e, start(e))
     elif command == REWIND:
         backtrack(e, 0)
     elif command == SET_LEARNING:
         backtrack(e, e.floor if e.learning else e.level)
         _set_learning(e, argument)
-    else:
+    elif command == ENQUEUE:
+        for number in range(argument, e.propagator_count):
+            enqueue(e, number)
+    elif command == OPEN_SCOPE:
+        _conclude(e, open_scope(e))
+    elif command != CLOSE_SCOPE:
         e.tick_limit = e.ticks + argument
         while e.status == RUNNING:
-            _step(e)
+            _step(e, command == SEARCH)
     return e.status
+
+
+@inline
+def _conclude(e: Engine, may_go_on: bool) -> None:
+    if not may_go_on and e.status == RUNNING:
+        e.status = EXHAUSTED
 
 
 @inline
@@ -54,7 +68,7 @@ def start(e: Engine) -> bool:
         enqueue(e, number)
     _set_learning(e, e.learning)
     for number in range(e.clause_count):
-        if not attach_given(e, number):
+        if not attach_at_root(e, number):
             return False
     for side in range(2 * e.variables):  # noqa: SIM110 - kernels have no generators
         if not relax_edges(e, side):
@@ -66,21 +80,23 @@ def start(e: Engine) -> bool:
 def _set_learning(e: Engine, learning: int) -> None:
     e.learning = learning
     if learning:
-        for variable in range(e.variables):
-            insert_variable(e, variable)
+        refill_heap(e)
 
 
 @inline
-def _step(e: Engine) -> None:
+def _step(e: Engine, decides: bool) -> None:
     if not propagate(e):
-        if e.status == RUNNING and not _resolve_conflict(e) and e.status == RUNNING:
-            e.status = EXHAUSTED
+        _conclude(e, e.status != RUNNING or _resolve_conflict(e))
+    elif not decides:
+        e.status = SOLVED
     elif needs_reduction(e):
         reduce_clause_database(e)
         if needs_reduction(e):
             e.status = FULL
     elif e.learning and e.conflicts >= e.next_restart:
         _restart(e)
+    elif e.inbox_size and e.level == 0:
+        _conclude(e, import_clauses(e))
     elif e.level < e.assumption_count:
         _assume(e)
     elif not branch(e):
@@ -92,7 +108,7 @@ def _restart(e: Engine) -> None:
     """Restarts follow the Luby sequence (Luby, Sinclair and Zuckerman, 1993)."""
     e.restarts += 1
     e.next_restart = e.conflicts + e.restart_unit * _luby(e.restarts)
-    backtrack(e, max(e.floor, e.assumption_count))
+    backtrack(e, 0 if e.inbox_size else max(e.floor, e.assumption_count))
 
 
 @inline
@@ -160,5 +176,6 @@ def _assert_learned(e: Engine) -> None:
     e.clause_count += 1
     e.literal_count += e.clauses[number].size
     attach(e, number)
+    export_clause(e, e.clauses[number])
     e.cause = CLAUSE
     post(e, e.literals[e.clauses[number].start], number)

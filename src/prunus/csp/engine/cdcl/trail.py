@@ -213,7 +213,7 @@ def store(e: Engine, words: Pointer[int], value: int) -> None:
     """Set `words[0]` until the search backtracks."""
     if e.saved_count >= e.saved_limit:
         e.status = FULL
-    elif e.level > 0:
+    elif e.level > 0 or e.scope_trail:
         saved = e.saved[e.saved_count]
         saved.words, saved.old = words, words[0]
         e.saved_count += 1

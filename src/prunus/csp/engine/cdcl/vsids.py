@@ -37,6 +37,18 @@ def insert_variable(e: Engine, variable: int) -> None:
         _lift(e, variable, e.heap_size)
 
 
+@routine
+def refill_heap(e: Engine) -> None:
+    """With the variables that are open at the root."""
+    for place in range(1, e.heap_size + 1):
+        e.choices[e.heap[place]].place = 0
+    e.heap_size = 0
+    for variable in range(e.variables):
+        if e.floors[2 * variable] + e.floors[2 * variable + 1]:
+            insert_variable(e, variable)
+    e.ticks += e.variables >> 2
+
+
 @inline
 def pop_most_active(e: Engine) -> None:
     top, last = e.heap[1], e.heap[e.heap_size]
