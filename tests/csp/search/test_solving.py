@@ -8,7 +8,6 @@ import threading
 import numpy as np
 import pytest
 from csp.cases import KINDS, LARGE, Case
-from csp.harness import lower
 
 from prunus.csp import (
     Interrupted,
@@ -21,8 +20,6 @@ from prunus.csp import (
     no_overlap,
 )
 from prunus.csp.engine.budget import Budget, Stopped
-from prunus.csp.engine.relaxation.pdhg import Multipliers
-from prunus.csp.engine.relaxation.rows import Rows
 from prunus.csp.problems import queens
 from prunus.csp.search.components import split
 from prunus.csp.search.portfolio import complete, incomplete, scheduler
@@ -309,19 +306,3 @@ def test_every_subsolver_at_once_finds_the_optimum(monkeypatch, threads):
         model, best = optimisation(seed)
         result = model.solve(threads=threads, seed=seed)
         assert (result.objective, result.bound) == (best, best), seed
-
-
-def test_the_relaxation_cuts_off_no_solution():
-    tight = 0
-    for seed in range(120):
-        model, best = optimisation(seed)
-        encoding = lower(model, with_cost=True)
-        objective = [(0, encoding.objective.constant), *encoding.objective.coefficients.items()]
-        rows = Rows(encoding.flat, Budget(None).check)
-        bounder, refuter = Multipliers(rows, objective), Multipliers(rows, [])
-        for _ in range(6 if best is not None else 0):
-            assert bounder.iterate(400) and refuter.iterate(400)
-            assert refuter.prove(refuter.drift) <= 0, seed
-            assert bounder.prove(bounder.settled) <= best, seed
-        tight += bounder.prove(bounder.settled) == best
-    assert tight > 10

@@ -4,29 +4,42 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from prunus.csp.engine.cdcl import search
 from prunus.csp.engine.cdcl.domains import TRUE, Literal, View
-from prunus.csp.engine.cdcl.layout import ABORTED, FULL, PRIORITIES, Choice, Clause, Engine, Queue
-from prunus.csp.engine.cdcl.propagation import FULL_MERIT, NOBODY
+from prunus.csp.engine.cdcl.layout import (
+    ABORTED,
+    FULL,
+    PRIORITIES,
+    Choice,
+    Clause,
+    Domain,
+    Engine,
+    Level,
+    Propagator,
+    Queue,
+)
+from prunus.csp.engine.cdcl.propagation import EVERYTHING, FULL_MERIT, NOBODY
+from prunus.csp.engine.flat import Kernel
 from prunus.csp.engine.memory import FlatArrays
 from prunus.csp.engine.user_branching import Strategy, user_branch
 from prunus.csp.model.domain import Integers
+from prunus.native.arena import Arena, array_at
 from prunus.native.kernel import native
-from prunus.native.memory import Block, Place, address_of, records
+from prunus.native.memory import Place, address_of, records
 from prunus.native.prng import first_word
-from prunus.native.structs import item_of, stride
 
 _SPARE_ENTRIES = 8
 _WIDE_ENTRIES = 1 << 21
 """Room on the trail for steps of variables that have too many values to allow for each."""
 
 _PREMISES, _CLAUSES, _LITERALS, _WATCHES, _SAVED = 1 << 22, 1 << 18, 1 << 22, 1 << 22, 1 << 21
-_ALIGNMENT = 64
+_OUTBOX = 2048
+SPARE_VARIABLES = 1 << 14
 
 _FIRST_LEARNED_LIMIT = 2000
 _RESTART_UNIT = 100
@@ -39,6 +52,17 @@ _FIRST_SHARE = 0.3
 """The first values that are tried tend to have far more than an even share of the work."""
 
 
+class Added(NamedTuple):
+    """A propagator that one solver has, beyond those of the model."""
+
+    propagate: Kernel
+    explain: Kernel
+    record: int
+    priority: int
+    sides: Sequence[int]
+    """It wakes when they rise."""
+
+
 class Solver:
     """The CDCL solver as Python sees it. It owns the memory that `engine` points to."""
 
@@ -46,10 +70,11 @@ class Solver:
         self, arrays: FlatArrays, *, learning: bool, implied: bool, facts: Sequence[Literal] = ()
     ) -> None:
         flat = self._flat = arrays.flat
+        self._arena = Arena()
         self._kept: dict[str, Any] = {}
-        self._header = np.zeros(Engine.SIZE, np.uint8)
-        e = self.engine = Engine(address_of(self._header))
+        e = self.engine = Engine()
         e.variables, e.primary, e.learning = flat.variables, flat.primary, learning
+        e.first_side_list = 2 * arrays.slots
         e.size = e.head = 1
         e.goal, e.increment, e.growth = TRUE, 1.0, 1 / _DECAY
         e.restart_unit = e.next_restart = _RESTART_UNIT
@@ -63,8 +88,7 @@ class Solver:
         self._hold("present", arrays.present.copy())
         self._hold("edges", arrays.edges)
         self._hold("first_edge", arrays.first_edge)
-        self._hold("wakes", arrays.wakes)
-        self._hold("first_wake", arrays.first_wake[2 * flat.variables :])
+        self._hold_wakes(arrays.wakes, arrays.first_wake)
         self._load_propagators(arrays)
         sizes, words = arrays.clauses(implied)
         if facts:
@@ -78,6 +102,11 @@ class Solver:
         self._kept[field] = array
         setattr(self.engine, field, address_of(array))
         return array
+
+    def _hold_wakes(self, wakes: Integers, first: NDArray[np.int32]) -> None:
+        self._first_wake = first
+        self._hold("wakes", wakes)
+        self._hold("first_wake", first[2 * self._flat.variables :])
 
     def _load_propagators(self, arrays: FlatArrays) -> None:
         image = self._kept["image"] = arrays.flat.image.copy()
@@ -100,7 +129,7 @@ class Solver:
 
     def _reserve_stacks(self, arrays: FlatArrays) -> None:
         """Kernels cannot allocate, so they get ample room, which costs nothing until it is used."""
-        e, variables = self.engine, arrays.flat.variables
+        e, variables = self.engine, arrays.flat.variables + SPARE_VARIABLES
         steps = np.minimum(-(arrays.lows[0::2] + arrays.lows[1::2]), _WIDE_ENTRIES)
         narrow = 16 * variables + 2 * arrays.slots
         e.trail_limit = min(4 * int(steps.sum()) + 4 * variables, _WIDE_ENTRIES + narrow)
@@ -112,7 +141,8 @@ class Solver:
         e.literal_limit = 2 * e.literal_count + _LITERALS + narrow
         e.watch_limit = 8 * e.literal_count + _WATCHES + narrow
         entries = e.trail_limit + _SPARE_ENTRIES
-        self._reserve(
+        self._arena.reserve(
+            e,
             latest=2 * variables,
             strongest=2 * variables,
             heap=variables + 1,
@@ -129,17 +159,6 @@ class Solver:
             watches=e.watch_limit,
         )
 
-    def _reserve(self, **counts: int) -> None:
-        offsets, size = {}, 0
-        for field, count in counts.items():
-            offsets[field] = size
-            size += (
-                -(-count * stride(item_of(Engine.FIELDS[field].kind)) // _ALIGNMENT) * _ALIGNMENT
-            )
-        block = self._kept["block"] = Block(size)
-        for field, offset in offsets.items():
-            setattr(self.engine, field, block.address + offset)
-
     def _run(self, command: int, argument: int = 0) -> int:
         status = self._call(self.engine.address, command, argument)
         if status == ABORTED:
@@ -154,6 +173,88 @@ class Solver:
     def search(self, ticks: int) -> int:
         """Go on for about this much work, and return the status."""
         return self._run(search.SEARCH, ticks)
+
+    def propagate(self, ticks: int) -> int:
+        """Like `search` from the root, but it is `SOLVED` as soon as a decision is due."""
+        self._run(search.REWIND)
+        return self._run(search.PROPAGATE, ticks)
+
+    def open_scope(self, facts: Integers) -> int:
+        """After `propagate`, and before anything is learned."""
+        self.assume(facts)
+        return self._run(search.OPEN_SCOPE)
+
+    def restart(self) -> None:
+        """At a root that has changed much: restarts begin again, among the variables left open."""
+        e = self.engine
+        e.restarts, e.next_restart, e.learned_limit = (
+            0,
+            e.conflicts + e.restart_unit,
+            _FIRST_LEARNED_LIMIT,
+        )
+        self._run(search.SET_LEARNING, True)
+
+    def close_scope(self) -> None:
+        """Forget its facts, its goal and all that followed from them."""
+        self._run(search.CLOSE_SCOPE)
+
+    def add_variables(self, lows: Integers, highs: Integers) -> int:
+        """Return the first of them. A solver has room for `SPARE_VARIABLES` in all."""
+        self._run(search.REWIND)
+        first, kept = self.engine.variables, self._kept
+        bounds = np.stack([lows, -highs], axis=1).ravel()
+        self.lows = self._hold("lows", np.append(self.lows, bounds))
+        self.floors = self._hold("floors", np.append(self.floors, bounds))
+        self.choices = self._hold("choices", np.append(self.choices, records(Choice, len(lows))))
+        self.choices["phase"][first:] = self.choices["pivot"][first:] = lows
+        self._hold("domains", np.append(kept["domains"], records(Domain, len(lows))))
+        self._hold("first_edge", np.pad(kept["first_edge"], (0, len(bounds)), "edge"))
+        self._hold_wakes(kept["wakes"], np.pad(self._first_wake, (0, len(bounds)), "edge"))
+        self.engine.variables += len(lows)
+        self._run(search.SET_LEARNING, True)
+        return first
+
+    def add_propagators(self, added: Sequence[Added]) -> int:
+        """Outside any scope. Return the number of the first. Those that can wake also run now."""
+        self._run(search.REWIND)
+        first, table, kept = (
+            self.engine.propagator_count,
+            records(Propagator, len(added)),
+            self._kept,
+        )
+        table["propagate"] = [native(each.propagate).address for each in added]
+        table["explain"] = [native(each.explain).address for each in added]
+        table["record"] = [each.record for each in added]
+        table["priority"] = [each.priority for each in added]
+        self._hold("propagators", np.append(kept["propagators"], table))
+        self._hold("needs_no_call", np.pad(kept["needs_no_call"], (0, len(added))))
+        self.engine.propagator_count += len(added)
+        wakes = [
+            (side, first + n, EVERYTHING) for n, each in enumerate(added) for side in each.sides
+        ]
+        if wakes:
+            rows = np.array(sorted(wakes))
+            keys, starts = rows[:, 0] + 2 * self._flat.variables, self._first_wake.copy()
+            merged = np.insert(kept["wakes"], starts[keys + 1], rows[:, 1:], axis=0)
+            starts[1:] += np.bincount(keys, minlength=len(starts) - 1).cumsum()
+            self._hold_wakes(merged, starts)
+            self._run(search.ENQUEUE, first)
+        return first
+
+    def exported(self) -> Integers:
+        """The short clauses that it has learned since the last call."""
+        e = self.engine
+        if not e.outbox_limit:
+            e.outbox_limit = len(self._hold("outbox", np.empty((_OUTBOX, 2), np.int64)))
+        clauses: Integers = self._kept["outbox"][: e.outbox_size].copy()
+        e.outbox_size = 0
+        return clauses
+
+    def receive(self, clauses: Sequence[Integers]) -> None:
+        """They are added when it is next at the root."""
+        e = self.engine
+        waiting = [self._kept["inbox"][-e.inbox_size :]] if e.inbox_size else []
+        e.inbox_size = len(self._hold("inbox", np.concatenate([*waiting, *clauses])))
 
     def set_learning(self, learning: bool) -> None:
         if learning != self.engine.learning:
@@ -180,8 +281,8 @@ class Solver:
     def unsat_core(self) -> list[int]:
         """After `REFUTED`: the places of assumptions that cannot all hold."""
         e = self.engine
-        levels = range(1, e.level + 1)
-        return [*(level - 1 for level in levels if e.levels[level].stamp == e.stamp), e.level]
+        levels = array_at(e.levels.address, records(Level, 0), e.level + 1)[1:]
+        return [*np.flatnonzero(levels["stamp"] == e.stamp).tolist(), e.level]
 
     def guiding_path(self) -> list[tuple[Literal, bool]]:
         """Of an enumeration: the decisions down to the last flipped one, and which are flipped.
@@ -201,7 +302,7 @@ class Solver:
 
     def values(self) -> Integers:
         """After `SOLVED`: of all the variables."""
-        return self.lows[0::2].copy()
+        return self.lows[0 : 2 * self._flat.variables : 2].copy()
 
     def root_low(self, view: View) -> int:
         return int(self.floors[view[0]]) + view[1]

@@ -26,9 +26,9 @@ _FIRST_CAPACITY = 4
 def list_of(e: Engine, event: Literal) -> Watches:
     head, value = event
     if is_bound(head):
-        return e.lists[head]
+        return e.lists[e.first_side_list + head]
     slot = e.domains[variable_of(head)].slot_origin + value
-    return e.lists[2 * (e.variables + slot) + is_equality(head)]
+    return e.lists[2 * slot + is_equality(head)]
 
 
 @inline

@@ -169,7 +169,8 @@ class Engine(Struct):
     literals: Pointer[Pair]
     literal_count: int
     literal_limit: int
-    lists: Pointer[Watches]  # one for each side, and then two for each slot
+    lists: Pointer[Watches]  # two for each slot, and then one for each side
+    first_side_list: int
     watches: Pointer[Watch]
     watch_count: int
     watch_limit: int

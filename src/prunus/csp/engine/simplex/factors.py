@@ -169,7 +169,7 @@ def _put(element: Element, index: int, value: float) -> None:
 
 @routine
 def factorise(f: Factors, rows: Matrix, height: int, columns: Matrix, width: int) -> None:
-    """Reorder `basis`. Slacks replace any columns that are dependent, or that there is no room for."""
+    """Reorder `basis`. Slacks replace columns that are dependent, or that there is no room for."""
     f.size, f.updates, f.pool_size = height, 0, 0
     for row in range(height):
         f.place_of_row[row], f.seen[row] = NONE, NONE

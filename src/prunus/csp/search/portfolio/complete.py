@@ -11,9 +11,8 @@ from prunus.csp.engine.cdcl.domains import at_most
 from prunus.csp.engine.cdcl.layout import EXHAUSTED, PAUSED, REFUTED, SOLVED
 from prunus.csp.engine.solver import Solver
 from prunus.csp.model.domain import Integers
-from prunus.csp.model.errors import MAX_MAGNITUDE
 from prunus.csp.model.runtime import lazy
-from prunus.csp.search.portfolio.subsolver import Candidate, Component, Reward, Subsolver
+from prunus.csp.search.portfolio.subsolver import Candidate, Component, Subsolver
 
 _FAIR_OUTLOOK = 1.5e9
 """Depth-first search gets as much time as learning if it expects to finish in this many ticks."""
@@ -27,37 +26,51 @@ _CONFLICTS_TO_COMPLETE = 1000
 class EngineSubsolver(Subsolver):
     """A subsolver with a `Solver` of its own, whose goal is to beat the incumbent."""
 
-    learning = True
+    learning = shares = exports_clauses = True
     to_beat: Candidate | None = None
     """The solution that the solver's goal is to beat."""
+    _has_paid = False
 
     @lazy
     def solver(self) -> Solver:
         return self.component.encoding.solver(learning=self.learning, seed=self.seed)
 
     def advance(self, ticks: int) -> int:
-        best, e = self.component.incumbent, self.solver.engine
-        before = e.ticks
-        cost = self.component.encoding.cost
+        component, solver, e = self.component, self.solver, self.solver.engine
+        before, cost = e.ticks, component.encoding.cost
+        shares = self.shares and self.learning and before > 0
+        if shares and e.inbox_size == 0 and (news := component.exchange.news(self, solver.floors)):
+            solver.receive(news)
+        best = component.incumbent
         if best is not None and best is not self.to_beat and cost is not None:
             self.to_beat, e.goal = best, at_most(cost, best.cost - 1)
             self.follow(best)
         status = self.search(ticks)
         if status == SOLVED:
-            values, encoding = self.solver.values(), self.component.encoding
-            self.component.offer(
-                Candidate(encoding.positions(values), encoding.cost_of(values), values)
-            )
+            component.offer(self.candidate())
         elif status == EXHAUSTED:
-            self.component.exhaust(self.to_beat)
+            component.exhaust(self.to_beat)
         elif cost is not None:
             # What holds at the root holds only of solutions that meet the goal.
-            least = self.solver.root_low(cost)
-            self.component.raise_bound(
-                least if self.to_beat is None else min(least, self.to_beat.cost)
-            )
+            least = solver.root_low(cost)
+            component.raise_bound(least if self.to_beat is None else min(least, self.to_beat.cost))
+        if shares and status == PAUSED:
+            clauses = solver.exported() if self.exports_clauses else None
+            component.exchange.publish(self, solver.floors, clauses)
         self.nodes, self.conflicts = e.nodes, e.conflicts
         return e.ticks - before
+
+    def toll(self) -> int:
+        """For one that needs the component's program: at its first turn, what building that takes.
+
+        So it waits until the others have had as long, and is spared it if they finish.
+        """
+        has_paid, self._has_paid = self._has_paid, True
+        return 0 if has_paid else self.component.program_ticks
+
+    def candidate(self) -> Candidate:
+        values, encoding = self.solver.values(), self.component.encoding
+        return Candidate(encoding.positions(values), encoding.cost_of(values), values)
 
     def follow(self, best: Candidate) -> None:
         """React to a better solution."""
@@ -65,14 +78,17 @@ class EngineSubsolver(Subsolver):
     def search(self, ticks: int) -> int:
         return self.solver.search(ticks)
 
-    def set_phases_to(self, best: Candidate) -> Integers:
-        """Solution-guided search. Return the solution's values of all the engine's variables."""
-        if best.values is None:
-            best.values = self._completed(best)
-        values = best.values
-        self.solver.choices["phase"] = values
+    def set_phases_to(self, best: Candidate) -> None:
+        """Solution-guided search."""
+        values = self.values_of(best)
+        self.solver.choices["phase"][: len(values)] = values
         self.solver.engine.guided = True
-        return values
+
+    def values_of(self, found: Candidate) -> Integers:
+        """Of all the engine's variables."""
+        if found.values is None:
+            found.values = self._completed(found)
+        return found.values
 
     def _completed(self, found: Candidate) -> Integers:
         checker = self.component.encoding.solver_at(found.positions)
@@ -111,37 +127,6 @@ class CDCL(EngineSubsolver):
             self._stride = 0
             if e.assumption_count:
                 self.solver.assume([])
-        return status
-
-
-class ObjectiveProbing(EngineSubsolver):
-    """Raises the bound from below, by refuting costs just above it in steps that grow."""
-
-    def __init__(self, component: Component, seed: int, start: float) -> None:
-        super().__init__(component, seed, start)
-        self._reward = Reward(least=0.05, half_life=1e6)
-        self._step, self._give_up_at = 1, 0
-
-    @property
-    def weight(self) -> float:
-        return self._reward.weight
-
-    def follow(self, best: Candidate) -> None:
-        self.set_phases_to(best)
-
-    def search(self, ticks: int) -> int:
-        e, cost = self.solver.engine, self.component.encoding.cost
-        assert cost is not None
-        if not self._give_up_at:
-            self.solver.assume([at_most(cost, self.component.bound + self._step - 1)])
-            self._give_up_at = e.conflicts + _FEW_CONFLICTS
-        before, status = e.ticks, self.solver.search(ticks)
-        easy = e.conflicts <= self._give_up_at
-        self._reward.update(e.ticks - before, status == REFUTED and easy and self._step > 1)
-        if status == REFUTED:
-            self._step, self._give_up_at = min(2 * self._step, MAX_MAGNITUDE), 0
-        elif status == SOLVED or (self._step > 1 and not easy):
-            self._step, self._give_up_at = max(self._step // 4, 1), 0
         return status
 
 

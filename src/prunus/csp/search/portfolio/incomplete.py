@@ -43,13 +43,18 @@ class BackgroundLocalSearch(LocalSubsolver):
         if component.budget.limited:  # A pause for compiling is best taken at the start.
             with component.budget.paused():
                 load(component.problem)
+        self._useful = True
         self._reward = Reward(least=0.03, half_life=2e6 + 1000 * len(component.problem.indices))
 
     @property
     def weight(self) -> float:
-        return self._reward.weight + (0.2 if self.component.incumbent is None else 0)
+        return self._useful * (self._reward.weight + 0.2 * (self.component.incumbent is None))
 
     def advance(self, ticks: int) -> int:
+        # Feasibility Jump is far quicker on linear rows.
+        self._useful = not (self.component.is_encoded and self.component.is_linear)
+        if not self._useful:
+            return 0
         super().advance(ticks)
         self._reward.update(ticks, self._idle == 0)
         return ticks

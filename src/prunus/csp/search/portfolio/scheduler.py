@@ -8,20 +8,21 @@ from collections.abc import Callable, Sequence
 
 from prunus.csp.engine.budget import Budget
 from prunus.csp.model.problem import Problem
+from prunus.csp.search.portfolio.branch_and_cut import BranchAndCut
 from prunus.csp.search.portfolio.complete import (
     CDCL,
     DepthFirst,
     EarliestStart,
     FixedSearch,
     HintSearch,
-    ObjectiveProbing,
 )
+from prunus.csp.search.portfolio.cores import CoreGuided
+from prunus.csp.search.portfolio.feasibility_jump import FeasibilityJump
 from prunus.csp.search.portfolio.incomplete import (
     BackgroundLocalSearch,
     Backtracking,
     LocalSubsolver,
 )
-from prunus.csp.search.portfolio.linear_bounds import LinearRelaxation
 from prunus.csp.search.portfolio.lns import LNS
 from prunus.csp.search.portfolio.subsolver import Component, Subsolver
 from prunus.csp.search.portfolio.tabu import TabuSearch
@@ -75,12 +76,13 @@ def choose_subsolvers(
     chosen += [CDCL(component, own, first) for own in seeds]
     in_order = DepthFirst(component, seed, later, None)
     chosen += [in_order, DepthFirst(component, seed, later, in_order)]
-    chosen.append(LinearRelaxation(component, later + _HEAD_START))
+    chosen.append(BranchAndCut(component, seed, later))
+    chosen.append(FeasibilityJump(component, seed, later))
     local_start = 0 if len(problem.indices) >= _LARGE else later + 4 * _HEAD_START
     chosen.append(BackgroundLocalSearch(component, seed, local_start))
     if problem.cost is not None:
         chosen.append(TabuSearch(component, seed, later))
-        chosen.append(ObjectiveProbing(component, seed, later + 2 * _HEAD_START))
+        chosen.append(CoreGuided(component, seed, later + 2 * _HEAD_START))
         chosen.append(LNS(component, seed, later + 4 * _HEAD_START))
     for subsolver in chosen:  # Without CDCL or a time limit, the rest might never end.
         subsolver.is_essential = isinstance(subsolver, CDCL) and not component.budget.limited

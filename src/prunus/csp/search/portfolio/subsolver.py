@@ -10,13 +10,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from prunus.csp.engine.budget import Budget
+from prunus.csp.engine.memory import load
+from prunus.csp.engine.relaxation.linearisation import term_count
+from prunus.csp.engine.relaxation.program import Program
+from prunus.csp.engine.relaxation.relaxation import KERNELS, LinearRelaxation
+from prunus.csp.engine.solver import Solver
 from prunus.csp.model.domain import Integers
 from prunus.csp.model.guidance import Guidance
 from prunus.csp.model.problem import Constraint, Problem
+from prunus.csp.model.runtime import lazy
 from prunus.csp.search.encoding import Encoding
+from prunus.csp.search.portfolio.exchange import Exchange
 
 _TINY, _FEW, _BATCH = 8, 16, 256
-_INITIAL_REWARD = 0.3
+_INITIAL_REWARD, _PATIENCE = 0.3, 8
+_MOST_TERMS, _TICKS_PER_TERM = 3_000_000, 30
 
 
 @dataclass(eq=False)
@@ -51,6 +59,7 @@ class Component:
         """The engine's variables in the linear relaxation's solution."""
         self._lock, self._building = threading.Lock(), threading.Lock()
         self._encoding = encoding
+        self._program: Program | None = None
 
     @property
     def encoding(self) -> Encoding:
@@ -58,6 +67,39 @@ class Component:
             if self._encoding is None:
                 self._encoding = Encoding(self.problem, self.budget)
             return self._encoding
+
+    @property
+    def is_encoded(self) -> bool:
+        return self._encoding is not None
+
+    @lazy
+    def exchange(self) -> Exchange:
+        return Exchange(self.encoding.arrays.lows)
+
+    @lazy
+    def program_ticks(self) -> int:
+        return _TICKS_PER_TERM * term_count(self.encoding.flat)
+
+    @property
+    def program(self) -> Program | None:
+        """The model as linear rows, unless it is too large for those to be of use."""
+        encoding, is_small = self.encoding, self.program_ticks <= _TICKS_PER_TERM * _MOST_TERMS
+        with self._building:
+            if self._program is None and is_small:
+                flat, lows = encoding.flat, encoding.arrays.lows
+                self._program = Program(flat, lows, encoding.cost, self.budget.check)
+            return self._program
+
+    @lazy
+    def is_linear(self) -> bool:
+        """Whether the program is the whole of the model."""
+        program = None if self.encoding.flat.opaque().any() else self.program
+        return program is not None and program.is_exact
+
+    def relaxation_for(self, solver: Solver, seed: int) -> LinearRelaxation:
+        assert self.program is not None
+        load(KERNELS, self.budget)
+        return LinearRelaxation(solver, self.program, self.encoding.cost, seed)
 
     @property
     def settled(self) -> bool:
@@ -84,7 +126,7 @@ class Component:
             self.raise_bound(beaten.cost)
 
     def release(self) -> None:
-        self._encoding = None
+        self._encoding = self._program = None
 
 
 def components_for(
@@ -131,14 +173,24 @@ class Subsolver:
 
 
 class Reward:
-    """A subsolver's weight, which is reset by each gain and decays exponentially between them."""
+    """A subsolver's weight. Each gain adds to it, up to `most`, and it decays between gains.
 
-    def __init__(self, least: float, half_life: float, at_first: float = _INITIAL_REWARD) -> None:
-        self._least, self._half_life, self._reward = least, half_life, at_first
+    Gains come ever more rarely, so the decay slows with the time that the last one took to come.
+    """
+
+    def __init__(
+        self, least: float, half_life: float, at_first: float = _INITIAL_REWARD, most: float = 1.0
+    ) -> None:
+        self._least, self._most, self._reward = least, most, at_first
+        self._shortest = self._half_life = half_life
+        self._ticks = 0
 
     @property
     def weight(self) -> float:
         return self._least + self._reward
 
     def update(self, ticks: int, improved: bool) -> None:
-        self._reward = 1.0 if improved else self._reward * 0.5 ** (ticks / self._half_life)
+        self._ticks += ticks
+        self._reward = min(self._reward * 0.5 ** (ticks / self._half_life) + improved, self._most)
+        if improved:
+            self._half_life = max(self._shortest, self._ticks / _PATIENCE)

@@ -1,0 +1,208 @@
+"""A flat model as an integer program: a sparse matrix, with bounds on its rows and columns."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from prunus.csp.engine.cdcl.domains import View
+from prunus.csp.engine.flat import Flat
+from prunus.csp.engine.relaxation.linearisation import (
+    LARGEST,
+    PLAIN,
+    UNBOUNDED,
+    Linearisation,
+    distinct_lines,
+)
+from prunus.csp.model.domain import Integers
+
+_MOST_SUBSTITUTIONS = 5000
+
+
+@dataclass
+class Rows:
+    """`lows <= matrix @ columns <= highs`. The terms are in the order of rows, and then columns."""
+
+    numbers: Integers
+    columns: Integers
+    coefficients: Integers
+    lows: Integers
+    highs: Integers
+    origins: Integers
+    """Two for each row: the constraints that gave its low and its high, or -1."""
+
+    def __len__(self) -> int:
+        return len(self.lows)
+
+    @cached_property
+    def starts(self) -> Integers:
+        return np.append(0, np.bincount(self.numbers, minlength=len(self)).cumsum())
+
+    def totals(self, terms: Integers) -> Integers:
+        running = np.append(0, terms.cumsum())  # It may wrap round, and the differences still hold.
+        return np.diff(running[self.starts])
+
+    def only(self, rows: NDArray[np.bool_], terms: NDArray[np.bool_] | bool = True) -> Rows:
+        kept = rows[self.numbers] & terms
+        numbers = (rows.cumsum() - 1)[self.numbers[kept]]
+        by_row = self.lows[rows], self.highs[rows], self.origins[rows]
+        return Rows(numbers, self.columns[kept], self.coefficients[kept], *by_row)
+
+
+class Program:
+    """Minimise `costs @ columns + constant`, which is the model's cost in every solution."""
+
+    def __init__(
+        self, flat: Flat, lows: Integers, cost: View | None, check_time: Callable[[], None]
+    ) -> None:
+        linear = Linearisation(flat, lows, check_time)
+        rows = self._merge_terms(linear, lows, flat.variables)
+        check_time()
+        self.is_exact = bool((self.atoms[:, 1] == PLAIN).all() and not flat.opaque().any())
+        """Whether the rows are all there is to the model."""
+        rows = _joined(self._within_limits(rows))
+        check_time()
+        self.costs, self.constant = np.zeros(len(self.atoms), np.int64), 0
+        if cost is not None:
+            rows = self._expand_objective(rows, cost)
+        self.rows = self._needed(rows)
+
+    def column_of(self, variable: int) -> int:
+        return int(self.atoms[:, 0].searchsorted(variable))
+
+    def _merge_terms(self, linear: Linearisation, lows: Integers, variables: int) -> Rows:
+        """Each variable has a column, and those of its literals follow it."""
+        terms, plain = linear.terms, np.zeros((variables, 3), np.int64)
+        plain[:, 0], is_indicator = np.arange(variables), linear.terms[:, 2] != PLAIN
+        atoms = np.concatenate([plain, terms[is_indicator, 1:4]])
+        firsts, ranks = distinct_lines(atoms)
+        self.atoms = atoms[firsts]
+        is_plain = self.atoms[:, 1] == PLAIN
+        self.lows = np.where(is_plain, lows[2 * self.atoms[:, 0]], 0)
+        self.highs = np.where(is_plain, -lows[2 * self.atoms[:, 0] + 1], 1)
+        self.lows[0] = self.highs[0] = 1
+        columns = ranks[terms[:, 1]]
+        columns[is_indicator] = ranks[variables:]
+        keys = terms[:, 0] * len(self.atoms) + columns
+        order = keys.argsort(kind="stable")
+        starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+        coefficients = np.add.reduceat(terms[order, 4], starts) if len(starts) else starts
+        first = order[starts[coefficients != 0]]
+        origins = np.stack([linear.origins] * 2, axis=1)
+        bounds = linear.lows, linear.highs
+        return Rows(
+            terms[first, 0], columns[first], coefficients[coefficients != 0], *bounds, origins
+        )
+
+    def _within_limits(self, rows: Rows) -> Rows:
+        """Without the rows that reach too far, and without fixed columns."""
+        sizes = np.maximum(np.maximum(-self.lows, self.highs), 1).astype(float)
+        reach = np.bincount(
+            rows.numbers, np.abs(rows.coefficients) * sizes[rows.columns], len(rows)
+        )
+        fixed = (self.lows == self.highs)[rows.columns]
+        constants = rows.totals(rows.coefficients * self.lows[rows.columns] * fixed)
+        rows.lows, rows.highs = (
+            np.where(np.abs(ends) == UNBOUNDED, ends, ends - constants)
+            for ends in (rows.lows, rows.highs)
+        )
+        self.is_exact &= bool((reach < LARGEST).all())
+        return rows.only(reach < LARGEST, ~fixed)
+
+    def _extremes(self, rows: Rows) -> tuple[Integers, Integers]:
+        ends = rows.coefficients * np.stack([self.lows, self.highs])[:, rows.columns]
+        return rows.totals(ends.min(axis=0)), rows.totals(ends.max(axis=0))
+
+    def _needed(self, rows: Rows) -> Rows:
+        least, most = self._extremes(rows)
+        return rows.only((rows.lows > least) | (rows.highs < most))
+
+    def _expand_objective(self, rows: Rows, cost: View) -> Rows:
+        """Replace each term that an equation defines as a sum, unless its bound says more."""
+        costs = {self.column_of(cost[0] >> 1): -1 if cost[0] & 1 else 1} if cost[0] >> 1 else {}
+        constant, (least, most) = cost[1], self._extremes(rows)
+        uses = np.bincount(rows.columns, minlength=len(self.atoms))
+        is_plain = rows.totals(self.atoms[rows.columns, 1]) == 0
+        defining = ((rows.lows == rows.highs) & is_plain)[rows.numbers]
+        defining = np.flatnonzero(defining & (np.abs(rows.coefficients) == 1))
+        number, sign = rows.numbers[defining], rows.coefficients[defining]
+        span = (self.highs - self.lows)[rows.columns[defining]]
+        # Whether the rest of its equation keeps a column within its low, and within its high.
+        under, over = (
+            most[number] - span <= rows.lows[number],
+            least[number] + span >= rows.lows[number],
+        )
+        implied = np.where(sign > 0, [under, over], [over, under])
+        places: dict[int, list[int]] = {}
+        useful = implied.any(axis=0) | np.isin(rows.columns[defining], list(costs))
+        for place in np.flatnonzero(useful).tolist():
+            places.setdefault(rows.columns.item(defining[place]), []).append(place)
+        waiting, used, gone = deque(costs), set[int](), np.zeros(len(self.atoms), bool)
+        while waiting and len(used) < _MOST_SUBSTITUTIONS:
+            column = waiting.popleft()
+            for place in places.pop(column, ()):
+                row, factor = number.item(place), costs[column] * sign.item(place)
+                terms = slice(rows.starts[row], rows.starts[row + 1])
+                others = rows.columns[terms].tolist()
+                is_sole = len(costs) - len(used) == 1 and uses[column] == 1
+                if (
+                    row in used
+                    or gone[others].any()
+                    or not (implied[int(costs[column] < 0), place] or is_sole)
+                ):
+                    continue
+                for other, coefficient in zip(
+                    others, rows.coefficients[terms].tolist(), strict=True
+                ):
+                    costs[other] = costs.get(other, 0) - factor * coefficient
+                constant += factor * rows.lows.item(row)
+                used.add(row)
+                gone[column] = True
+                waiting += [other for other in others if other in places]
+                break
+        reach = sum(
+            abs(c) * max(-self.lows.item(j), self.highs.item(j), 1) for j, c in costs.items()
+        )
+        if reach + abs(constant) >= LARGEST:
+            self.is_exact = False
+            self.costs[self.column_of(cost[0] >> 1)] = (-1 if cost[0] & 1 else 1) * (cost[0] > 1)
+            self.constant = cost[1]
+            return rows
+        self.costs[list(costs)], self.constant = list(costs.values()), constant
+        return self._without(rows, gone & (uses == 1))
+
+    def _without(self, rows: Rows, columns: NDArray[np.bool_]) -> Rows:
+        """Columns that are in one row each, with a coefficient of 1 or -1, become its range."""
+        dropped = columns[rows.columns]
+        ends = rows.coefficients * dropped * np.stack([self.lows, self.highs])[:, rows.columns]
+        rows.lows = rows.lows - rows.totals(ends.max(axis=0))
+        rows.highs = rows.highs - rows.totals(ends.min(axis=0))
+        return rows.only(np.ones(len(rows), bool), ~dropped)
+
+
+def _joined(rows: Rows) -> Rows:
+    """Rows with the same terms, or their negatives, become one. So two halves make an equation."""
+    sizes = np.diff(rows.starts)
+    signs = np.where((sizes > 0) & (np.append(rows.coefficients, 0)[rows.starts[:-1]] < 0), -1, 1)
+    rows.coefficients = rows.coefficients * signs[rows.numbers]
+    rows.lows, rows.highs = np.where(signs > 0, [rows.lows, rows.highs], [-rows.highs, -rows.lows])
+    salts = np.random.default_rng(0).integers(1 << 62, size=rows.columns.max(initial=0) + 1)
+    _, firsts, ranks = np.unique(rows.totals(salts[rows.columns] * rows.coefficients), True, True)
+    own, twins = np.arange(len(rows)), firsts[ranks]
+    twins = np.where(sizes[twins] == sizes, twins, own)
+    across = np.arange(len(rows.numbers)) + (rows.starts[twins] - rows.starts[:-1])[rows.numbers]
+    differs = (rows.columns != rows.columns[across]) | (
+        rows.coefficients != rows.coefficients[across]
+    )
+    twins = np.where(rows.totals(differs.astype(np.int64)) == 0, twins, own)
+    for end, (ends, tighter) in enumerate([(rows.lows, np.maximum), (rows.highs, np.minimum)]):
+        given = ends.copy()
+        tighter.at(ends, twins, given)
+        decisive = given == ends[twins]
+        rows.origins[twins[decisive], end] = rows.origins[decisive, end]
+    return rows.only(twins == own)

@@ -1,0 +1,154 @@
+"""Which variables a round of LNS frees. The structure is read from the flat model."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from prunus.csp.engine.flat import Tour
+from prunus.csp.model.domain import Integers
+from prunus.csp.model.logic import Comparison
+from prunus.csp.model.variables import Variable
+from prunus.csp.search.portfolio.constraint_graph import ConstraintGraph
+from prunus.csp.search.portfolio.subsolver import Component
+
+Mask = NDArray[np.bool_]
+Shape = Callable[[Integers, int, Integers], Integers]
+"""From the decision variables, how many to free and the current solution: those to free."""
+
+_LONGEST_LINKS = 3, 8, 24, 80, 1 << 30
+_MOST_SEEDS, _MOST_STRETCHES = 24, 6
+
+
+class Neighbourhoods:
+    def __init__(self, component: Component, random: np.random.Generator) -> None:
+        self._component, self._random = component, random
+        encoding, program = component.encoding, component.program
+        flat = self._flat = encoding.flat
+        self._lows = encoding.arrays.lows
+        self._costs = np.zeros(flat.variables)
+        if program is not None:
+            np.add.at(self._costs, program.atoms[:, 0], program.costs)
+        self._graph = ConstraintGraph(flat, encoding.cost, int(random.integers(1 << 62)))
+        self._tours = [np.array(r.successors) for _, r in flat.relations if isinstance(r, Tour)]
+        orders = [(boolean, a[0] >> 1, b[0] >> 1) for boolean, a, b in flat.orders]
+        self._orders = np.array(orders, np.int64).reshape(-1, 3).T
+        self._is_timed = np.zeros(flat.variables, bool)
+        self._is_timed[list(flat.timed)] = True
+
+        self.decisions = self._decision_sets()
+        """Sets of variables to keep most of. All the others are always free."""
+        self.shapes: dict[str, Shape] = {
+            "random": self._at_random,
+            "stretches": self._stretches,
+        }
+        if any(
+            (self._lows[2 * d] + self._lows[2 * d + 1] < -1).mean() > 0.5 for d in self.decisions
+        ):
+            self.shapes["values"] = self._by_value
+        if self._tours:
+            self.shapes["paths"] = self._paths
+        for longest in self._graph.distinct(_LONGEST_LINKS):
+            self.shapes[f"graph {longest}"] = partial(self._connected, longest)
+
+    def _decision_sets(self) -> list[Integers]:
+        """Keeping a total or a slack would keep most of what it depends on. So the sets are what
+        the user branches on, the variables that nothing defines, and the choices among those."""
+        flat, encoding = self._flat, self._component.encoding
+        spans = -(self._lows[0::2] + self._lows[1::2])
+        usable = (spans > 0) & (np.arange(flat.variables) <= flat.primary)
+        assert encoding.cost is not None
+        usable[encoding.cost[0] >> 1] = False
+        free = usable & ~self._derived()
+        is_choice = (spans == 1) | (encoding.arrays.domains["holes"] != 0)
+        is_choice[encoding.starts] = True
+        branched, problem = np.zeros(flat.variables, bool), encoding.problem
+        members = [x for phase in problem.guidance.phases for x in phase.members]
+        branched[
+            1 + problem.indices.searchsorted([x.index for x in members if isinstance(x, Variable)])
+        ] = True
+        sets = {mask.tobytes(): mask for mask in (branched & usable, free & is_choice, free)}
+        found = [np.flatnonzero(mask) for mask in sets.values() if mask.sum() > 3]
+        return found or [np.arange(1, flat.primary + 1)]
+
+    def _derived(self) -> Mask:
+        """The last variable of an equation, and one that only takes up the slack of a row."""
+        problem, program = self._component.problem, self._component.program
+        derived = np.zeros(self._flat.variables, bool)
+        last = [
+            c.scope[-1]
+            for c in problem.constraints
+            if isinstance(c.condition, Comparison)
+            and c.condition.relation == "=="
+            and len(c.scope) > 1
+        ]
+        derived[1 + problem.indices.searchsorted(last)] = True
+        if program is not None:
+            rows, variables = program.rows, program.atoms[program.rows.columns, 0]
+            ends = rows.starts[1:][(rows.lows == rows.highs) & (np.diff(rows.starts) > 0)]
+            derived[variables[ends - 1][program.atoms[rows.columns[ends - 1], 1] == 0]] = True
+            alone = np.bincount(variables, minlength=len(derived))[variables] == 1
+            few = 4 * rows.totals(alone.astype(np.int64)) <= np.maximum(np.diff(rows.starts), 8)
+            derived[variables[alone & few[rows.numbers] & ~self._flat.opaque()[variables]]] = True
+        return derived
+
+    def facts(self, decisions: Integers, freed: Integers, values: Integers) -> Integers:
+        """Tasks keep their order but not their times, and other start times may only fall."""
+        kept = np.zeros(len(values), bool)
+        kept[decisions], kept[freed] = True, False
+        booleans, firsts, seconds = self._orders
+        ordering = booleans[kept[firsts] & kept[seconds]]
+        kept &= ~self._component.encoding.ordered
+        kept[ordering] = True
+        sides = np.flatnonzero(np.stack([kept & ~self._is_timed, kept], axis=1))
+        bounds = np.where(sides & 1, -1, 1) * values[sides >> 1]
+        facts: Integers = np.stack([sides, bounds], axis=1)[bounds > self._lows[sides]]
+        return facts
+
+    def _log_uniform(self, most: int) -> int:
+        return int((max(most, 1) + 1) ** self._random.random())
+
+    def _at_random(self, decisions: Integers, count: int, values: Integers) -> Integers:
+        return self._random.choice(decisions, count, replace=False, shuffle=False)
+
+    def _windows(self, line: Integers, count: int) -> Integers:
+        pieces = self._log_uniform(min(count // 2, _MOST_STRETCHES))
+        starts = self._random.integers(len(line), size=(pieces, 1))
+        return line.take(starts + np.arange(-(-count // pieces)), mode="wrap").ravel()
+
+    def _stretches(self, decisions: Integers, count: int, values: Integers) -> Integers:
+        """Variables that were declared together."""
+        return self._windows(decisions, count)
+
+    def _by_value(self, decisions: Integers, count: int, values: Integers) -> Integers:
+        """The tasks of some period, or the contents of some bins."""
+        order = np.lexsort((self._random.random(len(decisions)), values[decisions]))
+        return self._windows(decisions[order], count)
+
+    def _paths(self, decisions: Integers, count: int, values: Integers) -> Integers:
+        """Stretches of a tour, and the places that they might move to."""
+        sides, offsets = self._tours[self._random.integers(len(self._tours))].T
+        following, order = (values[sides >> 1] + offsets).tolist(), [0]
+        while len(order) < len(following):
+            order.append(following[order[-1]])
+        line = (sides >> 1)[order]
+        count = max(count * len(line) // len(decisions), 3)
+        scattered = self._random.choice(line, self._random.integers(count // 2 + 1))
+        freed = np.append(self._windows(line, count - len(scattered)), scattered)
+        return np.append(freed, np.setdiff1d(decisions, line))
+
+    def _connected(
+        self, longest: int, decisions: Integers, count: int, values: Integers
+    ) -> Integers:
+        """From a variable that costs something, some that share a constraint with it, and then all
+        that short constraints tie to those: in a roster, a few people around one day."""
+        lows = np.where(self._costs > 0, self._lows[0::2], -self._lows[1::2])
+        paid = (self._costs * (values - lows)).cumsum()
+        start = self._random.choice(decisions)
+        if paid[-1] > 0 and self._random.random() < 0.7:
+            start = paid.searchsorted(self._random.random() * paid[-1], "right")
+        seeds = self._log_uniform(min(count // 2, _MOST_SEEDS))
+        return self._graph.grow(int(start), seeds, longest, decisions, count)
