@@ -30,6 +30,8 @@ _HUGE_PAGE = 2 << 20
 _PRIVATE = mmap.ACCESS_WRITE if sys.platform == "win32" else mmap.ACCESS_COPY
 """A forked child must get its own copy. Windows has no fork, and would charge twice for one."""
 
+_word_at = ctypes.c_size_t.from_address
+
 
 class Block:
     """Zeroed, page-aligned memory. A page costs nothing until it is touched."""
@@ -150,4 +152,9 @@ def _dtype(kind: type[Struct]) -> np.dtype[Any]:
 
 
 def address_of(words: NDArray[Any]) -> int:
-    return int(words.__array_interface__["data"][0])
+    """The word after an array's header, as `PyArray_DATA` reads it.
+
+    NumPy's own ways take 3 to 17 microseconds, and a small solve asks dozens of times.
+    """
+    assert isinstance(words, np.ndarray)
+    return _word_at(id(words) + object.__basicsize__).value

@@ -10,6 +10,7 @@ of the problem's constraint that gave rise to the item, or `NO_ORIGIN`.
 
 from __future__ import annotations
 
+import operator
 from array import array
 from collections.abc import Callable
 from typing import Any
@@ -77,7 +78,7 @@ class Store(Struct):
     impossible: int
 
 
-ROW, TERM, EDGE, CLAUSE, LITERAL = 6, 2, 6, 3, 2
+ROW, TERM, EDGE, CLAUSE, LITERAL = _WIDTHS = 6, 2, 6, 3, 2
 """The words of each."""
 
 
@@ -136,23 +137,20 @@ class Columns:
         self.clauses, self.literals = array("q"), array("q")
         self.impossible = False
 
-    def run(
-        self, kernel: Callable[..., int], *arguments: int, room: tuple[int, ...] = (0, 0, 0, 0, 0)
-    ) -> int:
+    def run(self, kernel: Callable[..., int], *arguments: int, room: tuple[int, ...] = ()) -> int:
         """Call a kernel on the `Store`. It may add as many of each kind as `room` says."""
         columns = self.rows, self.terms, self.edges, self.clauses, self.literals
-        widths = ROW, TERM, EDGE, CLAUSE, LITERAL
-        addresses, counts = [self.lows.buffer_info()[0]], [len(self.lows)]
-        for column, width, more in zip(columns, widths, room, strict=True):
-            counts.append(len(column) // width)
-            if more:
-                column.frombytes(bytes(more * width * WORD))
-            addresses.append(column.buffer_info()[0])
-        store = array("q", [*addresses, *counts, self.impossible])
+        counts = list(map(operator.floordiv, map(len, columns), _WIDTHS))
+        for column, width, more in zip(columns, _WIDTHS, room, strict=False):
+            column.frombytes(bytes(more * width * WORD))
+        addresses = [column.buffer_info()[0] for column in (self.lows, *columns)]
+        store = array("q", [*addresses, len(self.lows), *counts, self.impossible])
         result = native(kernel).call(store.buffer_info()[0], *arguments)
-        for column, width, count in zip(columns, widths, store[-6:-1], strict=True):
-            del column[count * width :]
-        self.impossible = bool(store[-1])
+        *left, impossible = store[-6:]
+        if room or left != counts:
+            for column, width, count in zip(columns, _WIDTHS, left, strict=True):
+                del column[count * width :]
+        self.impossible = bool(impossible)
         return result
 
 

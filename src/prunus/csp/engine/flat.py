@@ -144,9 +144,9 @@ class Flat(Columns):
     def __init__(self, sizes: Integers) -> None:
         """Variable i + 1 is the position of the problem's i-th variable in its domain."""
         self.primary = len(sizes)
-        bounds = np.zeros((self.primary + 1, 2), np.int64)
-        bounds[1:, 1] = 1 - sizes
-        super().__init__(array("q", bounds.tobytes()))
+        lows = np.zeros(2 * self.primary + 2, np.int64)
+        lows[3::2] = 1 - sizes
+        super().__init__(array("q", lows.tobytes()))
         self.origin = NO_ORIGIN
         """Of whatever is posted now."""
         self.holes: dict[int, range] = {}

@@ -64,8 +64,7 @@ class Encoding:
         (phases, leading), hints = problem.guidance.strategy, problem.guidance.hints
         self._projected = sum(len(phase.members) for phase in phases[:leading])
         self._strategy = _lay_out_strategy(flattener, phases) if phases else None
-        hinted = 1 + problem.indices.searchsorted(list(hints))
-        self.hints = list(zip(hinted.tolist(), hints.values(), strict=True))
+        self.hints = [(flattener.numbers[index], value) for index, value in hints.items()]
         """Variables, and the values to try first."""
         goal = None
         if self._objective is not None and not (enumerating or guarded or assuming):
@@ -88,7 +87,8 @@ class Encoding:
             for post in flattener.afterwards:
                 post()
         budget.check()
-        load([user_branch] if phases else [], budget)
+        if phases:
+            load([user_branch], budget)
         self.arrays = FlatArrays(flat, budget)
         self.ordered = np.zeros(flat.variables, bool)
         """The start times that follow from the order of the tasks."""
@@ -153,10 +153,11 @@ class Encoding:
         if user_branching and self._strategy is not None:
             solver.set_strategy(self._strategy, seed)
         choices, count = solver.choices, self.flat.variables
-        choices["better_high"][self._better_high] = True
-        choices["phase"][self._better_high] = -self.arrays.lows[1::2][self._better_high]
+        phases, rising = choices["phase"], np.array(self._better_high, np.int64)
+        choices["better_high"][rising] = True
+        phases[rising] = -self.arrays.lows[1::2][rising]
         for variable, value in self.hints:
-            choices["phase"][variable] = value
+            phases[variable] = value
         # Sums and products follow from the model's variables, and their values are poor guesses.
         derived = (self.arrays.lows[0::2] + self.arrays.lows[1::2] < -1) & (
             self.arrays.domains["holes"] == 0
@@ -165,7 +166,7 @@ class Encoding:
         choices["deferred"] = self.ordered | derived
         if self.cost is not None:
             choices["deferred"][self.cost[0] >> 1] = True
-        ranks = np.linspace(1, 0, count)
+        ranks = np.arange(count - 1, -1, -1) / max(count - 1, 1)
         if seed:
             ranks = np.random.default_rng(seed % 2**64).random(count)
         ranks[1 : 1 + self.flat.primary] += 1

@@ -10,7 +10,6 @@ from prunus.csp.engine.cdcl.domains import (
     is_bound,
     is_equality,
     variable_of,
-    view_of,
 )
 from prunus.csp.model.arithmetic import Sum
 from prunus.csp.model.domain import Integers
@@ -51,9 +50,9 @@ class Objective:
 
     def define(self, f: Flattener) -> None:
         """Make the variable for the cost. Before presolve, its equation would lock every term."""
-        slopes, constant = self.form.coefficients, self.form.constant
-        terms = ((slope, view_of(variable)) for variable, slope in slopes.items())
-        self.form = Form.of(f.flat, *terms, constant=constant)  # Some may have been fixed since.
+        slopes, lows = self.form.coefficients, f.flat.lows
+        for variable in [x for x in slopes if lows[2 * x] + lows[2 * x + 1] == 0]:
+            self.form.constant += slopes.pop(variable) * lows[2 * variable]
         self.view = sums.view_of_form(f, self.form)
 
     def true_cost(self, values: Integers) -> int:
