@@ -150,6 +150,8 @@ class _MUSExtractor:
             self._spend(selectors.solver.engine.ticks - before)
             if status != PAUSED:
                 break
+        # One question that needs the portfolio makes it likely that the next will too.
+        selectors.turns = selectors.most_turns if status != PAUSED else -(-selectors.turns // 2)
         return status in (SOLVED, REFUTED), selectors.core() if status == REFUTED else None
 
     def _spend(self, ticks: int) -> None:
@@ -202,7 +204,7 @@ class _Selectors:
         self._off = np.array([negation(guard) for guard in encoding.guards], np.int64)
         self._selected: list[Constraint] = []
         self.solver, self.size = encoding.solver(learning=True), len(self._places)
-        self.turns = _TURNS + 2 * flattening_ticks(problem) // _TURN
+        self.turns = self.most_turns = _TURNS + 2 * flattening_ticks(problem) // _TURN
 
     def select(self, constraints: list[Constraint]) -> None:
         self._selected = constraints

@@ -18,7 +18,7 @@ from prunus.csp.model.result import Result, Solution, Status
 from prunus.csp.search.portfolio.scheduler import Portfolio
 from prunus.csp.search.portfolio.subsolver import Candidate, Component
 
-_REPORT_INTERVAL = 0.02
+_REPORT_INTERVAL, _NEGLIGIBLE = 0.02, 0.01
 
 _COMPONENTS_PER_LOOK = 32
 """The gap is a sum over all components, so with many it is not looked at before every turn."""
@@ -59,7 +59,7 @@ class Reporter:
         self._budget, self._progress, self._core = budget, progress, core
         self._stage = _Stage()
         self._unsolved = self._looks = 0
-        self._is_close = False
+        self._is_close = self._has_solution = False
         self._checked: tuple[list[Candidate], Solution, tuple[str, ...]] | None = None
         self._next_report = 0.0
 
@@ -86,13 +86,19 @@ class Reporter:
             self._unsolved += 1
         if self._unsolved < len(components):
             return
-        if self._checked is None and self._budget.limited and self._problem.cost is not None:
+        if not self._has_solution and self._check_may_be_slow():
             start = time.perf_counter()
             self.verified_result()
             self._budget.reserve(time.perf_counter() - start)  # For checking the last solution.
+        self._has_solution = True
         if self._progress is not None and self._budget.spent >= self._next_report:
             self._next_report = float("inf")
             self._budget.post(self.report)
+
+    def _check_may_be_slow(self) -> bool:
+        """Checking a solution seldom takes longer than translating the model and finding one."""
+        budget = self._budget
+        return budget.limited and self._problem.cost is not None and budget.spent > _NEGLIGIBLE
 
     def report(self) -> None:
         if self._progress is not None:

@@ -11,6 +11,7 @@ import numpy as np
 
 from prunus.csp.engine.budget import Budget
 from prunus.csp.model.expressions import Assignment
+from prunus.csp.model.logic import And
 from prunus.csp.model.problem import Constraint, Problem
 from prunus.csp.model.result import Result
 from prunus.csp.search.components import split
@@ -21,6 +22,8 @@ from prunus.csp.search.reporting import Reporter
 if TYPE_CHECKING:
     from prunus.csp.search.assumptions import IncrementalSolver
     from prunus.csp.search.incremental import Question
+
+_SMALL = 64
 
 
 @dataclass(frozen=True)
@@ -72,7 +75,7 @@ class Solve:
         # Independent components are searched apart, unless the user's order spans them all. Each is
         # flattened when a subsolver first needs its encoding.
         options, parts, constant = self._options, [self._problem], 0
-        if options.method != "branching":
+        if options.method != "branching" and not _is_plainly_connected(self._problem):
             parts, _, constant = split(self._problem, self._budget)
         components = components_for(parts, self._budget, self._reporter.improved)
 
@@ -120,6 +123,19 @@ class Solve:
             return self._question.core
         involved = {part.origin or part for part in infeasible.problem.constraints}
         return [assumption for assumption in self._assumptions if assumption in involved]
+
+
+def _is_plainly_connected(problem: Problem) -> bool:
+    """For a small problem, whose splitting would take as long as its search."""
+    if max(len(problem.indices), len(problem.constraints)) > _SMALL:
+        return False
+    reached: set[int] = set()
+    for constraint in problem.constraints:
+        node, scope = constraint.condition, constraint.scope.tolist()
+        if type(node) is And or hasattr(node, "members") or (reached and reached.isdisjoint(scope)):
+            return False
+        reached.update(scope)
+    return 0 < len(reached) == len(problem.indices)
 
 
 def _hand_over(whole: Component, components: Sequence[Component]) -> None:
