@@ -23,8 +23,11 @@ from prunus.csp.transform.presolve.normalisation import drop
 from prunus.native.memory import address_of
 from prunus.native.structs import Pointer, Struct, inline, routine
 
-_WORK = 100_000_000
-"""Looks at a neighbour, of a nanosecond or two each."""
+_WORK, _EARNED = 10_000_000, 300
+"""Looks at a neighbour, of a nanosecond or two each: at first, and for each term replaced."""
+
+_PER_ROW = 10
+"""What fetching a row is worth in those."""
 
 _GROWTH = 2
 """A clique may have this many times the terms of the rows that it replaces."""
@@ -103,7 +106,7 @@ def _extend(s: Store, g: Graph, row: Row) -> int:
     end = row.size
     for at in range(g.first[rarest], g.first[rarest + 1]):
         other = s.rows[g.rows[at]]
-        g.work -= other.size
+        g.work -= other.size + _PER_ROW
         for place in range(other.start, other.start + other.size):
             side = s.terms[place].side
             if g.stamps[side] != g.stamp:
@@ -124,7 +127,7 @@ def _keep_neighbours(s: Store, g: Graph, side: int, start: int, end: int) -> int
     stamp, stamps, terms = g.stamp, g.stamps, s.terms
     for at in range(g.first[side], g.first[side + 1]):
         other = s.rows[g.rows[at]]
-        g.work -= other.size + 4
+        g.work -= other.size + _PER_ROW
         for place in range(other.start, other.start + other.size):
             stamps[terms[place].side] = stamp
     kept = start
@@ -140,7 +143,7 @@ def _replace(s: Store, g: Graph, number: int, size: int) -> None:
     within = 0
     for member in range(size):
         side = g.members[member]
-        g.work -= 2 * (g.first[side + 1] - g.first[side])
+        g.work -= _PER_ROW * (g.first[side + 1] - g.first[side])
         for at in range(g.first[side], g.first[side + 1]):
             other = g.rows[at]
             g.counts[other] += 1
@@ -156,6 +159,7 @@ def _replace(s: Store, g: Graph, number: int, size: int) -> None:
                 g.states[other] = _REPLACED
             g.counts[other] = 0
     if pays:
+        g.work += _EARNED * within
         clique = add_row(s, 1, TRUE, row.origin)
         for member in range(size):
             add_term(s, clique, g.members[member], 1)
