@@ -7,6 +7,7 @@ import ctypes
 import mmap
 import sys
 from array import array
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -120,6 +121,13 @@ class Image:
         """Add records that were laid out elsewhere, and which words of the image point."""
         self._words.frombytes(words.data.cast("B"))
         self._pointers.frombytes(pointers.data.cast("B"))
+
+    @contextlib.contextmanager
+    def provisionally(self) -> Iterator[None]:
+        """What is added meanwhile is taken off again."""
+        words, pointers = len(self._words), len(self._pointers)
+        yield
+        del self._words[words:], self._pointers[pointers:]
 
     @property
     def size(self) -> int:

@@ -137,6 +137,16 @@ def test_pairs_become_one_clique(always):
     assert not encoding.flat.edges and not encoding.flat.clauses
 
 
+def test_probing_sees_through_a_global(always):
+    m = Model()
+    b, c, x = m.var("b", range(2)), m.var("c", range(2)), m.vars("x", 3, range(5))
+    m.require(all_different(x))
+    m.require(b.implies(x[0] + x[1] <= 0))
+    m.require([c.implies(x[2] >= 2), (~c).implies(x[2] >= 3)])
+    flat = lower(m).flat
+    assert (flat.high((2, 0)), flat.low((10, 0))) == (0, 2)
+
+
 def test_a_big_m_shrinks(always):
     m = Model()
     x, b = m.var("x", range(8)), m.var("b", range(2))

@@ -11,7 +11,7 @@ from prunus.csp.engine.budget import Budget
 from prunus.csp.engine.columns import CLAUSE, EDGE, TERM
 from prunus.csp.engine.flat import Flat
 from prunus.csp.engine.memory import load
-from prunus.csp.transform.presolve import cliques, dominance, equivalences, tightening
+from prunus.csp.transform.presolve import cliques, dominance, equivalences, probing, tightening
 from prunus.csp.transform.presolve.normalisation import (
     edges_to_rows,
     normalise_clauses,
@@ -35,7 +35,7 @@ class Goal:
     """Variables that must keep all their values that are in some solution."""
 
 
-def _bounds(flat: Flat, goal: Goal | None) -> int:
+def _bounds(flat: Flat, budget: Budget, goal: Goal | None) -> int:
     """The engine goes on to the fixpoint, which can take a sweep for each value of a domain."""
     total = 0
     for sweep in range(_SWEEPS):
@@ -45,7 +45,7 @@ def _bounds(flat: Flat, goal: Goal | None) -> int:
     return total
 
 
-def _dual_fixing(flat: Flat, goal: Goal | None) -> int:
+def _dual_fixing(flat: Flat, budget: Budget, goal: Goal | None) -> int:
     if goal is None:
         return 0
     held = flat.opaque()
@@ -61,13 +61,14 @@ def _dual_fixing(flat: Flat, goal: Goal | None) -> int:
     return total
 
 
-PASSES: dict[str, Callable[[Flat, Goal | None], int]] = {
+PASSES: dict[str, Callable[[Flat, Budget, Goal | None], int]] = {
     "bounds": _bounds,
-    "equivalences": lambda flat, _: equivalences.substitute_equivalents(flat),
+    "equivalences": lambda flat, *_: equivalences.substitute_equivalents(flat),
+    "probing": lambda flat, budget, _: probing.probe(flat, budget),
     "dual fixing": _dual_fixing,
-    "coefficients": lambda flat, _: flat.run(tightening.tighten_coefficients),
-    "duplicates": lambda flat, _: dominance.drop_duplicates(flat),
-    "cliques": lambda flat, _: cliques.merge_cliques(flat),
+    "coefficients": lambda flat, *_: flat.run(tightening.tighten_coefficients),
+    "duplicates": lambda flat, *_: dominance.drop_duplicates(flat),
+    "cliques": lambda flat, *_: cliques.merge_cliques(flat),
 }
 """Each takes rows in normal form, and returns how many changes it made."""
 
@@ -75,7 +76,7 @@ _KERNELS = (
     *(normalise_clauses, normalise_rows, edges_to_rows),
     *(tightening.tighten_bounds, tightening.tighten_coefficients, equivalences.substitute),
     *(dominance.fix_unlocked, dominance.keep_tightest),
-    *(cliques.count_conflicts, cliques.extend_cliques),
+    *(cliques.count_conflicts, cliques.extend_cliques, probing.probe_booleans),
 )
 
 ENABLED: Collection[str] = tuple(PASSES)
@@ -94,7 +95,7 @@ def presolve(flat: Flat, budget: Budget, goal: Goal | None) -> dict[str, int]:
     for name, apply in PASSES.items():
         if name in ENABLED and not flat.impossible:
             budget.check()
-            changes[name] = apply(flat, goal)
+            changes[name] = apply(flat, budget, goal)
             if changes[name]:
                 _normalise(flat)
     return changes
