@@ -19,7 +19,7 @@ from statistics import mean
 
 from benchmarks import cp_sat_flatzinc
 from benchmarks.common import data, show, timed
-from benchmarks.programs import Answer, at_best, cp_sat_answer, require_agreement
+from benchmarks.programs import Answer, at_best, contradict, cp_sat_answer
 from prunus.ui.cli.fzn.configuration import solver_path
 
 SECONDS, GRACE = 20, 30
@@ -68,29 +68,37 @@ def share(ours, theirs):
     return 0.5 if mine == other else float(mine < other)
 
 
-def run(only="", seconds=SECONDS):
+def run():
     if not shutil.which("minizinc"):
         sys.exit("install MiniZinc, which is Debian's minizinc")
+    subprocess.run([sys.executable, "-m", "prunus", "compile"], capture_output=True, check=True)
+    race("", SECONDS)
+
+
+def race(only, seconds):
+    """On the instances whose names match a pattern."""
     listed = data("csp", "challenge", "list.tsv")
     rows = [line.split("\t") for line in listed.read_text().splitlines() if line[:1] not in "#"]
     has_two_cores = len(os.sched_getaffinity(0)) > 1
-    shares, of_threads = [], []
-    subprocess.run([sys.executable, "-m", "prunus", "compile"], capture_output=True, check=True)
+    shares, of_threads, wrong = [], [], []
     with tempfile.TemporaryDirectory() as folder:
         peer, flat = cp_sat_flatzinc.install(Path(folder)), Path(folder, "model.fzn")
         for name, *parts in (row for row in rows if re.search(only, row[0])):
             files = [listed.parent / part for part in parts]
             theirs, setting = cp_sat(flatten(peer, files, flat), seconds)
             ours = prunus(flatten(solver_path() / "prunus.msc", files, flat), seconds)
-            require_agreement(name, ours, theirs)
+            answers = [ours, theirs]
             shares.append(share(ours, theirs))
             figures = f"{shares[-1]:.2f}  Prunus {ours}  CP-SAT {theirs}  {setting:<9}"
             if has_two_cores:
-                require_agreement(name, both := prunus(flat, seconds, 2), ours, theirs)
+                answers.append(both := prunus(flat, seconds, 2))
                 of_threads.append(share(both, ours))
                 figures += f"  two threads {of_threads[-1]:.2f} {both}"
+            wrong += [name] * contradict(*answers)
             show(name, figures)
     show("against CP-SAT", f"{mean(shares):.0%} of the points", mean(shares) >= TARGET)
     if of_threads:
         points = mean(of_threads)
         show("two threads against one", f"{points:.0%} of the points", points >= THREADS_TARGET)
+    if wrong:
+        sys.exit(f"the answers contradict each other for {', '.join(wrong)}")

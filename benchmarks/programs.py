@@ -92,9 +92,13 @@ def at_best(solve, settings, seconds):
     return answers[setting], setting
 
 
-def require_agreement(name, *answers):
+def contradict(*answers):
     least = min(answer.cost for answer in answers)
-    if any(answer.proved and answer.cost > least for answer in answers):
+    return any(answer.proved and answer.cost > least for answer in answers)
+
+
+def require_agreement(name, *answers):
+    if contradict(*answers):
         sys.exit(f"{name}: these answers contradict each other: {', '.join(map(str, answers))}")
 
 
