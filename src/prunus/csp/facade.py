@@ -13,19 +13,20 @@ from numpy.typing import NDArray
 
 from prunus.csp.engine.budget import Budget
 from prunus.csp.model.arithmetic import Sum
-from prunus.csp.model.arrays import Array, Shifted, flat_array
+from prunus.csp.model.arrays import Array, flat_array
 from prunus.csp.model.domain import is_integer, is_whole
 from prunus.csp.model.errors import MAX_MAGNITUDE, MAX_THREADS, ModelError
 from prunus.csp.model.expressions import Expression
 from prunus.csp.model.frames import as_mapping
 from prunus.csp.model.functions import all_of
 from prunus.csp.model.guidance import Guidance, Phase, hinted_positions, own_variables, phase_of
+from prunus.csp.model.lazy_cells import Shifted
 from prunus.csp.model.logic import Not
 from prunus.csp.model.operations import condition, number
 from prunus.csp.model.predicates import Predicate
 from prunus.csp.model.problem import Constraint, Problem, constraint_of
 from prunus.csp.model.result import Result, Solution
-from prunus.csp.model.survey import check_for_slips, require_within_limits, survey
+from prunus.csp.model.survey import check_for_slips, linear_scope, require_within_limits, survey
 from prunus.csp.model.user_predicates import UserPredicate, predicate, refresh
 from prunus.csp.model.variables import Variable, Variables
 
@@ -195,6 +196,8 @@ class Model:
             raise ModelError(f"a weight must be an integer that is not negative, not {weight!r}")
         if weight > MAX_MAGNITUDE:
             raise ModelError(f"the weight {weight} is beyond the limit of 2**60")
+        if _is_collection(rule) and not variables:
+            rule = flat_array(rule).tolist()  # Each row of an array has a penalty of its own.
         self._soft.append(built := self._constraint(rule, variables, name))
         parts = built.condition.operands if weight and _is_collection(rule) else ()
         self._penalties += [(Not((x,)), int(weight)) for x in parts or [built.condition]]
@@ -485,6 +488,8 @@ class Model:
         return any(isinstance(x, UserPredicate) for x in (*calls, *self._objective_predicates))
 
     def _checked(self, expression: Expression, name: str | None) -> Constraint:
+        if expression.owner is self._variables and (scope := linear_scope(expression)) is not None:
+            return Constraint(expression, name, scope)
         found = survey(expression)
         scope = found.scope()
         if expression.owner is not None and not self._variables.includes(expression.owner):

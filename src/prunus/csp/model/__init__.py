@@ -4,7 +4,8 @@ result, problem, guidance     what a solver is given, and what it gives back
 user_predicates, tracing/     a user's function as a condition, and then as an expression
 survey                        a walk over an expression, and the checks of a new rule
 functions, constraints/       `minimum`, `element` and their kin; the global constraints
-arrays, frames                arrays of expressions; pandas objects as operands
+indexing, arrays, frames      arrays of expressions; pandas objects as operands
+affine, lazy_cells, sparse    linear arithmetic on whole arrays, in sparse matrices
 operations                    what `+`, `<` and `&` do: check their operands, and build nodes
 predicates, arithmetic,       the kinds of node, each with its value and its text
   logic, variables

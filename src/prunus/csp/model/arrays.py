@@ -6,16 +6,15 @@ import enum
 import functools
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from prunus.csp.model import operations
+from prunus.csp.model import affine, operations
 from prunus.csp.model.arithmetic import Extreme, Sum
 from prunus.csp.model.domain import Integers, is_integer
-from prunus.csp.model.errors import MAX_MAGNITUDE, MAX_VARIABLES, ModelError
+from prunus.csp.model.errors import MAX_VARIABLES, ModelError
 from prunus.csp.model.expressions import (
     ATOM,
     MOST_SHOWN,
@@ -27,42 +26,16 @@ from prunus.csp.model.expressions import (
     Writer,
 )
 from prunus.csp.model.frames import aligned, is_frame, unframed
-from prunus.csp.model.logic import And, Condition, Or
+from prunus.csp.model.lazy_cells import Selection, Shifted
+from prunus.csp.model.logic import And, Or
 from prunus.csp.model.runtime import in_bulk
 from prunus.csp.model.usercode.hashing import holds_expression
-from prunus.csp.model.variables import Block, Variables
+from prunus.csp.model.variables import Variables
 
 Cells = NDArray[Any]
 
 _SINGLE = (str, bytes, frozenset, enum.Enum)
 """Values that can be iterated, but that nobody means as a row."""
-
-
-@dataclass(frozen=True)
-class Shifted:
-    """Variables of one block plus constants. It needs no object for each element."""
-
-    owner: Variables
-    block: Block
-    indices: Integers
-    offsets: Integers
-
-    def reshaped(self, change: Callable[[Any], Any]) -> Shifted:
-        indices, offsets = np.asarray(change(self.indices)), np.asarray(change(self.offsets))
-        return Shifted(self.owner, self.block, indices, offsets)
-
-    def bounds(self) -> tuple[int, int]:
-        codes = self.block.domain.codes
-        if not self.offsets.size:
-            return codes[0], codes[-1]
-        return codes[0] + int(self.offsets.min()), codes[-1] + int(self.offsets.max())
-
-    def cell(self, index: int, offset: int) -> Expression:
-        variable = self.owner.member(self.block, index)
-        return Sum((variable,), (1,), offset) if offset else variable
-
-    def is_whole_block(self) -> bool:
-        return np.array_equal(self.indices.flat, np.arange(self.block.start, self.block.stop))
 
 
 class Array(Operators):
@@ -78,32 +51,31 @@ class Array(Operators):
         shape: The length of each axis, as a tuple.
     """
 
-    def __init__(self, content: Shifted | Cells) -> None:
+    def __init__(self, content: Shifted | Selection[Any] | Cells) -> None:
         self.shifted = content if isinstance(content, Shifted) else None
-        self._cells = None if isinstance(content, Shifted) else content
-        self.shape: tuple[int, ...] = (
-            content.indices.shape if isinstance(content, Shifted) else content.shape
-        )
+        self.lazy = None if isinstance(content, np.ndarray) else content
+        self._cells = content if isinstance(content, np.ndarray) else None
+        self.shape: tuple[int, ...] = content.shape
 
     @property
     def cells(self) -> Cells:
         if self._cells is None:
-            assert self.shifted is not None
-            indices, offsets = self.shifted.indices.ravel(), self.shifted.offsets.ravel()
-            made = map(self.shifted.cell, indices.tolist(), offsets.tolist())
+            assert self.lazy is not None
             with in_bulk(self.size):
-                self._cells = np.fromiter(made, object, self.size).reshape(self.shape)
+                self._cells = np.fromiter(self.lazy.cells(), object, self.size).reshape(self.shape)
         return self._cells
+
+    @property
+    def _content(self) -> Any:
+        return self._cells if self.lazy is None else self.lazy
 
     @functools.cached_property
     def owner(self) -> Variables | None:
-        if self.shifted is not None:
-            return self.shifted.owner
-        return self._together.owner
+        return self._together.owner if self.lazy is None else self.lazy.owner
 
     @functools.cached_property
     def needs(self) -> Expression | None:
-        return None if self.shifted is not None else self._together.needs
+        return self._together.needs if self.lazy is None else None
 
     @functools.cached_property
     def _together(self) -> Expression:
@@ -137,20 +109,17 @@ class Array(Operators):
         if len(parts) == len(self.shape) and all(type(part) is int for part in parts):
             if self._cells is not None:
                 return self._cells[key]
-            if (shifted := self.shifted) is not None:
-                return shifted.cell(shifted.indices.item(parts), shifted.offsets.item(parts))
+            if self.lazy is not None:
+                return self.lazy.at(parts)
         if any(holds_expression(part) or getattr(part, "dtype", None) == "O" for part in parts):
-            return _look_up(self, parts)
+            return OPERATIONS["index"](self, parts)
         return self._reshaped(lambda content: content[key])
 
     def _reshaped(self, change: Callable[[Any], Any]) -> Any:
-        if self.shifted is None:
+        if self.lazy is None:
             changed = change(self.cells)
             return Array(changed) if isinstance(changed, np.ndarray) else changed
-        shifted = self.shifted.reshaped(change)
-        if shifted.indices.ndim:
-            return Array(shifted)
-        return shifted.cell(int(shifted.indices), int(shifted.offsets))
+        return _array_or_cell(self.lazy.reshaped(change))
 
     def reshape(self, *shape: Any) -> Array:
         """The same elements in another shape.
@@ -222,8 +191,11 @@ class Array(Operators):
         """
         return self.cells.tolist()
 
+    def _axes(self, axis: Any) -> Sequence[int]:
+        return range(self.ndim) if axis is None else np.atleast_1d(axis).tolist()
+
     def _reduce(self, combine: Callable[[list[Any]], Any], axis: Any) -> Any:
-        axes = range(self.ndim) if axis is None else np.atleast_1d(axis).tolist()
+        axes = self._axes(axis)
         moved = np.moveaxis(self.cells, axes, range(-len(axes), 0))
         shape = moved.shape[: self.ndim - len(axes)]
         rows = moved.reshape(math.prod(shape), math.prod(moved.shape[len(shape) :])).tolist()
@@ -244,7 +216,8 @@ class Array(Operators):
         Raises:
             TypeError: An element has values that are not integers.
         """
-        return self._reduce(_total, axis)
+        sums = affine.total(self._content, self._axes(axis))
+        return self._reduce(_total, axis) if sums is None else _array_or_cell(sums)
 
     def min(self, axis: Any = None, out: None = None) -> Any:
         """The least of the elements.
@@ -291,6 +264,8 @@ class Array(Operators):
         Raises:
             TypeError: An element is not a condition.
         """
+        if axis is None and (rows := OPERATIONS["rows"](self)) is not None:
+            return rows
         return self._reduce(lambda row: And(tuple(map(operations.condition, row))), axis)
 
     def any(self, axis: Any = None, out: None = None) -> Any:
@@ -309,10 +284,10 @@ class Array(Operators):
         return self._reduce(lambda row: Or(tuple(map(operations.condition, row))), axis)
 
     def __matmul__(self, other: Any) -> Any:
-        return _matrix_product(self, array(other))
+        return _matrix_product(self, _factor(other))
 
     def __rmatmul__(self, other: Any) -> Any:
-        return _matrix_product(array(other), self)
+        return _matrix_product(_factor(other), self)
 
     def evaluate(self, assignment: Assignment) -> Integers:
         """The codes of a flat array of expressions. The first axis runs over the elements."""
@@ -330,6 +305,10 @@ class Array(Operators):
             shown = [x if x is ... else int(x) for x in _ends(offsets)]
             return f"{name} + [{writer.join(shown)}]" if offsets.any() else name, ATOM
         return f"[{writer.join(_ends(self))}]" if self.ndim else writer.text(self[()]), ATOM
+
+
+def _array_or_cell(content: Shifted | Selection[Any]) -> Any:
+    return Array(content) if content.shape else content.at(())
 
 
 def _ends(values: Any) -> list[Any]:
@@ -356,7 +335,16 @@ def extreme(row: list[Any], sign: int) -> Expression:
     return Extreme(tuple(map(operations.number, row)), sign)
 
 
-def _matrix_product(left: Array, right: Array) -> Any:
+def _factor(value: Any) -> Any:
+    return value if _is_integers(value) else array(value)
+
+
+def _is_integers(value: Any) -> bool:
+    """Whether it is an array that is best not turned into objects."""
+    return type(value) is np.ndarray and value.dtype.kind in "iub"
+
+
+def _matrix_product(left: Any, right: Any) -> Any:
     if not (0 < left.ndim <= 2 and 0 < right.ndim <= 2) or left.shape[-1] != right.shape[0]:
         raise ModelError(f"`@` cannot multiply the shapes {left.shape} and {right.shape}")
     if left.ndim == right.ndim == 1:
@@ -408,9 +396,12 @@ def is_nested_beside_tuples(value: Any) -> bool:
     return holds_expression(value) if isinstance(value, tuple) else is_nested(value)
 
 
-def flat_array(*values: Any, opens: Callable[[Any], bool] = is_nested) -> Array:
-    """All the elements of some arrays and lists, however nested, in one row."""
-    if len(values) == 1 and isinstance(values[0], Array):
+def flat_array(*values: Any, opens: Callable[[Any], bool] = is_nested, rows: bool = False) -> Array:
+    """All the elements of some arrays and lists, however nested, in one row.
+
+    If `rows`, a large array of linear comparisons gives one condition for them all.
+    """
+    if len(values) == 1 and isinstance(values[0], Array) and not rows:
         return values[0].ravel()
     items: list[Any] = []
 
@@ -418,6 +409,8 @@ def flat_array(*values: Any, opens: Callable[[Any], bool] = is_nested) -> Array:
         for value in collection:
             if isinstance(value, Expression):
                 items.append(value)
+            elif rows and (whole := OPERATIONS["rows"](value)) is not None:
+                items.append(whole)
             elif isinstance(value, Array | np.ndarray) or is_frame(value):
                 items.extend(array(value).cells.flat)
             elif opens(value):
@@ -452,63 +445,49 @@ def has_tuples(cell: Any) -> bool:
         return False
     if isinstance(cell, Expression):
         return cell.labelled
-    if cell.shifted is not None:
-        return cell.shifted.block.domain.labelled
+    if cell.lazy is not None:
+        return cell.shifted is not None and cell.shifted.block.domain.labelled
     return any(map(has_tuples, cell.cells.flat))
 
 
 def apply(name: str, *operands: Any) -> Any:
     """An operator on expressions, or element by element on arrays."""
     operands = tuple(map(unframed, aligned(*operands)))
-    if name in ("+", "-") and (shifted := _shift(name, *operands)) is not None:
-        return Array(shifted)
+    if name in ("+", "-"):
+        left, right = operands if name == "-" or isinstance(operands[0], Array) else operands[::-1]
+        old = left.shifted if isinstance(left, Array) else None
+        if old is not None and (new := affine.shift(old, right, 1 if name == "+" else -1)):
+            return Array(new)
     whole_tuples = name == "where" or any(map(has_tuples, operands))
     opens = is_nested_beside_tuples if whole_tuples else is_nested
     rows = (list, tuple, range, np.ndarray)
-    arrays = [array_of(x, opens) if isinstance(x, rows) and opens(x) else x for x in operands]
-    return _broadcast(operations.SCALAR[name], arrays)
+    arrays = [
+        array_of(x, opens) if isinstance(x, rows) and opens(x) and not _is_integers(x) else x
+        for x in operands
+    ]
+    if name in affine.OPERATORS:
+        contents = (x._content if isinstance(x, Array) else x for x in arrays)
+        if (combined := affine.combine(name, *contents)) is not None:
+            return Array(combined)
+    return _broadcast(operations.SCALAR[name], [array(x) if _is_integers(x) else x for x in arrays])
 
 
 def _broadcast(function: Callable[..., Any], operands: Sequence[Any]) -> Any:
     if not any(isinstance(operand, Array) for operand in operands):
         return function(*operands)
-    cells = _broadcast_cells(operands)
+    cells = broadcast_cells(operands)
     with in_bulk(cells[0].size):
         made = np.fromiter(map(function, *(x.flat for x in cells)), object, cells[0].size)
     return Array(made.reshape(cells[0].shape)) if cells[0].ndim else made[0]
 
 
-def _broadcast_cells(operands: Sequence[Any]) -> list[Cells]:
+def broadcast_cells(operands: Sequence[Any]) -> list[Cells]:
     cells = [x.cells if isinstance(x, Array) else boxed(x) for x in operands]
     try:
         return list(np.broadcast_arrays(*cells))
     except ValueError:
         shapes = " and ".join(str(x.shape) for x in cells)
         raise ModelError(f"arrays of the shapes {shapes} do not fit together") from None
-
-
-def _shift(name: str, left: Any, right: Any) -> Shifted | None:
-    """Add constants to plain variables without making an object for each, if that applies."""
-    if name == "+" and not isinstance(left, Array):
-        left, right = right, left
-    if not isinstance(left, Array) or (old := left.shifted) is None or old.block.domain.labelled:
-        return None
-    if isinstance(right, range):
-        if max(map(abs, (right.start, right.stop, right.step))) > MAX_MAGNITUDE:
-            return None
-        if left.shape[-1:] != (len(right),):
-            return None
-        # `arange(start, stop, step)` finds its length in floating point.
-        right = right.start + right.step * np.arange(len(right))
-    elif is_integer(right) or (isinstance(right, list) and all(map(is_integer, right))):
-        right = np.array(right)
-    if not isinstance(right, np.ndarray) or right.dtype.kind not in "iub" or not right.size:
-        return None
-    reach = max(map(abs, old.bounds())) + max(-int(right.min()), int(right.max()))
-    if reach > MAX_MAGNITUDE or right.shape != left.shape[left.ndim - right.ndim :]:
-        return None
-    amounts = np.asarray(right, np.int64) * (1 if name == "+" else -1)
-    return Shifted(old.owner, old.block, old.indices, old.offsets + amounts)
 
 
 def _is_in(operand: Any, values: Iterable[Any]) -> Any:
@@ -520,61 +499,6 @@ def _is_in(operand: Any, values: Iterable[Any]) -> Any:
 
 def _listed(values: Iterable[Any]) -> list[Any]:
     return list(unframed(values).flat if is_frame(values) else values)
-
-
-def _look_up(table: Array, parts: tuple[Any, ...]) -> Any:
-    """Index by expressions, or arrays of them. Shapes are as if NumPy had their values."""
-    parts = _for_each_axis(parts, table.ndim)
-    axes = [axis for axis, part in enumerate(parts) if not isinstance(part, slice)]
-    sliced = table[tuple(part if isinstance(part, slice) else slice(None) for part in parts)]
-    sliced = sliced.transpose(*axes, *(axis for axis in range(table.ndim) if axis not in axes))
-    indices = [_index(parts[axis]) for axis in axes]
-    keys, rest = _broadcast_cells(indices), sliced.shape[len(axes) :]
-    found = np.empty((keys[0].size, math.prod(rest)), object)
-    for row, key in enumerate(zip(*(x.flat for x in keys), strict=True)):
-        found[row] = np.fromiter(_pick(sliced, key), object)
-    shape = keys[0].shape
-    found = found.reshape(shape + rest)
-    if axes[-1] - axes[0] < len(axes):  # The axes of adjacent indices stay where those were.
-        found = np.moveaxis(found, range(len(shape)), range(axes[0], axes[0] + len(shape)))
-    return Array(found) if found.ndim else found[()]
-
-
-def _for_each_axis(parts: tuple[Any, ...], axes: int) -> tuple[Any, ...]:
-    if any(part is None for part in parts):
-        raise TypeError("beside an expression, an index cannot add an axis; reshape the result")
-    gap = next((at for at, part in enumerate(parts) if part is ...), len(parts))
-    given = len(parts) - (gap < len(parts))
-    if given > axes:
-        raise IndexError(f"too many indices: the array has {axes} axes, but got {given}")
-    return (*parts[:gap], *[slice(None)] * (axes - given), *parts[gap + 1 :])
-
-
-def _index(part: Any) -> Any:
-    if not is_nested(part):
-        return part
-    indices = array(part)
-    if any(isinstance(cell, Condition | bool | np.bool_) for cell in indices.cells.flat):
-        raise TypeError(
-            "a mask cannot select elements before the model is solved; "
-            "multiply by it, or use where(mask, values, 0)"
-        )
-    return indices
-
-
-def _pick(table: Array, key: tuple[Any, ...]) -> list[Any]:
-    """The elements of `table[key]`, where some of the leading axes are indexed by expressions."""
-    unknown = [part for part in key if isinstance(part, Expression)]
-    narrowed = table[(*(slice(None) if isinstance(x, Expression) else x for x in key), ...)]
-    cells = array(narrowed).cells
-    if not unknown:
-        return list(cells.flat)
-    lengths, index = cells.shape[: len(unknown)], unknown[0]
-    if len(unknown) > 1:
-        strides = tuple(math.prod(lengths[axis + 1 :]) for axis in range(len(lengths)))
-        index = Sum(tuple(map(operations.index_into, unknown, lengths)), strides)
-    columns = cells.reshape(math.prod(lengths), math.prod(cells.shape[len(unknown) :])).T
-    return [operations.look_up(entries, index) for entries in columns.tolist()]
 
 
 OPERATIONS.update(apply=apply, isin=_is_in)

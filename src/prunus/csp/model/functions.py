@@ -7,6 +7,7 @@ import operator
 from collections.abc import Mapping
 from typing import Any
 
+from prunus.csp.model import indexing  # noqa: F401 - it enters what `array[x]` does
 from prunus.csp.model.arrays import (
     apply,
     array,
@@ -16,6 +17,7 @@ from prunus.csp.model.arrays import (
     is_nested_beside_tuples,
     weighted_total,
 )
+from prunus.csp.model.constraints.linear import LinearRows
 from prunus.csp.model.domain import is_integer
 from prunus.csp.model.errors import ModelError
 from prunus.csp.model.expressions import Expression
@@ -69,7 +71,8 @@ def all_of(*conditions: Any) -> Expression:
     Raises:
         TypeError: One of them is not a condition.
     """
-    return And(tuple(map(condition, flat_array(*conditions))))
+    parts = tuple(map(condition, flat_array(*conditions, rows=True)))
+    return parts[0] if len(parts) == 1 and type(parts[0]) is LinearRows else And(parts)
 
 
 def any_of(*conditions: Any) -> Expression:

@@ -16,7 +16,7 @@ from prunus.csp.model.domain import Integers
 from prunus.csp.model.errors import ModelError
 from prunus.csp.model.expressions import Expression
 from prunus.csp.model.frames import aligned
-from prunus.csp.model.survey import survey
+from prunus.csp.model.survey import scope_of
 from prunus.csp.model.variables import Variable, Variables
 
 SELECTIONS = (
@@ -68,9 +68,13 @@ def own_variables(owner: Variables, variables: Any) -> tuple[Variable, ...]:
 
 def hinted_positions(owner: Variables, variables: Any, values: Any) -> dict[int, int]:
     """By the variables' indices."""
-    variables, values = aligned(variables, values)
-    cells = own_variables(owner, variables)
-    wanted = [values] if isinstance(variables, Expression) else _as_many(values, len(cells))
+    cells: tuple[Variable, ...]
+    if type(variables) is Variable and owner.includes(variables.owner):
+        cells, wanted = (variables,), [values]  # A solution as a hint comes here once a variable.
+    else:
+        variables, values = aligned(variables, values)
+        cells = own_variables(owner, variables)
+        wanted = [values] if isinstance(variables, Expression) else _as_many(values, len(cells))
     positions = {}
     for cell, value in zip(cells, wanted, strict=True):
         position = cell.block.domain.position(owner.labels.code(value))
@@ -107,7 +111,7 @@ class Guidance:
         for phase in self.phases:
             members: dict[int, list[Expression]] = defaultdict(list)
             for member in phase.members:
-                if len(homes := set(label[survey(member).scope()].tolist())) == 1:
+                if len(homes := set(label[scope_of(member)].tolist())) == 1:
                     members[homes.pop()].append(member)
             for part, within in members.items():
                 phases[part].append(replace(phase, members=tuple(within)))

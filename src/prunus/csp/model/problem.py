@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from prunus.csp.model.constraints.linear import LinearRows
 from prunus.csp.model.domain import Integers
 from prunus.csp.model.expressions import Assignment, Expression
 from prunus.csp.model.guidance import NO_GUIDANCE, Guidance
@@ -85,14 +86,21 @@ def _disagreement(what: str) -> Exception:
     )
 
 
-def component_labels(size: int, scopes: Sequence[Integers]) -> Integers:
-    """For each variable, the first one that the scopes connect it with."""
-    label = np.arange(size)
-    scopes = [scope for scope in scopes if len(scope) > 1]
-    if not scopes:
-        return label
-    members = np.concatenate(scopes)
+def scopes_in(constraints: Sequence[Constraint], *more: Integers) -> tuple[Integers, Integers]:
+    """The variables of each constraint or row of one, end to end, and how many each has.
+
+    The rows come last, after the scopes in `more`.
+    """
+    matrices = [c.condition.matrix for c in constraints if type(c.condition) is LinearRows]
+    scopes = [c.scope for c in constraints if type(c.condition) is not LinearRows] + [*more]
     lengths = np.fromiter(map(len, scopes), np.int64, len(scopes))
+    members = np.concatenate([np.empty(0, np.int64), *scopes, *(x.indices for x in matrices)])
+    return members, np.concatenate([lengths, *(x.lengths for x in matrices)])
+
+
+def component_labels(size: int, members: Integers, lengths: Integers) -> Integers:
+    """For each variable, the first one that the scopes, as `scopes_in` gives them, tie it to."""
+    label, lengths = np.arange(size), lengths[lengths > 0]
     firsts = np.repeat(members[lengths.cumsum() - lengths], lengths)
     # Hook each root to a lesser one, then flatten the trees (Shiloach and Vishkin).
     while (apart := label[members] != label[firsts]).any():

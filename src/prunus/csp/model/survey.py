@@ -13,6 +13,7 @@ import numpy as np
 
 from prunus.csp.model.arithmetic import Constant, Sum
 from prunus.csp.model.constraints.counting import Cardinality, Count
+from prunus.csp.model.constraints.linear import LinearRows
 from prunus.csp.model.domain import Integers, Labels
 from prunus.csp.model.errors import MAX_MAGNITUDE, MAX_NESTING, ModelError
 from prunus.csp.model.expressions import Expression
@@ -57,6 +58,8 @@ def survey(root: Expression) -> Survey:
             continue
         if node.arrays:
             index_arrays += [x.shifted.indices for x in node.arrays if x.shifted is not None]
+        elif type(node) is LinearRows:
+            index_arrays.append(node.scope)
         elif isinstance(node, Predicate):
             predicates.append(node)
         for child in below(node) if node.arrays else node.children():

@@ -11,10 +11,11 @@ from itertools import combinations, product
 
 import numpy as np
 
+from prunus.csp.model.constraints.linear import LinearRows, conjuncts_of
 from prunus.csp.model.domain import Integers
 from prunus.csp.model.errors import ModelError
 from prunus.csp.model.logic import And
-from prunus.csp.model.problem import Constraint, component_labels, constraint_of
+from prunus.csp.model.problem import Constraint, component_labels, constraint_of, scopes_in
 from prunus.csp.model.variables import Block, Variable, Variables
 from prunus.csp.pictures.network import NetworkScene
 from prunus.csp.pictures.scene import Moment
@@ -54,9 +55,9 @@ class GraphConstraint:
     @cached_property
     def _parts(self) -> list[Constraint]:
         whole = self._constraint
-        if type(whole.condition) is not And:
+        if type(whole.condition) not in (And, LinearRows):
             return [whole]
-        return [constraint_of(part, whole) for part in whole.condition.children()]
+        return [constraint_of(part, whole) for part in conjuncts_of(whole.condition)]
 
     def __repr__(self) -> str:
         return f"<{'soft ' * self.soft}constraint {self.name!r}>"
@@ -131,9 +132,8 @@ class Graph:
         """
         groups: dict[int, list[str]] = {}
         names = self.variables
-        for name, label in zip(
-            names, component_labels(self._size, self._scopes).tolist(), strict=True
-        ):
+        labels = component_labels(self._size, *scopes_in([], *self._scopes))
+        for name, label in zip(names, labels.tolist(), strict=True):
             groups.setdefault(label, []).append(name)
         return list(groups.values())
 

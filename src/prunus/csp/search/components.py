@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
-from itertools import chain
+from collections.abc import Iterator
 
 import numpy as np
 
 from prunus.csp.engine.budget import Budget
+from prunus.csp.model import affine
 from prunus.csp.model.arithmetic import Sum
+from prunus.csp.model.constraints.linear import LinearRows
 from prunus.csp.model.domain import Integers
 from prunus.csp.model.expressions import Expression
 from prunus.csp.model.logic import And
-from prunus.csp.model.problem import Constraint, Problem, component_labels, constraint_of
+from prunus.csp.model.problem import Constraint, Problem, component_labels, constraint_of, scopes_in
 from prunus.csp.model.runtime import in_bulk
-from prunus.csp.model.survey import survey
+from prunus.csp.model.survey import scope_of
+from prunus.csp.model.variables import Variable
 
 
 def split(problem: Problem, budget: Budget) -> tuple[list[Problem], Integers, int]:
@@ -25,21 +27,35 @@ def split(problem: Problem, budget: Budget) -> tuple[list[Problem], Integers, in
 
 
 def _split(problem: Problem, budget: Budget) -> tuple[list[Problem], Integers, int]:
-    constraints = list(budget.each(chain.from_iterable(map(_conjuncts, problem.constraints))))
-    terms, constant = Sum((problem.cost,), (1,)).terms() if problem.cost is not None else ({}, 0)
-    term_scopes = [survey(term).scope() for term in budget.each(terms)]
-    scopes = [constraint.scope for constraint in constraints] + term_scopes
-    label = component_labels(len(problem.indices), scopes)
+    constraints: list[Constraint] = []
+    origins: list[Constraint] = []
+    for given in budget.each(problem.constraints):
+        if type(given.condition) is And:  # What was given together need not share variables.
+            constraints += [
+                constraint_of(x, given) for x in budget.each(given.condition.children())
+            ]
+        else:
+            constraints.append(given)
+        origins += [given] * (len(constraints) - len(origins))
+    cost = Sum(() if problem.cost is None else (problem.cost,), (1,) * (problem.cost is not None))
+    terms, factors, constant = cost.merged()
+    term_scopes = {id(x): scope_of(x) for x in budget.each(terms) if type(x) is not Variable}
+    label = component_labels(len(problem.indices), *scopes_in(constraints, *term_scopes.values()))
 
     def home(scope: Integers) -> int:
         return label.item(scope.item(0)) if len(scope) else -1
 
     rules: dict[int, list[Constraint]] = defaultdict(list)
-    costs: dict[int, dict[Expression, int]] = defaultdict(dict)
-    for constraint in budget.each(constraints):
-        rules[home(constraint.scope)].append(constraint)
-    for (term, factor), scope in budget.each(zip(terms.items(), term_scopes, strict=True)):
-        costs[home(scope)][term] = factor
+    costs: dict[int, list[tuple[Expression, int]]] = defaultdict(list)
+    for constraint, origin in budget.each(zip(constraints, origins, strict=True)):
+        if type(constraint.condition) is LinearRows:
+            for first, part in budget.each(_divided(constraint, origin, label)):
+                rules[first].append(part)
+        else:
+            rules[home(constraint.scope)].append(constraint)
+    for term, factor in budget.each(zip(terms, factors, strict=True)):
+        first = label.item(term.index) if type(term) is Variable else home(term_scopes[id(term)])
+        costs[first].append((term, factor))
 
     order = np.argsort(label, kind="stable")
     homes = sorted({*rules, *costs})
@@ -59,12 +75,27 @@ def _split(problem: Problem, budget: Budget) -> tuple[list[Problem], Integers, i
     return sorted(parts, key=lambda part: len(part.indices)), free, constant
 
 
-def _conjuncts(constraint: Constraint) -> Iterable[Constraint]:
-    """Conditions that were given together need not share variables."""
-    if type(constraint.condition) is not And:
-        return [constraint]
-    return (constraint_of(part, constraint) for part in constraint.condition.children())
+def _divided(
+    whole: Constraint, origin: Constraint, label: Integers
+) -> Iterator[tuple[int, Constraint]]:
+    """The rows that lie in each part, with its label. Rows with no variable have the label -1."""
+    rows = whole.condition
+    assert isinstance(rows, LinearRows)
+    matrix = rows.matrix
+    lengths, homes = matrix.lengths, np.full(len(matrix), -1)
+    homes[lengths > 0] = label[matrix.indices[matrix.starts[:-1][lengths > 0]]]
+    if (homes == homes[0]).all():
+        yield homes.item(0), whole
+        return
+    order = homes.argsort(kind="stable")
+    starts = np.flatnonzero(np.diff(homes[order], prepend=-2))
+    sizes = np.add.reduceat(lengths[order], starts)
+    for start, stop, size in zip(starts, [*starts[1:], len(order)], sizes, strict=True):
+        own, first = order[start:stop], homes.item(order[start])
+        parts = [rows.take(own)] if size >= affine.FEWEST_TERMS else map(rows.member, own.tolist())
+        for part in parts:
+            yield first, constraint_of(part, origin)
 
 
-def _sum(terms: dict[Expression, int]) -> Expression | None:
-    return Sum(tuple(terms), tuple(terms.values())) if terms else None
+def _sum(terms: list[tuple[Expression, int]]) -> Expression | None:
+    return Sum(*zip(*terms, strict=True)) if terms else None  # type: ignore[arg-type]

@@ -13,6 +13,7 @@ from functools import cached_property
 
 from prunus.csp.model.arithmetic import Sum
 from prunus.csp.model.constraints.base import Global
+from prunus.csp.model.constraints.linear import LinearRows
 from prunus.csp.model.expressions import Assignment, Expression
 from prunus.csp.model.logic import And
 from prunus.csp.model.problem import Constraint, Problem
@@ -99,6 +100,8 @@ class Network:
         if isinstance(condition, And):
             for child in condition.children():
                 yield from self._parts(child)
+        elif isinstance(condition, LinearRows):
+            yield from condition.each()
         elif (
             isinstance(condition, Global)
             and (pairs := condition.pairs()) is not None

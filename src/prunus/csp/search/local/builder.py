@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from prunus.csp.engine.budget import Budget
 from prunus.csp.model.domain import Domain, Integers
 from prunus.csp.model.problem import Problem
+from prunus.csp.model.sparse import Matrix
 from prunus.csp.search.local.records import (
     ABSOLUTE,
     DISTANCE,
@@ -135,6 +136,8 @@ class Builder:
         self._drafts: list[_Draft] = []
         self._blocks: list[Terms] = []
         self._loose: list[Term] = []
+        self._rows: list[tuple[Integers, Terms]] = []
+        """Drafts and operands of roots that come in bulk. They follow all other nodes."""
         self._roots: dict[int, None] = {}
         self._shared: dict[tuple[object, ...], Term] = {}
         self._zero = self.add(SUM, [], 0, 0)
@@ -194,25 +197,57 @@ class Builder:
                 violation = self.of_total(DISTANCE, [violation], most=0)
             self._roots[violation.node] = None
 
+    def require_rows(self, matrix: Matrix, terms: Terms, least: int, most: int) -> None:
+        """Each row lies in `least..most`. `terms` stand for its variables, and are overwritten."""
+        factors, rising = matrix.coefficients, matrix.coefficients > 0
+        lows = matrix.totals(factors * np.where(rising, terms[:, LOW], terms[:, HIGH]))
+        highs = matrix.totals(factors * np.where(rising, terms[:, HIGH], terms[:, LOW]))
+        worst = np.maximum(least - lows - matrix.constants, highs + matrix.constants - most)
+        terms[:, FACTOR] *= factors
+        terms[:, OFFSET] *= factors
+        distinct, places = np.unique(worst.clip(0), return_inverse=True)
+        columns: dict[str, Any] = {
+            "kind": DISTANCE,
+            "level": self._level_above(
+                np.unique(terms[terms[:, NODE] >= self._first, NODE]).tolist()
+            ),
+            "arity": matrix.lengths,
+            "high": np.array(list(map(squash, distinct.tolist())))[places],
+            "total": matrix.constants,
+            "least": least,
+            "most": most,
+        }
+        drafts = np.zeros((len(matrix), len(_Draft._fields)), np.int64)
+        for name, column in columns.items():
+            drafts[:, _Draft._fields.index(name)] = column
+        self._rows.append((drafts, terms))
+
     def finish(self, seed: int) -> Network:
-        arena, count = self.arena, self._first + len(self._drafts)
+        single = _matrix(self._drafts, len(_Draft._fields))
+        drafts = np.concatenate([single, *(drafts for drafts, _ in self._rows)])
+        self._blocks += [rows_of(self._loose), *(terms for _, terms in self._rows)]
+        self._rows = []
+        arena, count = self.arena, self._first + len(drafts)
+        roots = np.append(
+            np.fromiter(self._roots, np.int64), np.arange(self._first + len(single), count)
+        )
         nodes = records(Node, count)
         base = arena.hold(nodes)
         nodes["index"] = np.arange(count)
         self._fill_variables(nodes)
-        drafts = _matrix(self._drafts, len(_Draft._fields))
         for name, column in zip(_Draft._fields, drafts.T, strict=True):
             nodes[name][self._first :] = column
-        nodes["weight"][list(self._roots)] = 1
+        del single, drafts, column
+        nodes["weight"][roots] = 1
         self._link(nodes, base)
         return arena.record(
             Network,
             nodes=base,
             node_count=count,
             variable_count=self._first,
-            stale=arena.zeros(max(draft.level for draft in self._drafts) + 1),
-            roots=arena.words(list(self._roots)),
-            root_count=len(self._roots),
+            stale=arena.zeros(int(nodes["level"].max()) + 1),
+            roots=arena.words(roots),
+            root_count=len(roots),
             violated=arena.empty_set(count),
             plan=arena.changes(self.longest_move),
             trail=arena.changes(self.longest_move),
@@ -245,7 +280,7 @@ class Builder:
 
     def _link(self, nodes: np.ndarray, base: int) -> None:
         """Lay out the operands in the order of their nodes, and the uses by their sources."""
-        blocks, self._blocks = [*self._blocks, rows_of(self._loose)], []
+        blocks, self._blocks = self._blocks, []
         arities = nodes["arity"].astype(np.int64)
         firsts = arities.cumsum() - arities
         operands = records(Operand, arities.sum())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 import numpy as np
 
@@ -23,11 +23,13 @@ from prunus.csp.model.arithmetic import (
 from prunus.csp.model.arrays import Array
 from prunus.csp.model.constraints.base import Global
 from prunus.csp.model.constraints.counting import Count
+from prunus.csp.model.constraints.linear import LinearRows
 from prunus.csp.model.expressions import Expression
 from prunus.csp.model.logic import And, Comparison, Condition, Junction, Not
 from prunus.csp.model.predicates import Predicate
 from prunus.csp.model.problem import Problem
-from prunus.csp.model.survey import survey
+from prunus.csp.model.runtime import lazy
+from prunus.csp.model.survey import scope_of, survey
 from prunus.csp.model.variables import Variable
 from prunus.csp.search.local.builder import (
     FACTOR,
@@ -95,9 +97,7 @@ def definitions_in(problem: Problem, budget: Budget) -> list[Definition]:
     for definition in _candidates(problem):
         budget.check()
         index = definition.variable.index
-        if index not in taken and index not in (
-            used := survey(definition.formula).scope().tolist()
-        ):
+        if index not in taken and index not in (used := scope_of(definition.formula).tolist()):
             found.append(definition)
             taken.update(used, [index])
     return found
@@ -107,10 +107,18 @@ def _candidates(problem: Problem) -> Iterator[Definition]:
     for constraint in problem.constraints:
         condition = constraint.condition
         for part in condition.children() if isinstance(condition, And) else (condition,):
-            if isinstance(part, Comparison) and part.relation == "==":
-                for side, other in (part.operands, part.operands[::-1]):
-                    if isinstance(side, Variable) and _can_define(side, other):
-                        yield Definition(part, side, other)
+            for equation in part.each() if _may_define(part) else (part,):
+                if isinstance(equation, Comparison) and equation.relation == "==":
+                    for side, other in (equation.operands, equation.operands[::-1]):
+                        if isinstance(side, Variable) and _can_define(side, other):
+                            yield Definition(equation, side, other)
+
+
+def _may_define(rows: Expression) -> TypeGuard[LinearRows]:
+    """Whether they are equations that may have a variable alone on one side."""
+    if not isinstance(rows, LinearRows) or rows.relation != "==":
+        return False
+    return any(side.rows.has_bare_variable for side in (rows.source.left, rows.source.right))
 
 
 def _can_define(variable: Variable, formula: Expression) -> bool:
@@ -124,6 +132,7 @@ class Translation:
         self.builder = Builder(problem, budget)
         self.callbacks = Callbacks(budget)
         self._indices, self._budget = problem.indices, budget
+        self._variables = problem.variables
         self._values: dict[Expression, Term] = {}
         self._violations: dict[tuple[Expression, bool], Term] = {}
         self._defined: dict[int, Term] = {}
@@ -144,8 +153,24 @@ class Translation:
 
     def require(self, condition: Expression) -> None:
         """Each conjunct becomes a root, so that it has a weight of its own."""
+        if isinstance(condition, LinearRows) and not _may_define(condition):
+            self._budget.check()
+            matrix = condition.matrix.without_zeros()
+            terms = self._variable_terms[self._indices.searchsorted(matrix.indices)]
+            self.builder.require_rows(matrix, terms, *_DIFFERENCES[condition.relation])
+            return
         for part in self._conjuncts(condition, True, set()):
             self.builder.require(part)
+
+    @lazy
+    def _variable_terms(self) -> Terms:
+        """For each variable, once all definitions are known."""
+        terms = np.zeros((len(self._indices), len(Term._fields)), np.int64)
+        terms[:, NODE], terms[:, FACTOR] = np.arange(len(terms)), 1
+        for domain, run in self._variables.runs(self._indices):
+            terms[run, LOW], terms[run, HIGH] = domain.ends
+        terms[self._indices.searchsorted(list(self._defined))] = rows_of([*self._defined.values()])
+        return terms
 
     def value(self, expression: Expression) -> Term:
         if (term := self._values.get(expression)) is None:
