@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from itertools import chain
 from typing import Any
 
@@ -391,9 +391,10 @@ class Element(Expression):
 
     def __init__(self, index: Expression, entries: tuple[Expression, ...]) -> None:
         # A large table repeats few distinct nodes, and only those are looked at.
-        reachable = set(entries[index.low : index.high + 1])
-        distinct = tuple(dict.fromkeys(entries))
-        low, high = min(x.low for x in reachable), max(x.high for x in reachable)
+        distinct = _distinct(entries)
+        is_whole = index.low == 0 and index.high + 1 >= len(entries)
+        reachable = distinct if is_whole else _distinct(entries[index.low : index.high + 1])
+        low, high = min([x.low for x in reachable]), max([x.high for x in reachable])
         super().__init__((index, *distinct), low, high, any(x.labelled for x in distinct))
         self._distinct, self.operands = self.operands, (index, *entries)
         self._table: NDArray[np.int64] | None = None
@@ -414,6 +415,10 @@ class Element(Expression):
 
     def written(self, writer: Writer) -> Text:
         return f"[{writer.join(self.operands[1:])}][{writer.text(self.operands[0])}]", ATOM
+
+
+def _distinct(nodes: tuple[Expression, ...]) -> Collection[Expression]:
+    return dict(zip(map(id, nodes), nodes, strict=True)).values()
 
 
 class Elementwise(Expression):

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import functools
 import operator
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import repeat
 from typing import Any
 
 from prunus.csp.model import indexing  # noqa: F401 - it enters what `array[x]` does
@@ -71,7 +72,7 @@ def all_of(*conditions: Any) -> Expression:
     Raises:
         TypeError: One of them is not a condition.
     """
-    parts = tuple(map(condition, flat_array(*conditions, rows=True)))
+    parts = _conditions_in(conditions, rows=True)
     return parts[0] if len(parts) == 1 and type(parts[0]) is LinearRows else And(parts)
 
 
@@ -87,7 +88,16 @@ def any_of(*conditions: Any) -> Expression:
     Raises:
         TypeError: One of them is not a condition.
     """
-    return Or(tuple(map(condition, flat_array(*conditions))))
+    return Or(_conditions_in(conditions, rows=False))
+
+
+def _conditions_in(given: Sequence[Any], rows: bool) -> tuple[Expression, ...]:
+    listed = given[0] if len(given) == 1 and type(given[0]) is list else list(given)
+    return tuple(map(condition, listed if _is_flat_list(listed) else flat_array(*given, rows=rows)))
+
+
+def _is_flat_list(values: Any) -> bool:
+    return type(values) is list and all(map(isinstance, values, repeat((Expression, int))))
 
 
 def where(test: Any, then: Any, otherwise: Any) -> Any:
@@ -201,7 +211,9 @@ def linear(coefficients: Any, values: Any) -> Expression:
         ModelError: The two differ in length.
         TypeError: A coefficient or a value is not an integer.
     """
-    left, right = map(flat_array, aligned(coefficients, values))
+    left, right = (
+        x if _is_flat_list(x) else flat_array(x).tolist() for x in aligned(coefficients, values)
+    )
     if len(left) != len(right):
         raise ModelError(f"linear got {len(left)} coefficients for {len(right)} values")
-    return weighted_total(left.tolist(), right.tolist())
+    return weighted_total(left, right)

@@ -16,6 +16,8 @@ from prunus.csp.model.logic import Condition
 
 def look_up(table: Array, parts: tuple[Any, ...]) -> Any:
     """Index by expressions, or arrays of them. Shapes are as if NumPy had their values."""
+    if table.ndim == len(parts) == 1 and isinstance(parts[0], Expression):
+        return operations.look_up(table.tolist(), parts[0])
     parts = _for_each_axis(parts, table.ndim)
     axes = [axis for axis, part in enumerate(parts) if not isinstance(part, slice)]
     sliced = table[tuple(part if isinstance(part, slice) else slice(None) for part in parts)]

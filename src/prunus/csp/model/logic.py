@@ -32,7 +32,7 @@ class Condition(Expression):
     __slots__ = ()
 
     def __init__(self, operands: tuple[Expression, ...] = ()) -> None:
-        super().__init__(operands, 0, 1)
+        Expression.__init__(self, operands, 0, 1)
 
     def total(self) -> Expression:
         """This condition, made false where an operand is undefined."""
@@ -74,11 +74,15 @@ class Junction(Condition):
     __slots__ = ("_parts",)
 
     def __init__(self, operands: tuple[Expression, ...]) -> None:
-        super().__init__(operands)
+        Expression.__init__(self, operands, 0, 1)
         self._parts: tuple[Expression, ...] | None = None
 
     def children(self) -> tuple[Expression, ...]:
         if self._parts is None:
+            operands = self.operands
+            if type(self) not in map(type, operands) and len({*map(id, operands)}) == len(operands):
+                self._parts = operands
+                return operands
             parts: dict[int, Expression] = {}
             opened: set[int] = set()
             pending = list(self.operands[::-1])

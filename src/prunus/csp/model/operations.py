@@ -77,6 +77,8 @@ def condition(value: Any) -> Expression:
     """An operand of logic. It is false where it is undefined."""
     if isinstance(value, Condition) and value.needs is None:
         return value
+    if type(value) is Variable and value.low >= 0 and value.high <= 1:
+        return value
     found = Constant(int(value)) if is_integer(value) else value
     if not isinstance(found, Expression):
         cure = "; for a function, write predicate(function, x, ...)" if callable(value) else ""
@@ -133,7 +135,7 @@ def _divisor(value: Any) -> Expression:
 
 
 def compare(relation: str, left: Any, right: Any) -> Expression:
-    if type(right) is int and type(left) is Sum and -MAX_MAGNITUDE <= right <= MAX_MAGNITUDE:
+    if type(right) is int and isinstance(left, Expression) and abs(right) <= MAX_MAGNITUDE:
         right = Constant(right)  # The commonest case.
     elif not isinstance(left, Expression):
         if not isinstance(right, Expression):

@@ -31,7 +31,8 @@ def distinct(indices: Integers) -> Integers:
     """Each once, in order. They are not negative."""
     if len(indices) and indices.max() < 8 * len(indices):
         return np.flatnonzero(np.bincount(indices))
-    return np.unique(indices)
+    ordered = np.sort(indices)  # `np.unique` goes by hashes, which is ten times as slow.
+    return np.compress(np.diff(ordered, prepend=-1) != 0, ordered)
 
 
 @dataclass(frozen=True, eq=False)

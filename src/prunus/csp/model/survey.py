@@ -53,18 +53,26 @@ def survey(root: Expression) -> Survey:
     predicates: list[Predicate] = []
     nodes, seen = [root], {id(root)}
     for node in nodes:  # The list grows as it is read.
+        kind = type(node)
+        if kind is Constant:
+            continue
         if type(node) is Variable:
             indices.append(node.index)
             continue
-        if node.arrays:
+        if kind is Comparison:
+            children = node.operands
+        elif node.arrays:
             index_arrays += [x.shifted.indices for x in node.arrays if x.shifted is not None]
-        elif type(node) is LinearRows:
-            index_arrays.append(node.scope)
-        elif isinstance(node, Predicate):
-            predicates.append(node)
-        for child in below(node) if node.arrays else node.children():
-            if id(child) not in seen:
-                seen.add(id(child))
+            children = below(node)
+        else:
+            children = node.children()
+            if type(node) is LinearRows:
+                index_arrays.append(node.scope)
+            elif isinstance(node, Predicate):
+                predicates.append(node)
+        for child in children:
+            if (key := id(child)) not in seen:
+                seen.add(key)
                 nodes.append(child)
     return Survey(indices, index_arrays, predicates, nodes)
 
@@ -104,8 +112,9 @@ def below(node: Expression) -> tuple[Expression, ...]:
 
 
 def require_within_limits(found: Survey) -> None:
-    for node in reversed(found.nodes):  # Inner ones first, to name the cause and not its effects.
-        if isinstance(node, _BOUNDED) or node.labelled:
+    inner = [node for node in found.nodes if not isinstance(node, _BOUNDED) and not node.labelled]
+    for node in reversed(inner):  # Inner ones first, to name the cause and not its effects.
+        if type(node) is Constant and -MAX_MAGNITUDE <= node.low <= MAX_MAGNITUDE:
             continue
         reach = node.magnitude() if isinstance(node, Sum) else max(-node.low, node.high)
         if reach > MAX_MAGNITUDE:
@@ -124,10 +133,11 @@ def require_within_limits(found: Survey) -> None:
 
 
 def _depth(root: Expression) -> int:
-    depth, layer = 0, {root}
+    depth, layer = 0, [root]
     while layer and depth <= MAX_NESTING:
-        inner = [node for node in layer if type(node) is not Variable]
-        depth, layer = depth + 1, set(chain.from_iterable(map(below, inner)))
+        inner = [node for node in layer if node.operands or node.arrays]
+        found = list(chain.from_iterable(map(below, inner)))
+        depth, layer = depth + 1, list(dict(zip(map(id, found), found, strict=True)).values())
     return depth
 
 

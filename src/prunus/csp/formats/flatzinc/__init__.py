@@ -1,7 +1,8 @@
 """FlatZinc, the language that MiniZinc compiles its models to.
 
-`parser` reads a `Program`, `bounds` narrows its domains, and `translation` states it with the
-`predicates`. `search` follows its annotations, and `problem` solves it and writes the answers.
+`parser` reads a `Program` from `tokens`, and most of its items by `shortcuts`. `bounds` narrows its
+domains, and `translation` states it with the `predicates` and, for long runs of linear constraints,
+as `slabs`. `search` follows its annotations, and `problem` solves it and writes the answers.
 """
 
 from __future__ import annotations

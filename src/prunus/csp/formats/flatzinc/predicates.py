@@ -9,13 +9,12 @@ from functools import cache, partial
 from itertools import combinations
 from typing import Any
 
-import numpy as np
-
 from prunus import csp
-from prunus.csp import ModelError, all_of, any_of, element, maximum, minimum
+from prunus.csp import ModelError, all_of, any_of, maximum, minimum
 from prunus.csp.formats.flatzinc import terms
-from prunus.csp.formats.flatzinc.program import LIMIT, Call, Constants, Domain, Var, common
+from prunus.csp.formats.flatzinc.program import Call, Constants, Domain, Var, common
 from prunus.csp.formats.flatzinc.terms import Term, equivalent, implies, low, negation, weighted
+from prunus.csp.model.operations import look_up
 
 _COMPARISONS = {name: getattr(operator, name) for name in ("eq", "ne", "le", "lt", "ge", "gt")}
 
@@ -90,7 +89,7 @@ def _element(kind: str) -> Function:
     def entry(index: Term, entries: list[Term]) -> Term:
         if not common(terms.span(index), range(1, len(entries) + 1)):
             return 0
-        return entries[index - 1] if isinstance(index, int) else element(entries, index - 1)
+        return entries[index - 1] if isinstance(index, int) else look_up(entries, index - 1)
 
     return Function(
         f"int {kind}s {kind}",
@@ -156,9 +155,12 @@ BUILTINS: dict[str, Relation | Function] = {
 def _table(xs: Terms, cells: list[int]) -> Term:
     if not xs or len(cells) % len(xs):
         raise ModelError(f"{len(cells)} values do not make rows for {len(xs)} variables")
-    if max(map(abs, cells), default=0) > LIMIT:
+    if not cells:
+        return False
+    rows = cells.array if type(cells) is Constants else Constants(cells).array
+    if rows is None:
         raise ModelError("a value is beyond the limit of 2**60")
-    return csp.table(xs, np.array(cells, np.int64).reshape(-1, len(xs))) if cells else False
+    return csp.table(xs, rows.reshape(-1, len(xs)))
 
 
 def _regular(
@@ -307,18 +309,23 @@ def mistake_in(call: Call) -> str | None:
             f"the constraint {name} is not supported. "
             "Compile the model with `minizinc --solver prunus`, which decomposes it"
         )
-    parameters = predicate.parameters.split()
-    if len(parameters) != len(arguments):
-        return f"{name} takes {len(parameters)} arguments, not {len(arguments)}"
-    for place, parameter in enumerate(parameters):
-        description, fits = TYPES[parameter]
-        if not fits(arguments[place]):
-            return f"argument {place + 1} of {name} must be {description}"
+    checks = _checks_of(predicate.parameters)
+    if len(checks) != len(arguments):
+        return f"{name} takes {len(checks)} arguments, not {len(arguments)}"
+    if not all(map(operator.call, checks, arguments)):
+        place = list(map(operator.call, checks, arguments)).index(False)
+        description = TYPES[predicate.parameters.split()[place]][0]
+        return f"argument {place + 1} of {name} must be {description}"
     if (start := _parallel_from(name)) is not None:
         lengths = [len(each) for each in arguments[start:] if isinstance(each, list)]
         if min(lengths) != max(lengths):
             return f"the arrays of {name} must have one length, not {lengths}"
     return None
+
+
+@cache
+def _checks_of(parameters: str) -> list[Callable[[Any], bool]]:
+    return [TYPES[parameter][1] for parameter in parameters.split()]
 
 
 @cache
@@ -337,6 +344,8 @@ def _predicate(name: str, arity: int) -> Relation | Function | None:
         return None
     plain = _PLAIN[stem]
     parameters = f"{plain.parameters} bool"
+    if suffix == "reif" and isinstance(plain, Relation):
+        return Function(parameters, plain.holds)
     if suffix == "reif":
         return Function(parameters, lambda *inputs: condition_of(plain, list(inputs)))
     return Relation(parameters, lambda *xs: implies(xs[-1], condition_of(plain, list(xs[:-1]))))

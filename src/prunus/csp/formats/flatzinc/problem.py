@@ -86,6 +86,7 @@ def none_beyond(
     # If the constraints on bounded variables conflict among themselves, the rest cannot help.
     bounded = {variable: None for variable, domain in domains.items() if is_bounded(domain)}
     calls = [call for call in program.constraints if all(x in bounded for x in call.variables)]
+    calls += [s.call(row, program.variables) for s in program.slabs for row in range(len(s.lines))]
     relaxation = Model()
     try:
         Translation(Program(program.source, list(bounded), calls), domains, relaxation, 0).run()
@@ -211,8 +212,8 @@ class FlatZinc(Formatted):
             self._require_none(seconds)
         return super().table(limit=limit, seconds=seconds)
 
-    def explain(self, *, seconds: float | None = None) -> list[str]:
-        conflict = super().explain(seconds=seconds)
+    def explain(self, *, seconds: float | None = None, assume: Any = None) -> list[str]:
+        conflict = super().explain(seconds=seconds, assume=assume)
         if conflict and self._guessed:
             raise Unbounded(f"the conflict may not be real: {self.caveat}")
         return conflict

@@ -5,15 +5,23 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from prunus.csp.formats.source import Source
+from prunus.csp.model.domain import Integers
+from prunus.csp.model.sparse import Matrix
 
 Domain = range | frozenset[int]
 """A range has a step of 1."""
 
 LIMIT = 2**60
 """A model holds no greater value, so a bound beyond it is as good as none."""
+
+MAX_VARIABLES = 5_000_000
 
 INFINITY = 2**64
 INTEGERS = range(-INFINITY, INFINITY + 1)
@@ -43,8 +51,9 @@ def ends(domain: Domain) -> tuple[float, float]:
 
 
 def is_bounded(domain: Domain) -> bool:
-    low, high = ends(domain)
-    return -math.inf < low and high < math.inf
+    if isinstance(domain, range):
+        return domain.start >= -LIMIT and domain.stop <= LIMIT + 1
+    return min(domain) >= -LIMIT and max(domain) <= LIMIT
 
 
 def common(first: Domain, second: Domain) -> Domain:
@@ -56,6 +65,8 @@ def common(first: Domain, second: Domain) -> Domain:
 
 
 def is_within(part: Domain, whole: Domain) -> bool:
+    if type(part) is range and type(whole) is range:
+        return not part or (whole.start <= part.start and part.stop <= whole.stop)
     return not part or common(part, whole) == part
 
 
@@ -70,6 +81,15 @@ class Var:
 
 class Constants(list[int]):
     """A named array of integers. Many constraints may share it, and none need look inside."""
+
+    @cached_property
+    def array(self) -> Integers | None:
+        """The same in NumPy, unless a value is beyond the limit."""
+        try:
+            found = np.fromiter(self, np.int64, len(self))
+        except OverflowError:
+            return None
+        return found if ((found >= -LIMIT) & (found <= LIMIT)).all() else None
 
 
 class Annotation(NamedTuple):
@@ -89,7 +109,32 @@ class Call:
     """Once for each time that they occur."""
 
     def __post_init__(self) -> None:
-        self.variables = list(variables_in(self.arguments))
+        found = self.variables = []
+        for argument in self.arguments:
+            if type(argument) is Var:
+                found.append(argument)
+            elif type(argument) is list:
+                found += [x for x in argument if type(x) is Var]
+
+
+@dataclass(frozen=True, eq=False)
+class Slab:
+    """Many `int_lin_le` and `int_lin_eq` that define nothing, on variables that have bounds."""
+
+    matrix: Matrix
+    """Its indices are places in `Program.variables`, and its constants the right-hand sides.
+    It is as it was written, and so a row may have a variable twice."""
+
+    is_equation: NDArray[np.bool_]
+    lines: Integers
+
+    def call(self, row: int, variables: list[Var]) -> Call:
+        matrix = self.matrix
+        terms = slice(matrix.starts.item(row), matrix.starts.item(row + 1))
+        xs = list(map(variables.__getitem__, matrix.indices[terms].tolist()))
+        arguments = [matrix.coefficients[terms].tolist(), xs, matrix.constants.item(row)]
+        name = "int_lin_eq" if self.is_equation[row] else "int_lin_le"
+        return Call(name, arguments, self.lines.item(row))
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,6 +155,8 @@ class Program:
     goal: str = "satisfy"
     objective: Var | int | None = None
     search: list[Annotation] = field(default_factory=list)
+    slabs: list[Slab] = field(default_factory=list)
+    """Further constraints."""
 
     @property
     def shown(self) -> set[Var]:

@@ -4,13 +4,18 @@ from __future__ import annotations
 
 from typing import Any
 
-from prunus.csp import all_of, any_of, linear, maximum, where
+from prunus.csp import all_of, any_of, maximum, where
 from prunus.csp.formats.flatzinc.program import Domain, common
+from prunus.csp.model.arithmetic import Sum
+from prunus.csp.model.operations import SCALAR, number
 
 Term = Any
 
 _MAX_EXPONENT = 62
 """Beyond it, only the powers of -1, 0 and 1 are values of a model."""
+
+
+_not = SCALAR["~"]
 
 
 def low(term: Term) -> int:
@@ -22,11 +27,11 @@ def high(term: Term) -> int:
 
 
 def span(term: Term) -> range:
-    return range(low(term), high(term) + 1)
+    return range(term, term + 1) if isinstance(term, int) else range(term.low, term.high + 1)
 
 
 def negation(condition: Term) -> Term:
-    return not condition if isinstance(condition, int) else ~condition
+    return not condition if isinstance(condition, int) else _not(condition)
 
 
 def implies(premise: Term, consequence: Term) -> Term:
@@ -44,7 +49,7 @@ def weighted(weights: list[int], terms: list[Term]) -> Term:
         return terms[0]
     if weights == [1, -1]:  # Most sums are differences.
         return terms[0] - terms[1]
-    return linear(weights, terms)
+    return Sum(tuple(map(number, terms)), tuple(weights))
 
 
 def is_in(term: Term, values: Domain) -> Term:

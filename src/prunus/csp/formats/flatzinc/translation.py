@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
+from collections.abc import Iterator
 from itertools import chain
 from typing import Any
+
+import numpy as np
 
 from prunus.csp import Model, ModelError
 from prunus.csp.formats.flatzinc.bounds import Domains
@@ -19,9 +22,11 @@ from prunus.csp.formats.flatzinc.program import (
     between,
     common,
     ends,
+    is_bounded,
     is_within,
     variables_in,
 )
+from prunus.csp.formats.flatzinc.slabs import Columns
 from prunus.csp.formats.flatzinc.terms import Term, span, weighted
 from prunus.csp.formats.source import FormatError
 
@@ -46,13 +51,15 @@ def definitions_in(program: Program) -> dict[Var, Call]:
         defined = _defined_by(call, program.objective)
         if defined is not None and (defined not in chosen or defined is call.defines):
             chosen[defined] = call
-    users: dict[Var, list[Var]] = defaultdict(list)
-    unmet = dict.fromkeys(chosen, 0)
+    users: dict[Var, list[Var]] = {defined: [] for defined in chosen}
+    unmet: dict[Var, int] = {}
     for defined, call in chosen.items():
+        count = 0
         for used in call.variables:
-            if used is not defined and used in chosen:
+            if used is not defined and used in users:
                 users[used].append(defined)
-                unmet[defined] += 1
+                count += 1
+        unmet[defined] = count
     ordered: dict[Var, Call] = {}
     ready = [variable for variable, count in unmet.items() if not count]
     stuck = list(chosen)
@@ -86,12 +93,12 @@ def _defined_by(call: Call, objective: Var | int | None) -> Var | None:
 
 
 def solved_for(variable: Var, call: Call, arguments: list[Any]) -> tuple[Term, Term]:
-    """The variable's value, and the condition that it has one. Its own argument is not read."""
+    """The variable's value, and the condition that it has one. It uses up `arguments`."""
     predicate = predicate_of(call)
     if isinstance(predicate, Function):
-        inputs = list(arguments)
-        del inputs[predicate.result]
-        return predicate.value(*inputs), predicate.defined is None or predicate.defined(*inputs)
+        del arguments[predicate.result]
+        defined = predicate.defined
+        return predicate.value(*arguments), defined is None or defined(*arguments)
     weights, terms = [*arguments[0], -1], [*arguments[1], arguments[2]]
     place = [*call.arguments[1], call.arguments[2]].index(variable)
     del terms[place]
@@ -110,6 +117,9 @@ class Translation:
         """The variables with a bound that is made up, and the domains that they were given."""
         self.definitions = definitions_in(program)
         self._uses = Counter(chain.from_iterable(call.variables for call in program.constraints))
+        if program.slabs:
+            counts = np.bincount(np.concatenate([slab.matrix.indices for slab in program.slabs]))
+            self._uses.update(dict(zip(program.variables, counts.tolist(), strict=False)))
         self._kept = program.shown.union(variables_in(program.search))
         self._loose = {x for x in program.variables if x.introduced and x not in self.definitions}
         """The introduced variables that need not follow from the author's."""
@@ -122,7 +132,7 @@ class Translation:
                 self._declare(variable, self._finite(variable))
         stated = set(self.definitions.values())
         others = ((None, call) for call in self._program.constraints if call not in stated)
-        for defined, call in chain(self.definitions.items(), others):
+        for defined, call in chain(self.definitions.items(), others, self._require_slabs()):
             try:
                 if defined is None:
                     self._require(condition_of(predicate_of(call), self.of(call.arguments)))
@@ -136,6 +146,18 @@ class Translation:
                 getattr(self._model, self._program.goal)(objective)
             except ModelError as error:
                 raise self._error(str(error)) from None
+
+    def _require_slabs(self) -> Iterator[tuple[None, Call]]:
+        """Require the rows whose terms are all variables or constants, and yield the others."""
+        if not self._program.slabs:
+            return
+        variables = self._program.variables
+        columns = Columns(list(map(self.terms.__getitem__, variables)))
+        for slab in self._program.slabs:
+            conditions, others = columns.conditions(slab, self._model._variables)
+            for condition in conditions:
+                self._require(condition)
+            yield from ((None, slab.call(row, variables)) for row in others)
 
     def of(self, values: list[Any]) -> list[Any]:
         """The values with terms in place of variables."""
@@ -153,8 +175,8 @@ class Translation:
 
     def _finite(self, variable: Var) -> Domain:
         domain = self._domains[variable]
-        low, high = ends(domain)
-        if low == -math.inf or high == math.inf:
+        if not is_bounded(domain):
+            low, high = ends(domain)
             start = max(min(high, 0) - self._reach, -LIMIT) if low == -math.inf else low
             last = min(max(low, 0) + self._reach, LIMIT) if high == math.inf else high
             domain = self.guessed[variable] = common(domain, between(start, last))
@@ -163,17 +185,16 @@ class Translation:
         return domain
 
     def _declare(self, variable: Var, domain: Domain) -> Term:
-        low, high = ends(domain)
         values = domain if isinstance(domain, range) else sorted(domain)
-        term = int(low) if low == high else self._model.var(variable.name, values)
+        term = values[0] if values[0] == values[-1] else self._model.var(variable.name, values)
         self.terms[variable] = term
         return term
 
     def _define(self, variable: Var, call: Call) -> None:
-        arguments = self.of(call.arguments)
-        value, defined = solved_for(variable, call, arguments)
-        self._require(defined)
-        if not self._loose.isdisjoint(call.variables):
+        value, defined = solved_for(variable, call, self.of(call.arguments))
+        if defined is not True:
+            self._model.require(defined)
+        if self._loose and not self._loose.isdisjoint(call.variables):
             # Solutions are told apart by the author's variables, so this one must be a variable.
             (self._loose if variable.introduced else self._kept).add(variable)
         domain, values = self._domains[variable], span(value)
@@ -187,11 +208,15 @@ class Translation:
         self._require(self._declare(variable, domain or range(1)) == value)
 
     def _may_inline(self, variable: Var, call: Call, values: range) -> bool:
-        if variable in self._kept or max(-values[0], values[-1]) > LIMIT:
+        if variable in self._kept or values.start < -LIMIT or values.stop > LIMIT + 1:
             return False
-        parts = [self._extents.get(x, (0, 1)) for x in call.variables if x is not variable]
-        depth = max((depth for depth, _ in parts), default=0) + (call.name != "bool2int")
-        size = 1 + sum(size for _, size in parts)
+        depth = size = 0
+        for x in call.variables:  # The variable itself counts for its own node.
+            own_depth, own_size = self._extents.get(x, (0, 1))
+            size += own_size
+            if own_depth > depth:
+                depth = own_depth
+        depth += call.name != "bool2int"
         if call.name == "array_int_element":
             size += len(call.arguments[1])
         shared = self._uses[variable] - 1 + (variable is self._program.objective) > 1

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from prunus.csp.engine.budget import Budget
 from prunus.csp.model.domain import Domain, Integers
 from prunus.csp.model.problem import Problem
-from prunus.csp.model.sparse import Matrix
+from prunus.csp.model.sparse import Matrix, distinct
 from prunus.csp.search.local.records import (
     ABSOLUTE,
     DISTANCE,
@@ -205,14 +205,14 @@ class Builder:
         worst = np.maximum(least - lows - matrix.constants, highs + matrix.constants - most)
         terms[:, FACTOR] *= factors
         terms[:, OFFSET] *= factors
-        distinct, places = np.unique(worst.clip(0), return_inverse=True)
+        distances, places = np.unique(worst.clip(0), return_inverse=True)
         columns: dict[str, Any] = {
             "kind": DISTANCE,
             "level": self._level_above(
-                np.unique(terms[terms[:, NODE] >= self._first, NODE]).tolist()
+                distinct(terms[terms[:, NODE] >= self._first, NODE]).tolist()
             ),
             "arity": matrix.lengths,
-            "high": np.array(list(map(squash, distinct.tolist())))[places],
+            "high": np.array(list(map(squash, distances.tolist())))[places],
             "total": matrix.constants,
             "least": least,
             "most": most,

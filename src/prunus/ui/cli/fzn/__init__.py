@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import gc
 import os
 import sys
 import time
@@ -14,9 +15,14 @@ from prunus.ui.cli.console import BAD_INPUT, report
 
 __all__ = ["main"]
 
+_YOUNG_OBJECTS = 1_000_000
+"""Between passes of the cycle collector. Importing, reading and flattening leave it little."""
+
 
 def main(args: Sequence[str] | None = None) -> None:
     """Run the command, and exit with its status."""
+    if args is None:  # The process is ours.
+        gc.set_threshold(_YOUNG_OBJECTS)
     status = run(args)
     with contextlib.suppress(OSError):
         sys.stderr.flush()
