@@ -133,6 +133,23 @@ def test_a_large_array_is_solved_with_no_object_for_a_term(method, relation):
     assert not model._variables._objects
 
 
+@pytest.mark.parametrize("seed", range(40))
+def test_comparisons_that_were_stated_singly_are_checked_as_rows(seed, fewest):
+    fewest(NEVER)
+    model, *variables = random_model(seed)
+    for cell in random_rows(seed, *variables).flat:
+        model.require(cell)
+    fewest(1)
+    problem, rng = model._problem(), random.Random(seed)
+    for _ in range(20):
+        point = np.array([rng.choice(x.domain) for x in model.variables])
+        truths, broken = verdicts(seed, point).ravel(), problem.first_broken(Assignment(point))
+        assert broken is (None if truths.all() else problem.constraints[truths.argmin()])
+    found = LocalSearch(problem, "min-conflicts", seed, Budget(None)).run(2_000_000, None)
+    assert bool(found) == bool(model.solve())
+    assert not found or verdicts(seed, problem.variables.codes(problem.indices, found[0])).all()
+
+
 def test_local_search_computes_the_variables_that_rows_define():
     model = Model()
     x, total = model.vars("x", (30, 30), range(3)), model.vars("total", 30, range(1000))

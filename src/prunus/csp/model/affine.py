@@ -9,14 +9,17 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from itertools import chain
-from typing import Any
+from operator import attrgetter
+from typing import Any, TypeGuard
 
 import numpy as np
 
-from prunus.csp.model.arithmetic import Merged, Sum
+from prunus.csp.model.arithmetic import Merged, Sum, is_linear_in_variables
 from prunus.csp.model.domain import is_integer
 from prunus.csp.model.errors import MAX_MAGNITUDE
+from prunus.csp.model.expressions import Expression
 from prunus.csp.model.lazy_cells import Comparisons, Selection, Shifted, Sums
+from prunus.csp.model.logic import Comparison
 from prunus.csp.model.sparse import Matrix, starts_of
 from prunus.csp.model.variables import Variable, Variables
 
@@ -108,6 +111,38 @@ def total(content: Any, axes: Sequence[int]) -> Linear | None:
     return Sums(sums.owner, matrix.without_zeros(), reach).shaped(shape)
 
 
+def is_row(condition: Expression) -> TypeGuard[Comparison]:
+    """Whether it is a comparison that a row of a matrix can stand for."""
+    if type(condition) is not Comparison or condition.relation == "!=":
+        return False
+    left, right = condition.operands
+    is_linear = is_linear_in_variables(left) and is_linear_in_variables(right)
+    return is_linear and not (left.labelled or right.labelled)
+
+
+def differences(comparisons: Sequence[Comparison]) -> Matrix:
+    """The left sides less the right, of comparisons that are within the model's limit."""
+    left, right = (_matrix([_merged(x.operands[side]) for x in comparisons]) for side in (0, 1))
+    return left.plus(right, -1).without_zeros()
+
+
+def _merged(side: Expression) -> Merged:
+    if type(side) is Sum:
+        return side.merged()
+    return ((side,), (1,), 0) if type(side) is Variable else ((), (), side.low)
+
+
+def _matrix(rows: Sequence[Merged]) -> Matrix:
+    terms, coefficients, constants = zip(*rows, strict=True)
+    starts = starts_of(list(map(len, terms)))
+    return Matrix(
+        starts,
+        np.fromiter(map(attrgetter("index"), chain.from_iterable(terms)), np.int64, starts[-1]),
+        np.fromiter(chain.from_iterable(coefficients), np.int64, starts[-1]),
+        np.array(constants, np.int64),
+    )
+
+
 def terms_in(comparisons: Selection[Comparisons]) -> float:
     """Roughly how many."""
     rows = comparisons.rows
@@ -182,11 +217,4 @@ def _of_cells(cells: list[Any]) -> Sums | None:
     owner = _common_owner(list({cell.owner for cell in cells if type(cell) is not int}))
     if owner is None or reach > MAX_MAGNITUDE:
         return None
-    terms, coefficients, constants = zip(*rows, strict=True)
-    matrix = Matrix(
-        starts_of(list(map(len, terms))),
-        np.array([x.index for x in chain.from_iterable(terms)], np.int64),
-        np.array(list(chain.from_iterable(coefficients)), np.int64),
-        np.array(constants, np.int64),
-    )
-    return Sums(owner, matrix, reach)
+    return Sums(owner, _matrix(rows), reach)

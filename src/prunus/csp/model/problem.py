@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from prunus.csp.model import affine
 from prunus.csp.model.constraints.linear import LinearRows
 from prunus.csp.model.domain import Integers
 from prunus.csp.model.expressions import Assignment, Expression
 from prunus.csp.model.guidance import NO_GUIDANCE, Guidance
+from prunus.csp.model.logic import RELATIONS, Comparison
 from prunus.csp.model.predicates import Predicate
+from prunus.csp.model.runtime import in_bulk, lazy
+from prunus.csp.model.sparse import Matrix
 from prunus.csp.model.survey import linear_scope, survey
 from prunus.csp.model.variables import Variables
 
@@ -63,9 +69,19 @@ class Problem:
         """Whether a variable's place in `indices` is its index."""
         return len(self.indices) == 0 or bool(self.indices[-1] < len(self.indices))
 
+    @lazy
+    def _as_rows(self) -> tuple[dict[str, Matrix], list[Constraint]]:
+        return as_rows(self.constraints)
+
     def first_broken(self, assignment: Assignment) -> Constraint | None:
         """By the plain definitions."""
-        for constraint in self.constraints:
+        constraints = self.constraints
+        if assignment.single_code is not None:
+            codes: Any = assignment.codes
+            matrices, others = self._as_rows
+            if all(RELATIONS[name](rows.evaluate(codes), 0).all() for name, rows in matrices.items()):
+                constraints = others
+        for constraint in constraints:
             holds = assignment(constraint.condition)
             if not (holds.all() if isinstance(holds, np.ndarray) else holds):
                 return constraint
@@ -77,6 +93,21 @@ class Problem:
             raise _disagreement(f"the constraint {broken.name!r}")
         if cost is not None and self.cost is not None and assignment(self.cost) != cost:
             raise _disagreement("the objective")
+
+
+def as_rows(constraints: Sequence[Constraint]) -> tuple[dict[str, Matrix], list[Constraint]]:
+    """Many linear comparisons as rows, by their relation with zero; and the other constraints."""
+    if len(constraints) < affine.FEWEST_TERMS:
+        return {}, list(constraints)
+    comparisons: dict[str, list[Comparison]] = defaultdict(list)
+    others = []
+    for constraint in constraints:
+        if affine.is_row(condition := constraint.condition):
+            comparisons[condition.relation].append(condition)
+        else:
+            others.append(constraint)
+    with in_bulk(len(constraints)):
+        return {name: affine.differences(own) for name, own in comparisons.items()}, others
 
 
 def _disagreement(what: str) -> Exception:

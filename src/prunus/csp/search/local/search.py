@@ -52,8 +52,7 @@ class LocalSearch:
         self._definitions = definitions_in(problem, budget)
         for definition in self._definitions:
             translation.define(definition)
-        for constraint in problem.constraints:
-            translation.require(constraint.condition)
+        translation.require_all(problem.constraints)
         self._problem, self._callbacks = problem, translation.callbacks
         self._arena = translation.builder.arena
         self._best = np.zeros(len(problem.indices), np.int64)

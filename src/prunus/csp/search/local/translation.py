@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeGuard
 
 import numpy as np
@@ -27,8 +27,9 @@ from prunus.csp.model.constraints.linear import LinearRows
 from prunus.csp.model.expressions import Expression
 from prunus.csp.model.logic import And, Comparison, Condition, Junction, Not
 from prunus.csp.model.predicates import Predicate
-from prunus.csp.model.problem import Problem
+from prunus.csp.model.problem import Constraint, Problem, as_rows
 from prunus.csp.model.runtime import lazy
+from prunus.csp.model.sparse import Matrix
 from prunus.csp.model.survey import scope_of, survey
 from prunus.csp.model.variables import Variable
 from prunus.csp.search.local.builder import (
@@ -151,16 +152,26 @@ class Translation:
         self._values[variable] = self._defined[variable.index] = term
         self._met.add(equation)
 
+    def require_all(self, constraints: Sequence[Constraint]) -> None:
+        """Each conjunct and each row becomes a root, so that it has a weight of its own."""
+        met = set(map(id, self._met))
+        matrices, others = as_rows([each for each in constraints if id(each.condition) not in met])
+        for relation, matrix in matrices.items():
+            self._require_rows(relation, matrix)
+        for condition in (constraint.condition for constraint in others):
+            if isinstance(condition, LinearRows) and not _may_define(condition):
+                self._require_rows(condition.relation, condition.matrix.without_zeros())
+            else:
+                self.require(condition)
+
     def require(self, condition: Expression) -> None:
-        """Each conjunct becomes a root, so that it has a weight of its own."""
-        if isinstance(condition, LinearRows) and not _may_define(condition):
-            self._budget.check()
-            matrix = condition.matrix.without_zeros()
-            terms = self._variable_terms[self._indices.searchsorted(matrix.indices)]
-            self.builder.require_rows(matrix, terms, *_DIFFERENCES[condition.relation])
-            return
         for part in self._conjuncts(condition, True, set()):
             self.builder.require(part)
+
+    def _require_rows(self, relation: str, matrix: Matrix) -> None:
+        self._budget.check()
+        terms = self._variable_terms[self._indices.searchsorted(matrix.indices)]
+        self.builder.require_rows(matrix, terms, *_DIFFERENCES[relation])
 
     @lazy
     def _variable_terms(self) -> Terms:
