@@ -170,7 +170,7 @@ class Model:
                 beyond the model's limits.
             TypeError: The rule is no condition, or a condition is followed by variables.
         """
-        if not callable(rule) and len(variables) == 1 and isinstance(variables[0], str):
+        if len(variables) == 1 and not callable(rule) and isinstance(variables[0], str):
             name, variables = name or variables[0], variables if name else ()
         self._hard.append(self._constraint(rule, variables, name))
 

@@ -98,6 +98,18 @@ class Sum(Expression):
             self._merged = self._merge()
         return self._merged
 
+    def indices(self) -> set[int]:
+        """Of the variables of a linear sum."""
+        if self._merged is None:
+            try:  # One pass serves to see that there is nothing to merge, too.
+                found = set(map(_index_of, self.operands))
+                if len(found) == len(self.operands) and 0 not in self.coefficients:
+                    self._merged = self.operands, self.coefficients, self.constant
+                    return found
+            except AttributeError:
+                pass
+        return set(map(_index_of, self.merged()[0]))
+
     def terms(self) -> tuple[dict[Expression, int], int]:
         """The same as `merged`, in a dict. Hashing its keys takes longer than merging them."""
         terms, coefficients, constant = self.merged()
@@ -105,7 +117,10 @@ class Sum(Expression):
 
     def _merge(self) -> Merged:
         operands, coefficients, constant = self.operands, self.coefficients, self.constant
-        if operands and type(operands[0]) is Sum:
+        if operands and type(inner := operands[0]) is Sum:
+            if len(operands) == 1 and inner._merged and (factor := coefficients[0]):
+                operands, coefficients, own = inner._merged  # As a cost is made of an objective.
+                return operands, tuple([factor * c for c in coefficients]), constant + factor * own
             operands, coefficients, constant = self._unchained()
         try:  # Most sums are of distinct variables, which alone have an index.
             is_merged = len(set(map(_index_of, operands))) == len(operands)
@@ -175,9 +190,8 @@ class Sum(Expression):
     def magnitude(self) -> int:
         """A bound on every partial sum, in any order."""
         terms, coefficients, constant = self.merged()
-        total = abs(constant)
-        for term, coefficient in zip(terms, coefficients, strict=True):
-            total += abs(coefficient) * max(-term.low, term.high, 1)
+        reaches = [(x.high if x.high > -x.low else -x.low) or 1 for x in terms]
+        total = sum(map(operator.mul, map(abs, coefficients), reaches), abs(constant))
         return max(total, -self.low, self.high)
 
     def evaluate(self, assignment: Assignment) -> Any:
@@ -238,7 +252,9 @@ def added(left: Expression, right: Expression, sign: int) -> Sum:
         is_linear = type(left) is Variable or is_linear_in_variables(left)
     if type(right) is Sum and len(right.operands) < _SHORT:
         operands += right.operands
-        coefficients += right.coefficients if sign > 0 else tuple([-c for c in right.coefficients])
+        coefficients += (
+            right.coefficients if sign > 0 else (*map(operator.neg, right.coefficients),)
+        )
         constant += sign * right.constant
         is_linear &= right.is_linear
     else:

@@ -12,7 +12,7 @@ from prunus.csp.model.arithmetic import Sum
 from prunus.csp.model.domain import Integers
 from prunus.csp.model.expressions import Expression
 from prunus.csp.model.operations import compare
-from prunus.csp.model.runtime import lazy
+from prunus.csp.model.runtime import in_bulk, lazy
 from prunus.csp.model.sparse import Matrix
 from prunus.csp.model.variables import Block, Variables
 
@@ -122,7 +122,8 @@ class Sums(Rows):
         if owner is None:
             return constant
         start, stop = matrix.starts.item(row), matrix.starts.item(row + 1)
-        terms = tuple(map(owner.__getitem__, matrix.indices[start:stop].tolist()))
+        with in_bulk(stop - start):
+            terms = tuple(map(owner.__getitem__, matrix.indices[start:stop].tolist()))
         coefficients = tuple(matrix.coefficients[start:stop].tolist())
         if coefficients == (1,) and not constant:
             return terms[0]

@@ -79,7 +79,9 @@ class Problem:
         if assignment.single_code is not None:
             codes: Any = assignment.codes
             matrices, others = self._as_rows
-            if all(RELATIONS[name](rows.evaluate(codes), 0).all() for name, rows in matrices.items()):
+            if all(
+                RELATIONS[name](rows.evaluate(codes), 0).all() for name, rows in matrices.items()
+            ):
                 constraints = others
         for constraint in constraints:
             holds = assignment(constraint.condition)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 import sys
 import warnings
 from collections.abc import Iterator
@@ -24,7 +23,7 @@ from prunus.csp.model.usercode.hashing import check_constant_rule, check_gets
 from prunus.csp.model.variables import Variable, Variables
 
 _BOUNDED = (Variable, Condition)
-_index_of = operator.attrgetter("index")
+_INT64 = np.dtype(np.int64)
 _USER = 4
 """Frames from `check_for_slips` up to the caller of the model's method, as `stacklevel` counts."""
 
@@ -84,19 +83,19 @@ def linear_scope(root: Expression) -> Integers | None:
     """
     if (owner := root.owner) is None:
         return None
-    indices: list[int] = []
+    indices: set[int] = set()
     for side in root.operands if type(root) is Comparison else (root,):
-        if type(side) is Variable:
-            indices.append(side.index)
-        elif type(side) is Sum and side.is_linear:
-            terms, coefficients, constant = side.merged()
+        if type(side) is Sum and side.is_linear:
+            indices = indices | side.indices() if indices else side.indices()
+            _, coefficients, constant = side.merged()
             reach = sum(map(abs, coefficients)) * owner.reach + abs(constant)
             if reach > MAX_MAGNITUDE or side.high > MAX_MAGNITUDE or side.low < -MAX_MAGNITUDE:
                 return None
-            indices += map(_index_of, terms)
+        elif type(side) is Variable:
+            indices.add(side.index)
         elif type(side) is not Constant or abs(side.low) > MAX_MAGNITUDE:
             return None
-    return np.array(sorted(set(indices)), np.int64)
+    return np.fromiter(sorted(indices), _INT64, len(indices))
 
 
 def scope_of(root: Expression) -> Integers:

@@ -38,24 +38,24 @@ def _split(problem: Problem, budget: Budget) -> tuple[list[Problem], Integers, i
             constraints.append(given)
         origins += [given] * (len(constraints) - len(origins))
     cost = Sum(() if problem.cost is None else (problem.cost,), (1,) * (problem.cost is not None))
-    terms, factors, constant = cost.merged()
-    term_scopes = {id(x): scope_of(x) for x in budget.each(terms) if type(x) is not Variable}
-    label = component_labels(len(problem.indices), *scopes_in(constraints, *term_scopes.values()))
+    terms, _, constant = cost.merged()
+    scopes = {
+        id(x): scope_of(x) for x in budget.each([x for x in terms if type(x) is not Variable])
+    }
+    label = component_labels(len(problem.indices), *scopes_in(constraints, *scopes.values()))
 
     def home(scope: Integers) -> int:
         return label.item(scope.item(0)) if len(scope) else -1
 
     rules: dict[int, list[Constraint]] = defaultdict(list)
-    costs: dict[int, list[tuple[Expression, int]]] = defaultdict(list)
     for constraint, origin in budget.each(zip(constraints, origins, strict=True)):
         if type(constraint.condition) is LinearRows:
             for first, part in budget.each(_divided(constraint, origin, label)):
                 rules[first].append(part)
         else:
             rules[home(constraint.scope)].append(constraint)
-    for term, factor in budget.each(zip(terms, factors, strict=True)):
-        first = label.item(term.index) if type(term) is Variable else home(term_scopes[id(term)])
-        costs[first].append((term, factor))
+    firsts = [label.item(x.index) if type(x) is Variable else home(scopes[id(x)]) for x in terms]
+    costs = _costs(cost, firsts, budget)
 
     order = np.argsort(label, kind="stable")
     homes = sorted({*rules, *costs})
@@ -66,7 +66,7 @@ def _split(problem: Problem, budget: Budget) -> tuple[list[Problem], Integers, i
             problem.variables,
             order[start:stop],
             rules[first],
-            _sum(costs[first]),
+            costs.get(first),
             guidance[first],
         )
         for first, start, stop in budget.each(zip(homes, starts, stops, strict=True))
@@ -97,5 +97,14 @@ def _divided(
             yield first, constraint_of(part, origin)
 
 
-def _sum(terms: list[tuple[Expression, int]]) -> Expression | None:
-    return Sum(*zip(*terms, strict=True)) if terms else None  # type: ignore[arg-type]
+def _costs(cost: Sum, homes: list[int], budget: Budget) -> dict[int, Expression]:
+    """The terms of the cost that lie in each part, by its label."""
+    terms, factors, _ = cost.merged()
+    if len(set(homes)) == 1:
+        return {homes[0]: Sum(terms, factors)}
+    parts: dict[int, tuple[list[Expression], list[int]]] = defaultdict(lambda: ([], []))
+    for home, term, factor in budget.each(zip(homes, terms, factors, strict=True)):
+        own_terms, own_factors = parts[home]
+        own_terms.append(term)
+        own_factors.append(factor)
+    return {home: Sum(tuple(a), tuple(b)) for home, (a, b) in budget.each(parts.items())}
