@@ -4,11 +4,13 @@ import json
 import os
 import pickle
 
+import numpy as np
 import pytest
 from csp.cases import KINDS, LARGE, Case
 
 from prunus.csp import Interrupted, Model
 from prunus.csp.engine.budget import Stopped
+from prunus.csp.model import affine
 from prunus.csp.model.logic import And
 from prunus.csp.search import mus
 
@@ -50,6 +52,30 @@ def test_both_the_names_and_the_members_are_minimal_conflicts(turns, monkeypatch
             assert all(homes[x] == name for name in names for x in name.members)
             narrowed += 1
     assert narrowed > len(SEEDS) // 4
+
+
+def test_rows_that_are_opened_in_slices(monkeypatch):
+    monkeypatch.setattr(affine, "FEWEST_TERMS", 1)
+    monkeypatch.setattr(mus, "_SLICES", 2)
+    grid, conflicts = np.indices([3] * 5).reshape(5, -1), 0
+    for seed in SEEDS:
+        print("seed", seed)
+        rng, m, oracles = np.random.default_rng(seed), Model(), {}
+        x = m.vars("x", 5, range(3))
+        for name in "ab":
+            (i, j), limits = rng.integers(5, size=(2, 9)), rng.integers(-4, 4, 9)
+            rows, holds = (
+                2 * x[i] - 3 * x[j] <= limits,
+                2 * grid[i] - 3 * grid[j] <= limits[:, None],
+            )
+            m.require(rows[:4] if name == "a" else rows, name=name)
+            oracles |= dict(zip(map(repr, rows), holds, strict=True))
+        if blamed := [oracles[text] for name in m.explain() for text in name.members]:
+            conflicts += 1
+            broken = ~np.array(blamed)
+            assert broken.any(axis=0).all()
+            assert (broken & (broken.sum(axis=0) == 1)).any(axis=1).all()
+    assert conflicts > len(SEEDS) // 4
 
 
 def capped(name):

@@ -10,7 +10,7 @@ Whole constraints go first. Only the few that remain are opened, and their membe
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -18,6 +18,7 @@ import numpy as np
 from prunus.csp.engine.budget import Budget
 from prunus.csp.engine.cdcl.domains import negation
 from prunus.csp.engine.cdcl.layout import PAUSED, REFUTED, SOLVED
+from prunus.csp.model.constraints.linear import LinearRows
 from prunus.csp.model.expressions import Expression
 from prunus.csp.model.logic import And
 from prunus.csp.model.problem import Constraint, Problem, constraint_of
@@ -35,7 +36,8 @@ _TICKS_FOR_MEMBERS, _TIMES_THE_WHOLES = 1_000_000_000, 4
 """Members can be far harder to sort out than whole constraints, which are an answer too. So they
 get only these ticks, and this many times what the wholes took."""
 
-_TICKS_PER_SELECTOR = 100
+_TICKS_PER_SELECTOR, _TICKS_PER_MEMBER = 100, 1000
+_SLICES = 32
 
 
 class _OutOfTicks(Exception):
@@ -67,16 +69,23 @@ def explain(
 def _by_members(wholes: list[Constraint], extractor: _MUSExtractor, opens_named: bool) -> list[str]:
     """Each of the wholes is needed, and so keeps at least one member."""
     members = {whole: [whole] for whole in wholes}
-    for whole in wholes:
-        opens = opens_named or whole.given_name is None
-        if opens and len(parts := list(extractor.budget.each(_members(whole.condition)))) > 1:
-            members[whole] = [constraint_of(part) for part in extractor.budget.each(parts)]
-    closed = {whole for whole in wholes if members[whole][0] is whole}
-    every = [member for own in members.values() for member in own]
-    at_fault = set(every if len(closed) == len(wholes) else extractor.minimal(every, closed))
+    closed = {
+        whole
+        for whole in wholes
+        if not (_is_list(whole) and (opens_named or whole.given_name is None))
+    }
+    needed = set(wholes)
+    while lists := {each for each in needed - closed if _is_list(each)}:
+        opened = {each: list(extractor.opened(each)) for each in lists}
+        for whole, own in members.items():
+            members[whole] = [part for each in own for part in opened.get(each, [each])]
+        every = [member for own in members.values() for member in own]
+        is_finer = len(every) > len(needed)
+        needed = set(extractor.minimal(every, needed - lists) if is_finer else every)
+        members = {whole: [x for x in own if x in needed] for whole, own in members.items()}
     names: list[str] = []
     for whole, own in members.items():
-        blamed = [member.name for member in own if member in at_fault]
+        blamed = [member.name for member in own]
         if whole.given_name is None:
             names += map(Culprit, blamed)
         else:
@@ -85,14 +94,17 @@ def _by_members(wholes: list[Constraint], extractor: _MUSExtractor, opens_named:
     return names
 
 
-def _members(node: Expression) -> Iterator[Expression]:
-    if hasattr(node, "members"):
-        yield from node.members()
-    elif type(node) is And:
-        for child in node.children():
-            yield from _members(child)
-    else:
-        yield node
+def _is_list(constraint: Constraint) -> bool:
+    return type(constraint.condition) in (And, LinearRows)
+
+
+def _parts(node: Expression) -> Iterable[Expression]:
+    """Rows go in slices, so that only those near the conflict ever become objects."""
+    if not isinstance(node, LinearRows):
+        return node.children()
+    if len(node.matrix) <= _SLICES:
+        return node.members()
+    return map(node.take, np.array_split(np.arange(len(node.matrix)), _SLICES))
 
 
 class _MUSExtractor:
@@ -108,9 +120,14 @@ class _MUSExtractor:
         conflict = self._solve(constraints)
         return [] if conflict is None else self.minimal(conflict, ())
 
+    def opened(self, constraint: Constraint) -> Iterator[Constraint]:
+        for part in _parts(constraint.condition):
+            self._spend(_TICKS_PER_MEMBER)
+            yield constraint_of(part)
+
     def minimal(self, conflict: list[Constraint], sure: Collection[Constraint]) -> list[Constraint]:
         """Those that are `sure` are known to be in every conflict among these."""
-        needed, batch = set(sure), 1
+        needed, batch, self._selectors = set(sure), 1, None
         conflict = self.conflict = self._trimmed(conflict)
         while len(conflict) > 1 and (doubtful := [c for c in conflict if c not in needed]):
             dropped = set(doubtful[-batch:])

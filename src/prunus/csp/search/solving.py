@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from prunus.csp.engine.budget import Budget
+from prunus.csp.model.constraints.linear import LinearRows
 from prunus.csp.model.expressions import Assignment
 from prunus.csp.model.logic import And
 from prunus.csp.model.problem import Constraint, Problem
@@ -132,7 +133,7 @@ def _is_plainly_connected(problem: Problem) -> bool:
     reached: set[int] = set()
     for constraint in problem.constraints:
         node, scope = constraint.condition, constraint.scope.tolist()
-        if type(node) is And or hasattr(node, "members") or (reached and reached.isdisjoint(scope)):
+        if type(node) in (And, LinearRows) or (reached and reached.isdisjoint(scope)):
             return False
         reached.update(scope)
     return 0 < len(reached) == len(problem.indices)
