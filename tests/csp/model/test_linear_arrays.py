@@ -237,6 +237,13 @@ def test_rows_survive_pickling_and_copying():
     assert [pickle.loads(pickle.dumps(each)).count() for each in (model, twin)] == [301, 302]
 
 
+def test_a_sum_of_one_truth_value_is_a_number():
+    model = Model()
+    flags = model.vars("flags", (600, 1), [False, True])
+    model.require(flags >= 1)
+    assert model.solve()[flags.sum(axis=1)].dtype == np.int64
+
+
 def test_a_cell_is_one_node_in_every_slice():
     x = Model().vars("x", (30, 30), range(3))
     ones = x == 1

@@ -171,7 +171,7 @@ def _linear(operand: Any, no_truth_values: bool) -> Linear | None:
         if operand.block.domain.labelled or reach > MAX_MAGNITUDE:
             return None
         matrix = Matrix.of_variables(operand.indices.ravel(), offsets)
-        return Sums(operand.owner, matrix, reach).shaped(operand.shape)
+        return Sums(operand.owner, matrix, reach, given=True).shaped(operand.shape)
     if not isinstance(operand, np.ndarray):
         operand, value = np.empty((), object), operand
         operand[()] = value.item() if isinstance(value, np.integer) else value
@@ -217,4 +217,4 @@ def _of_cells(cells: list[Any]) -> Sums | None:
     owner = _common_owner(list({cell.owner for cell in cells if type(cell) is not int}))
     if owner is None or reach > MAX_MAGNITUDE:
         return None
-    return Sums(owner, _matrix(rows), reach)
+    return Sums(owner, _matrix(rows), reach, given=True)

@@ -101,10 +101,15 @@ class Selection(Generic[R]):
 class Sums(Rows):
     """Linear sums of variables or, with no owner, integers."""
 
-    def __init__(self, owner: Variables | None, matrix: Matrix, reach: int) -> None:
-        """`reach` bounds each row's `Sum.magnitude`, and is within the model's limit."""
+    def __init__(
+        self, owner: Variables | None, matrix: Matrix, reach: int, given: bool = False
+    ) -> None:
+        """`reach` bounds each row's `Sum.magnitude`, and is within the model's limit.
+
+        If the rows were `given` and not computed, one variable alone is that variable and no sum.
+        """
         super().__init__(owner)
-        self.matrix, self.reach = matrix, reach
+        self.matrix, self.reach, self._given = matrix, reach, given
 
     def shaped(self, shape: tuple[int, ...]) -> Selection[Sums]:
         return Selection(self, np.arange(len(self.matrix)).reshape(shape))
@@ -114,7 +119,7 @@ class Sums(Rows):
         """Whether some row is just a variable."""
         matrix = self.matrix
         firsts = matrix.starts[:-1][(matrix.lengths == 1) & (matrix.constants == 0)]
-        return bool((matrix.coefficients[firsts] == 1).any())
+        return self._given and bool((matrix.coefficients[firsts] == 1).any())
 
     def _make(self, row: int) -> Expression | int:
         matrix, owner = self.matrix, self.owner
@@ -125,7 +130,7 @@ class Sums(Rows):
         with in_bulk(stop - start):
             terms = tuple(map(owner.__getitem__, matrix.indices[start:stop].tolist()))
         coefficients = tuple(matrix.coefficients[start:stop].tolist())
-        if coefficients == (1,) and not constant:
+        if self._given and coefficients == (1,) and not constant:
             return terms[0]
         total = Sum(terms, coefficients, constant)
         total.owner = owner  # Even if its terms have cancelled out.
