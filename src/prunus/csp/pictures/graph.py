@@ -17,10 +17,7 @@ from prunus.csp.model.errors import ModelError
 from prunus.csp.model.logic import And
 from prunus.csp.model.problem import Constraint, component_labels, constraint_of, scopes_in
 from prunus.csp.model.variables import Block, Variable, Variables
-from prunus.csp.pictures.network import NetworkScene
-from prunus.csp.pictures.scene import Moment
 from prunus.drawing.dot import quoted
-from prunus.drawing.markup import joined
 
 MAX_NAMES = 5_000_000
 MAX_EDGES = 1_000_000
@@ -171,6 +168,11 @@ class Graph:
             ModelError: There are over 100 variables or 2,000 conditions, or over 150 conditions to
                 draw on more than two variables.
         """
+        # Every program imports this module, and few draw.
+        from prunus.csp.pictures.network import NetworkScene
+        from prunus.csp.pictures.scene import Moment
+        from prunus.drawing.markup import joined
+
         scene = NetworkScene(self)
         slots = [markup for _, _, markup in scene.slots(Moment())]
         return str(replace(scene.backdrop, body=joined(scene.backdrop.body, slots)).standalone())

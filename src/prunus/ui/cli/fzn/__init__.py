@@ -8,22 +8,20 @@ import gc
 import os
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from prunus import __version__
 from prunus.ui.cli.console import BAD_INPUT, report
 
 __all__ = ["main"]
 
-_YOUNG_OBJECTS = 1_000_000
-"""Between passes of the cycle collector. Importing, reading and flattening leave it little."""
+_YOUNG_OBJECTS = 50_000
 
 
 def main(args: Sequence[str] | None = None) -> None:
     """Run the command, and exit with its status."""
-    if args is None:  # The process is ours.
-        gc.set_threshold(_YOUNG_OBJECTS)
-    status = run(args)
+    gc.disable()  # Importing and reading make no garbage, so collecting would only slow them.
+    status = run(args, after_reading=_collect_from_now_on)
     with contextlib.suppress(OSError):
         sys.stderr.flush()
         sys.stdout.flush()
@@ -31,7 +29,13 @@ def main(args: Sequence[str] | None = None) -> None:
     os._exit(status)
 
 
-def run(args: Sequence[str] | None = None) -> int:
+def _collect_from_now_on() -> None:
+    gc.freeze()
+    gc.set_threshold(_YOUNG_OBJECTS)
+    gc.enable()
+
+
+def run(args: Sequence[str] | None = None, after_reading: Callable[[], None] = lambda: None) -> int:
     started = time.perf_counter()
     parser = _parser()
     options = parser.parse_args(args)
@@ -45,7 +49,7 @@ def run(args: Sequence[str] | None = None) -> int:
         else:
             from prunus.ui.cli.fzn.solver import Solver
 
-            Solver(options, started).run()
+            Solver(options, started).run(after_reading)
     except BrokenPipeError:
         pass
     except Exception as error:

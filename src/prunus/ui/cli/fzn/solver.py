@@ -10,7 +10,7 @@ import threading
 import time
 import traceback
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from typing import TYPE_CHECKING, NoReturn
 
@@ -43,7 +43,7 @@ class Solver:
     def _elapsed(self) -> float:
         return time.perf_counter() - self._started
 
-    def run(self) -> None:
+    def run(self, after_reading: Callable[[], None]) -> None:
         limit = self._options.time_limit
         with self._stopper.listening(limit / 1000 - self._elapsed if limit else None):
             # An import that is cut short leaves its module broken, so these come first.
@@ -57,6 +57,7 @@ class Solver:
             hurry = interim.standing_in() if limit else nullcontext()
             with hurry, suppress(KeyboardInterrupt), self._stopper.interruptible():
                 self._problem = flatzinc.read(Source.open(self._options.file))
+                after_reading()
                 self._reading_time = self._elapsed
                 self._log(f"read {self._problem!r}")
                 try:
