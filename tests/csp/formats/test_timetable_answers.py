@@ -18,6 +18,12 @@ from prunus.csp.formats import Source, read, timetable
 EXAMPLES = Path(__file__).parents[3] / "examples" / "timetables"
 
 
+@pytest.fixture(autouse=True)
+def patience(monkeypatch):
+    """The details of a conflict must not depend on the speed of the machine."""
+    monkeypatch.setattr("prunus.csp.problems.timetables.model._SECONDS_TO_NARROW", 600)
+
+
 def model_of(*rows):
     text = "\n".join(["Rule;Who;What;Days;Amount;Wish;Where", *rows])
     return timetable.read(Source("sheet", text.encode()))

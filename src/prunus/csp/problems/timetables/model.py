@@ -23,8 +23,8 @@ from prunus.files.saving import PathLike
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_SECONDS_TO_NARROW = 5.0
-"""The rows are the answer, and the details are worth only a short wait."""
+_SECONDS_TO_NARROW, _LEAST_TO_NARROW = 6.0, 1.5
+"""The rows are the answer, and the details are worth only a short wait: less after a long one."""
 
 
 class Timetable(Formatted):
@@ -159,10 +159,9 @@ class Conflict:
             if bound.conditions:
                 model.require(bound.conditions, name=(name := str(len(parts))))
                 parts[name] = must, bound
+        wait = max(_SECONDS_TO_NARROW - (time.monotonic() - self._start), _LEAST_TO_NARROW)
         try:
-            names = model.explain(
-                seconds=min(self._left() or _SECONDS_TO_NARROW, _SECONDS_TO_NARROW)
-            )
+            names = model.explain(seconds=min(self._left() or wait, wait))
         except (OutOfTime, Interrupted) as error:
             names = error.partial or list(parts)
         blamed: dict[Origin, list[Bound]] = defaultdict(list)
