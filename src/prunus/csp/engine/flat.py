@@ -248,32 +248,37 @@ class Flat(Columns):
         """For what defines a new variable, and so holds whatever the guard."""
         return self.guarded_by(TRUE)
 
-    def clause(self, literals: Iterable[Literal]) -> None:
+    def clause(self, literals: Sequence[Literal]) -> None:
         """One of these holds. Any `==` or `!=` among them is on a variable with holes."""
         kept = self._tidy(literals)
         if kept is None:
             return
         if len(kept) > 1 or (kept and not self._restrict(kept[0])):
-            self.clauses.extend((len(self.literals) // LITERAL, len(kept), self.origin))
-            self.literals.fromlist([word for literal in kept for word in literal])
+            self.clauses.fromlist([len(self.literals) // LITERAL, len(kept), self.origin])
+            for literal in kept:
+                self.literals.extend(literal)
         self.impossible |= not kept
 
-    def implied_clause(self, literals: Iterable[Literal]) -> None:
+    def implied_clause(self, literals: Sequence[Literal]) -> None:
         if (kept := self._tidy(literals)) is not None:
             self.implied_clauses.append(kept)
 
-    def _tidy(self, literals: Iterable[Literal]) -> list[Literal] | None:
+    def _tidy(self, literals: Sequence[Literal]) -> list[Literal] | None:
         """The weakest literal on each side, and no false ones. `None` if one is true."""
         bounds: dict[int, int] = {}
         others: dict[Literal, None] = {}
-        for literal in (*literals, negation(self.guard)):
-            head, value = simple = self.simplified(literal)
-            if simple == TRUE:
+        lows = self.lows
+        for literal in literals if self.guard == TRUE else (*literals, negation(self.guard)):
+            head, value = literal
+            if head >= 0:  # A bound, the common case, takes no call.
+                if lows[head] >= value:
+                    return None
+                if value + lows[head ^ 1] <= 0 and value <= bounds.get(head, value):
+                    bounds[head] = value
+            elif (simple := self.simplified(literal)) == TRUE:
                 return None
-            if not is_bound(head):
-                others[simple] = None
             elif simple != FALSE:
-                bounds[head] = min(value, bounds.get(head, value))
+                others[simple] = None
         return [*bounds.items(), *others]
 
     def _restrict(self, literal: Literal) -> bool:

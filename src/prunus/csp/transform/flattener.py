@@ -63,11 +63,13 @@ class Flattener:
         return view_of(self.numbers[variable.index])
 
     def view(self, expression: Expression) -> View:
-        return self.about("view", expression, lambda: numbers.view(self, expression))
+        found: View | None = self._made.get(("view", id(expression)))
+        return found or self.about("view", expression, lambda: numbers.view(self, expression))
 
     def upright(self, expression: Expression) -> View:
         """A view that is not negated, as `==` and `!=` need."""
-        return numbers.upright(self, self.view(expression))
+        view = self.view(expression)
+        return numbers.upright(self, view) if view[0] & 1 else view
 
     def views(self, array: Array) -> list[View]:
         """Upright views of a flat array."""

@@ -17,7 +17,7 @@ from prunus.csp.engine.propagators import compact_table, forward_checking
 from prunus.csp.model.arithmetic import Absolute, Elementwise, Product, Quotient, Remainder
 from prunus.csp.model.expressions import Assignment, Expression
 from prunus.csp.model.predicates import Predicate
-from prunus.csp.model.survey import survey
+from prunus.csp.model.survey import Survey, survey
 from prunus.csp.model.variables import Variable
 
 if TYPE_CHECKING:
@@ -81,9 +81,8 @@ def truth_table(
 class _Scope:
     """The variables of a condition, over what is left of their domains."""
 
-    def __init__(self, f: Flattener, condition: Expression) -> None:
-        found = survey(condition)
-        self.condition, self.predicates = condition, found.predicates
+    def __init__(self, f: Flattener, found: Survey) -> None:
+        self.condition, self.predicates = found.nodes[0], found.predicates
         indices = found.scope().tolist() if found.index_arrays else found.indices
         self.variables = [f.problem.variables[index] for index in indices]
         positions = [f.position(variable) for variable in self.variables]
@@ -101,21 +100,21 @@ class _Scope:
         return self.fits(cells) and all(call.formula is not None for call in self.predicates)
 
 
-def _holds_any(condition: Expression, kinds: Any) -> bool:
-    return any(isinstance(node, kinds) for node in survey(condition).nodes)
+def _holds_any(found: Survey, kinds: Any) -> bool:
+    return any(issubclass(kind, kinds) for kind in set(map(type, found.nodes)))
 
 
 def formula_for(f: Flattener, call: Predicate) -> Expression | None:
     """The expression to use in a predicate's place, if that is better than calling it."""
-    return None if _Scope(f, call).fits(_UNTRACED_CELLS) else call.formula
+    return None if _Scope(f, survey(call)).fits(_UNTRACED_CELLS) else call.formula
 
 
 def post_if_better(f: Flattener, condition: Expression) -> bool:
     """Post a table, or a callback, unless the condition is better taken apart."""
-    if not _holds_any(condition, _TANGLED):
+    if not _holds_any(found := survey(condition), _TANGLED):
         return False
-    scope = _Scope(f, condition)
-    whole = isinstance(condition, Predicate) or _holds_any(condition, Elementwise)
+    scope = _Scope(f, found)
+    whole = isinstance(condition, Predicate) or _holds_any(found, Elementwise)
     if scope.can_tabulate(
         MOST_CELLS if whole else _ENUMERATED_CELLS if f.enumerating else _CHEAP_CELLS
     ):
@@ -129,9 +128,9 @@ def post_if_better(f: Flattener, condition: Expression) -> bool:
 
 def literal(f: Flattener, call: Predicate) -> Literal:
     formula = formula_for(f, call)
-    if formula is not None and not _holds_any(formula, Elementwise):
+    if formula is not None and not _holds_any(survey(formula), Elementwise):
         return f.literal(formula)
-    scope, verdict = _Scope(f, call), f.flat.new_variable(0, 1)
+    scope, verdict = _Scope(f, survey(call)), f.flat.new_variable(0, 1)
     if scope.can_tabulate(MOST_CELLS // 2):
         _poster(f, scope, reified=True)([*scope.views, verdict])
     else:
