@@ -9,10 +9,12 @@ import math
 import operator
 import random
 
+import numpy as np
+
 from prunus import csp
 
 KINDS = {}
-LARGE = ("huge", "crowded_machine", "hall_sets", "two_towns")
+LARGE = ("huge", "crowded_machine", "hall_sets", "two_towns", "linear_rows")
 """Kinds that make their own variables, and so cannot be mixed with others."""
 
 RELATIONS = [operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge]
@@ -120,6 +122,22 @@ def linear(case):
     xs, of = case.operands(len(factors))
     total = csp.linear(factors, xs), lambda v: sum(map(operator.mul, factors, of(v)))
     return case.compare(total, case.number(0))
+
+
+@kind
+def linear_rows(case):
+    """Two rows, repeated until there are enough to be posted in bulk."""
+    first, relation = len(case.variables), case.random.choice(RELATIONS[:1] + RELATIONS[2:])
+    x = case.model.vars(f"x{first}", 3, case.domain(-1, 3))
+    case.variables += x.tolist()
+    draw = np.random.default_rng(case.random.getrandbits(32)).integers
+    a, b, c, limit = np.tile(draw([[0], [0], [-2], [-1]], [[3], [3], [3], [4]], (4, 2)), 130)
+
+    def holds(v):
+        values = np.array(v[first : first + 3])
+        return relation(values[a] + c * values[b], limit).all()
+
+    return csp.all_of(relation(x[a] + c * x[b], limit)), holds
 
 
 @kind

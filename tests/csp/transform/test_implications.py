@@ -10,7 +10,7 @@ from prunus.csp.model.constraints.base import Global
 GUARDED = [
     name
     for name, make in KINDS.items()
-    if name in ("linear", "difference")
+    if name in ("linear", "linear_rows", "difference")
     or (name not in LARGE and isinstance(make(Case(0))[0], Global))
 ]
 
