@@ -102,7 +102,7 @@ def always(monkeypatch):
 )
 def test_against_brute_force(enabled, monkeypatch):
     changes = Counter()
-    for seed in SEEDS:
+    for seed in range(max(len(SEEDS), 35)):  # Fewer would leave some pass with nothing to do.
         print("seed", seed)
         vary(monkeypatch, seed)
         monkeypatch.setattr(passes, "FEWEST_TERMS", 0)
