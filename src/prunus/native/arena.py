@@ -39,6 +39,5 @@ class Arena:
 
 def array_at(address: int, like: NDArray[Any], count: int) -> NDArray[Any]:
     """Memory that something else owns, as an array of the type of `like`."""
-    return np.frombuffer(
-        (ctypes.c_char * (count * like.itemsize)).from_address(address), like.dtype
-    )
+    memory = (ctypes.c_char * (count * like.itemsize)).from_address(address)
+    return np.frombuffer(memoryview(memory), like.dtype)

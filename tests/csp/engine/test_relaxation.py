@@ -8,7 +8,7 @@ import pytest
 from csp.cases import KINDS, Case
 from csp.harness import PROPAGATE, Walk, assignments, holds, lower
 
-from prunus.csp import Model, linear
+from prunus.csp import Model, array, circuit, linear
 from prunus.csp.engine.cdcl import search
 from prunus.csp.engine.cdcl.domains import at_most
 from prunus.csp.engine.cdcl.layout import EXHAUSTED, SOLVED
@@ -126,6 +126,18 @@ def test_integer_programs(scale):
         print("seed", seed)
         found += check(integer_program(seed, scale), seed)
     assert scale > 10**5 or found.min() > len(SEEDS) // 4
+
+
+def test_tours():
+    cuts = 0
+    for seed in SEEDS[: len(SEEDS) // 3]:
+        print("seed", seed)
+        rng, m = random.Random(seed), Model()
+        m.require(circuit(x := m.vars("x", 7, range(7))))
+        prices = [[rng.randint(0, 9) + 9 * ((a + b) % 2) for b in range(7)] for a in range(7)]
+        m.minimize(sum(array(row)[each] for row, each in zip(prices, x, strict=True)))
+        cuts += check(m, seed)[0]
+    assert cuts > len(SEEDS) // 3
 
 
 @pytest.mark.filterwarnings("ignore:no variable can be")

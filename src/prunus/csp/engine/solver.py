@@ -42,14 +42,27 @@ _OUTBOX = 2048
 SPARE_VARIABLES = 1 << 14
 
 _FIRST_LEARNED_LIMIT = 2000
-_RESTART_UNIT = 100
 _NEVER = 1 << 62
-_DECAY = 0.95
 _CANDIDATES = 256
 
 _LEVELS_ESTIMATED = 200
 _FIRST_SHARE = 0.3
 """The first values that are tried tend to have far more than an even share of the work."""
+
+
+class Style(NamedTuple):
+    """How a search that learns chooses its decisions. Each suits some problems far better."""
+
+    by_value: bool
+    restart_unit: int
+    decay: float
+    defers_wide: bool
+    """Whether variables with no literal for each value wait until all the others are fixed."""
+
+
+BY_VARIABLE = Style(by_value=False, restart_unit=100, decay=0.95, defers_wide=False)
+BY_LITERAL = Style(by_value=True, restart_unit=25, decay=0.97, defers_wide=True)
+"""As a SAT solver would, with a Boolean for each value."""
 
 
 class Added(NamedTuple):
@@ -72,17 +85,19 @@ class Solver:
         flat = self._flat = arrays.flat
         self._arena = Arena()
         self._kept: dict[str, Any] = {}
+        self._initial = arrays.lows
+        self._deferred: tuple[NDArray[Any], NDArray[Any]] | None = None
         e = self.engine = Engine()
         e.variables, e.primary, e.learning = flat.variables, flat.primary, learning
-        e.first_side_list = 2 * arrays.slots
+        e.slots = arrays.slots
         e.size = e.head = 1
-        e.goal, e.increment, e.growth = TRUE, 1.0, 1 / _DECAY
-        e.restart_unit = e.next_restart = _RESTART_UNIT
+        e.goal, e.increment, e.growth = TRUE, 1.0, 1 / BY_VARIABLE.decay
+        e.restart_unit = e.next_restart = BY_VARIABLE.restart_unit
         e.learned_limit, e.candidates = _FIRST_LEARNED_LIMIT, _CANDIDATES
 
         self.lows = self._hold("lows", arrays.lows.copy())
         self.floors = self._hold("floors", arrays.lows.copy())
-        self.choices = self._hold("choices", records(Choice, flat.variables))
+        self._hold_choices(records(Choice, arrays.slots + flat.variables))
         self.choices["phase"] = self.choices["pivot"] = self.lows[0::2]
         self._hold("domains", arrays.domains.copy())
         self._hold("present", arrays.present.copy())
@@ -102,6 +117,10 @@ class Solver:
         self._kept[field] = array
         setattr(self.engine, field, address_of(array))
         return array
+
+    def _hold_choices(self, choices: NDArray[Any]) -> None:
+        self._all_choices = choices
+        self.choices = self._hold("choices", choices[self.engine.slots :])
 
     def _hold_wakes(self, wakes: Integers, first: NDArray[np.int32]) -> None:
         self._first_wake = first
@@ -145,7 +164,7 @@ class Solver:
             e,
             latest=2 * variables,
             strongest=2 * variables,
-            heap=variables + 1,
+            heap=variables + arrays.slots + 1,
             removed_at=arrays.slots,
             lists=2 * (variables + arrays.slots),
             trail=entries,
@@ -175,8 +194,7 @@ class Solver:
         return self._run(search.SEARCH, ticks)
 
     def propagate(self, ticks: int) -> int:
-        """Like `search` from the root, but it is `SOLVED` as soon as a decision is due."""
-        self._run(search.REWIND)
+        """Like `search`, but it is `SOLVED` as soon as a decision of its own is due."""
         return self._run(search.PROPAGATE, ticks)
 
     def open_scope(self, facts: Integers) -> int:
@@ -184,19 +202,26 @@ class Solver:
         self.assume(facts)
         return self._run(search.OPEN_SCOPE)
 
-    def restart(self) -> None:
-        """At a root that has changed much: restarts begin again, among the variables left open."""
+    def restart(self, style: Style) -> None:
+        """From the root, among the variables that are open there."""
         e = self.engine
-        e.restarts, e.next_restart, e.learned_limit = (
-            0,
-            e.conflicts + e.restart_unit,
-            _FIRST_LEARNED_LIMIT,
-        )
+        e.by_value, e.restart_unit, e.growth = style.by_value, style.restart_unit, 1 / style.decay
+        e.restarts, e.next_restart = 0, e.conflicts + e.restart_unit
+        if self._deferred is None:
+            spans, always = (
+                -(self._initial[0::2] + self._initial[1::2]),
+                self.choices["deferred"].copy(),
+            )
+            is_wide = (spans > 1) & (self._kept["domains"]["holes"][: len(spans)] == 0)
+            is_wide[list(self._flat.timed)] = False  # Nothing but their own bounds orders those.
+            self._deferred = always, always | is_wide
+        self.choices["deferred"] = self._deferred[style.defers_wide]
         self._run(search.SET_LEARNING, True)
 
     def close_scope(self) -> None:
         """Forget its facts, its goal and all that followed from them."""
         self._run(search.CLOSE_SCOPE)
+        self.engine.learned_limit = _FIRST_LEARNED_LIMIT
 
     def add_variables(self, lows: Integers, highs: Integers) -> int:
         """Return the first of them. A solver has room for `SPARE_VARIABLES` in all."""
@@ -205,7 +230,7 @@ class Solver:
         bounds = np.stack([lows, -highs], axis=1).ravel()
         self.lows = self._hold("lows", np.append(self.lows, bounds))
         self.floors = self._hold("floors", np.append(self.floors, bounds))
-        self.choices = self._hold("choices", np.append(self.choices, records(Choice, len(lows))))
+        self._hold_choices(np.append(self._all_choices, records(Choice, len(lows))))
         self.choices["phase"][first:] = self.choices["pivot"][first:] = lows
         self._hold("domains", np.append(kept["domains"], records(Domain, len(lows))))
         self._hold("first_edge", np.pad(kept["first_edge"], (0, len(bounds)), "edge"))

@@ -40,7 +40,8 @@ class Matrix:
     """Row `r` is `constants[r]` plus the terms from `starts[r]` up to `starts[r + 1]`.
 
     A term is a coefficient times the variable with an index. Every operation leaves a variable
-    at most once in a row, and that with a coefficient of 0 if its terms cancel. The caller sees to it that nothing overflows.
+    at most once in a row, and that with a coefficient of 0 if its terms cancel. The caller sees
+    to it that nothing overflows.
     """
 
     starts: Integers

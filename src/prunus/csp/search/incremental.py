@@ -10,8 +10,7 @@ from prunus.csp.engine.cdcl.domains import TRUE, Literal, at_least, at_most, vie
 from prunus.csp.engine.cdcl.layout import EXHAUSTED, PAUSED, REFUTED, SOLVED
 from prunus.csp.model.problem import Constraint
 from prunus.csp.search.assumptions import IncrementalSolver
-from prunus.csp.search.portfolio.scheduler import flattening_ticks
-from prunus.csp.search.portfolio.subsolver import Candidate, Component, Subsolver
+from prunus.csp.search.portfolio.subsolver import Candidate, Component, Subsolver, flattening_ticks
 
 _PATIENCE = 2_000_000
 """The ticks that it gets alone, besides those that flattening the model again would take."""

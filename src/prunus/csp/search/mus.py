@@ -25,8 +25,8 @@ from prunus.csp.model.problem import Constraint, Problem, constraint_of
 from prunus.csp.model.result import Culprit
 from prunus.csp.search.components import split
 from prunus.csp.search.encoding import Encoding
-from prunus.csp.search.portfolio.scheduler import Portfolio, choose_subsolvers, flattening_ticks
-from prunus.csp.search.portfolio.subsolver import components_for
+from prunus.csp.search.portfolio.scheduler import Portfolio, choose_subsolvers
+from prunus.csp.search.portfolio.subsolver import components_for, flattening_ticks
 
 _TURN, _TURNS = 400_000, 5
 """A question that the incremental solver cannot answer in these ticks, and twice those of starting

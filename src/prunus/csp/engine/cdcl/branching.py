@@ -16,12 +16,13 @@ from prunus.csp.engine.cdcl.domains import (
     high,
     is_fixed,
     low,
+    negation,
     size_of,
     view_of,
 )
 from prunus.csp.engine.cdcl.layout import Engine
 from prunus.csp.engine.cdcl.levels import decide
-from prunus.csp.engine.cdcl.vsids import pop_most_active
+from prunus.csp.engine.cdcl.vsids import pop_most_active, set_aside
 from prunus.native.primitives import invoke
 from prunus.native.structs import inline
 
@@ -37,7 +38,9 @@ def branch(e: Engine) -> bool:
         return True
     active = _most_active(e) if e.learning else _NONE
     earliest = _earliest_start(e)
-    if active != _NONE:
+    if active < 0:
+        decide(e, _value_by_phase(e, e.choices[active].pivot, e.choices[active].phase), 0.5)
+    elif active != _NONE:
         decide(e, _towards_phase(e, active), 0.5)
     elif earliest != _NONE:
         decide(e, _take(e, earliest, low(e, view_of(earliest))), 0.5)
@@ -85,16 +88,28 @@ def _take(e: Engine, variable: int, bound: int) -> Literal:
 
 @inline
 def _most_active(e: Engine) -> int:
-    while e.heap_size and is_fixed(e, view_of(e.heap[1])):
+    while e.heap_size:
+        node = e.heap[1]
+        view = view_of(e.choices[node].pivot if node < 0 else node)
+        if not is_fixed(e, view) and (node > 0 or contains(e, view, e.choices[node].phase)):
+            return node
+        if node < 0:
+            set_aside(e, node)
         pop_most_active(e)
-    return e.heap[1] if e.heap_size else _NONE
+    return _NONE
+
+
+@inline
+def _value_by_phase(e: Engine, variable: int, value: int) -> Literal:
+    literal = equals(view_of(variable), value)
+    return literal if e.choices[variable].phase == value else negation(literal)
 
 
 @inline
 def _towards_phase(e: Engine, variable: int) -> Literal:
     view, choice = view_of(variable), e.choices[variable]
     least, most, phase = low(e, view), high(e, view), choice.phase
-    if has_holes(e, view):
+    if has_holes(e, view) and not (e.by_value and least < choice.pivot <= most):
         return equals(view, phase if contains(e, view, phase) else most if phase > most else least)
     if least < choice.pivot <= most:
         below = phase < choice.pivot

@@ -26,7 +26,7 @@ _FIRST_CAPACITY = 4
 def list_of(e: Engine, event: Literal) -> Watches:
     head, value = event
     if is_bound(head):
-        return e.lists[e.first_side_list + head]
+        return e.lists[2 * e.slots + head]
     slot = e.domains[variable_of(head)].slot_origin + value
     return e.lists[2 * slot + is_equality(head)]
 
@@ -78,6 +78,13 @@ def drop_watches(e: Engine, literal: Literal, first: int) -> None:
             kept += 1
     e.ticks += watches.size >> 2
     watches.size = kept
+
+
+@inline
+def release_if_empty(e: Engine, literal: Literal) -> None:
+    """Packing the pool finds its lists through the clauses, so none may keep room without one."""
+    watches = list_of(e, negation(literal))
+    watches.capacity *= watches.size > 0
 
 
 @routine

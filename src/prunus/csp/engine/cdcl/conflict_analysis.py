@@ -10,7 +10,7 @@ from prunus.csp.engine.cdcl.domains import Literal, is_bound, is_equality, negat
 from prunus.csp.engine.cdcl.explanations import explain, locate
 from prunus.csp.engine.cdcl.layout import CLAUSE, DECISION, FULL, Engine
 from prunus.csp.engine.cdcl.trail import because
-from prunus.csp.engine.cdcl.vsids import bump_activity, decay_activities
+from prunus.csp.engine.cdcl.vsids import bump_activity, bump_value, decay_activities
 from prunus.native.structs import inline, routine
 
 _UNSEEN, _KEPT, _RESOLVED, _REDUNDANT, _IMPLIED, _NOT_IMPLIED = range(6)
@@ -72,7 +72,9 @@ def _absorb(e: Engine, start: int, level: int) -> int:
 def _bump_once(e: Engine, premise: Literal) -> None:
     head, value = premise
     variable = variable_of(head)
-    if e.domains[variable].stamp != e.stamp:
+    if e.by_value and not is_bound(head) and e.domains[variable].holes:
+        bump_value(e, variable, value)
+    elif e.domains[variable].stamp != e.stamp:
         e.domains[variable].stamp = e.stamp
         bump_activity(e, variable)
         e.choices[variable].pivot = 1 - value if is_bound(head) and head & 1 else value

@@ -118,14 +118,16 @@ class Mark(Struct):
 
 
 class Choice(Struct):
-    """What branching knows of a variable."""
+    """What branching knows of a variable. For one of its values, `phase` is the value and `pivot`
+    the variable."""
 
     activity: float  # VSIDS
     phase: int  # the value to steer for: the saved phase, or that of the incumbent
     pivot: int  # conflicts lately turned on whether the variable reaches this
     place: Int32  # in the heap, or 0
     deferred: Int32  # whether to leave it until all the others are fixed
-    better_high: int  # whether the objective gains as it rises
+    better_high: Int32  # whether the objective gains as it rises
+    aside: Int32  # a list of the variable's values that have left the heap, until it next changes
 
 
 class Engine(Struct):
@@ -134,6 +136,8 @@ class Engine(Struct):
     tick_limit: int
     nodes: int
     conflicts: int
+    total_lbd: int  # of the clauses that it has learned
+    total_depth: int  # and of the conflicts that they came from
 
     variables: int
     lows: Pointer[int]  # by side
@@ -170,7 +174,7 @@ class Engine(Struct):
     literal_count: int
     literal_limit: int
     lists: Pointer[Watches]  # two for each slot, and then one for each side
-    first_side_list: int
+    slots: int
     watches: Pointer[Watch]
     watch_count: int
     watch_limit: int
@@ -197,11 +201,12 @@ class Engine(Struct):
     strongest: Pointer[Int32]  # by side, during analysis
     stamp: int
 
-    choices: Pointer[Choice]
+    choices: Pointer[Choice]  # by variable, and before them by the complement of a slot
     heap: Pointer[Int32]  # from place 1
     heap_size: int
     increment: float
     growth: float  # of the increment, at each conflict
+    by_value: int  # whether `variable == value` has an activity of its own
     guided: int  # whether phases follow a solution, and not the last value each variable had
     restart_unit: int
     restarts: int

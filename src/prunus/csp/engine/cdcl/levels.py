@@ -16,7 +16,7 @@ from prunus.csp.engine.cdcl.domains import (
 from prunus.csp.engine.cdcl.layout import DECISION, Engine
 from prunus.csp.engine.cdcl.propagation import clear_queues
 from prunus.csp.engine.cdcl.trail import post
-from prunus.csp.engine.cdcl.vsids import insert_variable
+from prunus.csp.engine.cdcl.vsids import bring_back, insert_variable
 from prunus.native.structs import inline, routine
 
 
@@ -70,6 +70,8 @@ def _save_phases(e: Engine, start: int) -> None:
     """
     for index in range(start, e.size):
         variable = variable_of(e.trail[index].head)
+        if e.choices[variable].aside:
+            bring_back(e, variable)
         if is_fixed(e, view_of(variable)):
             insert_variable(e, variable)
             if not e.guided:

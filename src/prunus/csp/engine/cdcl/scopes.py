@@ -6,7 +6,7 @@ fixes. In a scope it names none of them, and is dropped at the end.
 
 from __future__ import annotations
 
-from prunus.csp.engine.cdcl.clauses import drop_watches
+from prunus.csp.engine.cdcl.clauses import drop_watches, release_if_empty
 from prunus.csp.engine.cdcl.domains import TRUE, is_bound
 from prunus.csp.engine.cdcl.layout import FACT, Engine
 from prunus.csp.engine.cdcl.levels import backtrack, undo
@@ -34,11 +34,14 @@ def close_scope(e: Engine) -> None:
             e.floors[e.trail[index].head] = e.trail[index].old
     e.ticks += (e.size - e.scope_trail + e.saved_count - e.scope_saved) >> 1
     undo(e, e.scope_trail, e.scope_saved)
-    for number in range(e.clause_count - 1, e.given_clauses - 1, -1):
+    for number in range(e.given_clauses, e.clause_count):
         clause = e.clauses[number]
         for place in range(2 if clause.size > 1 else 0):
             drop_watches(e, e.literals[clause.start + place], e.given_clauses)
-        e.literal_count = clause.start
+    for number in range(e.clause_count - 1, e.given_clauses - 1, -1):
+        e.literal_count = e.clauses[number].start
+        for place in range(e.literal_count, e.literal_count + e.clauses[number].size):
+            release_if_empty(e, e.literals[place])
     e.clause_count, e.goal = e.given_clauses, TRUE
     e.scope_trail = e.premise_count = e.reason_start = e.assumption_count = 0
     e.levels[0].cursor = e.levels[0].member = 0

@@ -84,11 +84,9 @@ def _set_learning(e: Engine, learning: int) -> None:
 
 
 @inline
-def _step(e: Engine, decides: bool) -> None:
+def _step(e: Engine, branches: bool) -> None:
     if not propagate(e):
         _conclude(e, e.status != RUNNING or _resolve_conflict(e))
-    elif not decides:
-        e.status = SOLVED
     elif needs_reduction(e):
         reduce_clause_database(e)
         if needs_reduction(e):
@@ -99,6 +97,8 @@ def _step(e: Engine, decides: bool) -> None:
         _conclude(e, import_clauses(e))
     elif e.level < e.assumption_count:
         _assume(e)
+    elif not branches:
+        e.status = SOLVED
     elif not branch(e):
         _accept(e)
 
@@ -165,6 +165,8 @@ def _resolve_conflict(e: Engine) -> bool:
         return flip(e, analyse_final(e, start))
     second = learn_first_uip(e, start, level)
     if e.status == RUNNING:
+        e.total_lbd += e.clauses[e.clause_count].lbd
+        e.total_depth += level
         backtrack(e, max(second, e.floor))
         _assert_learned(e)
     return True

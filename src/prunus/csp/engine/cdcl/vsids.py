@@ -1,6 +1,7 @@
 """VSIDS (Moskewicz and others, 2001): a heap with the variable most active in conflicts on top.
 
-As in MiniSat, the bump grows exponentially. An activity is that of a whole integer variable.
+As in MiniSat, the bump grows exponentially. The heap has whole integer variables and, as negative
+numbers, those of their single values that have been in a conflict.
 """
 
 from __future__ import annotations
@@ -9,6 +10,7 @@ from prunus.csp.engine.cdcl.layout import Engine
 from prunus.native.structs import inline, routine
 
 _TOO_LARGE = 1e100
+_END = 1
 
 
 @inline
@@ -75,10 +77,37 @@ def bump_activity(e: Engine, variable: int) -> None:
 
 
 @inline
+def bump_value(e: Engine, variable: int, value: int) -> None:
+    node = ~(e.domains[variable].slot_origin + value)
+    e.choices[node].pivot, e.choices[node].phase = variable, value
+    bump_activity(e, node)
+    insert_variable(e, node)
+
+
+@inline
+def set_aside(e: Engine, node: int) -> None:
+    """A value that a bound has passed is not on the trail, so its variable lists it."""
+    choice = e.choices[node]
+    if choice.aside == 0:
+        owner = e.choices[choice.pivot]
+        choice.aside, owner.aside = owner.aside if owner.aside else _END, node
+
+
+@inline
+def bring_back(e: Engine, variable: int) -> None:
+    node, e.choices[variable].aside = e.choices[variable].aside, 0
+    while node < 0:
+        if e.by_value:
+            insert_variable(e, node)
+        following = e.choices[node].aside
+        e.choices[node].aside, node = 0, following
+
+
+@inline
 def decay_activities(e: Engine) -> None:
     """Make later conflicts count for more, which is cheaper than making earlier ones fade."""
     e.increment *= e.growth
     if e.increment > _TOO_LARGE:
         e.increment /= _TOO_LARGE
-        for variable in range(e.variables):
+        for variable in range(-e.slots, e.variables):
             e.choices[variable].activity /= _TOO_LARGE

@@ -152,7 +152,7 @@ def _round(r: Relaxation, divisor: int) -> None:
         bound += factor * end
         r.simplex.factors.work += 20 + 2 * (row.stop - row.first)
     r.simplex.factors.work += 20 * r.listed_count
-    _keep(r, bound)
+    keep_cut(r, bound)
 
 
 @inline
@@ -195,11 +195,11 @@ def _cover(r: Relaxation) -> None:
         column.total = (1 if column.total > 0 else -1) * (counts and _is_binary(column))
         bound += column.total * (column.floor if column.total > 0 else column.ceiling)
     r.simplex.factors.work += 10 * r.listed_count
-    _keep(r, bound)
+    keep_cut(r, bound)
 
 
 @routine
-def _keep(r: Relaxation, bound: int) -> None:
+def keep_cut(r: Relaxation, bound: int) -> None:
     """The columns times their totals are at most the bound. Pool that if it is deep and sparse."""
     if r.row_count == r.row_limit or r.term_count + r.listed_count > r.term_limit:
         return
@@ -213,5 +213,5 @@ def _keep(r: Relaxation, bound: int) -> None:
             stop, norm = stop + 1, norm + float(column.total) ** 2
             excess += column.total * _value(r, r.listed[at])
     is_sparse = stop - r.term_count <= _SPARSE + r.simplex.width // _DENSITY
-    if (is_sparse or r.chosen_count == 1) and excess - bound > _LEAST_EFFICACY * math.sqrt(norm):
+    if (is_sparse or r.chosen_count <= 1) and excess - bound > _LEAST_EFFICACY * math.sqrt(norm):
         add_row(r, stop, -UNBOUNDED, bound, NONE)

@@ -25,9 +25,9 @@ class GivenColumn(Struct):
     cost: int
     is_used: Int32  # by a row or the objective
     is_derived: Int32  # a sum or the like, which is a poor choice to branch on
-    incumbent: int
     local: int  # its number among the loaded ones, or `NONE` if it was fixed by then
     value: int  # if it was
+    root_value: float  # in the last solution at the root
     # Pseudocosts: what the objective has gained by branching on it, for each unit of change.
     gain_down: float
     gain_up: float
@@ -80,6 +80,15 @@ class Premise(Struct):
     is_plain: int
 
 
+class Circuit(Struct):
+    size: int
+    arcs: Pointer[int]  # by tail and head: a given column, or `NONE`
+    weights: Pointer[float]  # likewise
+    ties: Pointer[float]  # by place
+    order: Pointer[int]
+    is_covered: Pointer[int]
+
+
 class Relaxation(Xorshift):
     given_columns: Pointer[GivenColumn]
     given_rows: Pointer[GivenRow]
@@ -88,6 +97,8 @@ class Relaxation(Xorshift):
     given_height: int
     first_column: Pointer[int]  # by variable
     given_constant: int
+    circuits: Pointer[Circuit]
+    circuit_count: int
     cost: GivenColumn  # the engine's own variable for the objective, as a side
     cost_offset: int
     number: int  # of its propagator
@@ -128,7 +139,6 @@ class Relaxation(Xorshift):
     premise_limit: int
 
     is_whole: int  # whether the solution has no fractional column to branch on
-    is_guided: int  # whether to branch towards the incumbent
     dives: int  # whether to round up the greatest fraction, and not to branch for a proof
     branched: int  # the column of the last decision, or `NONE`
     branched_by: float  # how far that moved it

@@ -48,7 +48,7 @@ def _load_columns(e: Engine, r: Relaxation) -> None:
     for number in range(r.given_width):
         given = r.given_columns[number]
         low, high = bounds_of(e, given)
-        given.local, given.value = NONE, low
+        given.local, given.value, given.root_value = NONE, low, low
         if low == high or not given.is_used:
             r.constant += given.cost * low
             continue
@@ -162,7 +162,9 @@ def note_tight_rows(r: Relaxation) -> None:
 
 
 @routine
-def remember_tight_rows(r: Relaxation) -> None:
+def remember_root(r: Relaxation) -> None:
+    for number in range(r.simplex.width):
+        r.columns[number].given.root_value = r.simplex.variables[number].value
     for number in range(r.row_count):
         row = r.rows[number]
         if row.given != NONE:

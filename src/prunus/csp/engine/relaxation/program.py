@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from prunus.csp.engine.cdcl.domains import View
-from prunus.csp.engine.flat import Flat
+from prunus.csp.engine.flat import Flat, Tour
 from prunus.csp.engine.relaxation.linearisation import (
+    EQUALITY,
     LARGEST,
     PLAIN,
     UNBOUNDED,
@@ -21,7 +22,7 @@ from prunus.csp.engine.relaxation.linearisation import (
 )
 from prunus.csp.model.domain import Integers
 
-_MOST_SUBSTITUTIONS = 5000
+_MOST_SUBSTITUTIONS, _LONGEST_TOUR = 5000, 300
 
 
 @dataclass
@@ -71,9 +72,21 @@ class Program:
         if cost is not None:
             rows = self._expand_objective(rows, cost)
         self.rows = self._needed(rows)
+        tours = (each.successors for _, each in flat.relations if isinstance(each, Tour))
+        self.tours = [self._arcs(tour) for tour in tours if len(tour) <= _LONGEST_TOUR]
 
     def column_of(self, variable: int) -> int:
         return int(self.atoms[:, 0].searchsorted(variable))
+
+    def _arcs(self, successors: list[View]) -> Integers:
+        """By tail and head: the column that says whether the tour takes the arc, or -1."""
+        arcs = np.full((len(successors), len(successors)), -1)
+        for tail, (side, offset) in enumerate(successors):
+            own = np.arange(self.column_of(side >> 1), self.column_of((side >> 1) + 1))
+            heads = self.atoms[own, 2] + offset
+            known = (self.atoms[own, 1] == EQUALITY) & (heads >= 0) & (heads < len(successors))
+            arcs[tail, heads[known]] = own[known]
+        return arcs
 
     def _merge_terms(self, linear: Linearisation, lows: Integers, variables: int) -> Rows:
         """Each variable has a column, and those of its literals follow it."""

@@ -7,15 +7,21 @@ from numpy.typing import NDArray
 
 from prunus.csp.engine.cdcl.domains import View
 from prunus.csp.engine.cdcl.layout import SLOW
-from prunus.csp.engine.relaxation.layout import GivenColumn, GivenRow, Relaxation, Row, Term
-from prunus.csp.engine.relaxation.linearisation import BOUND, EQUALITY, HIDDEN, PLAIN
+from prunus.csp.engine.relaxation.layout import (
+    Circuit,
+    GivenColumn,
+    GivenRow,
+    Relaxation,
+    Row,
+    Term,
+)
+from prunus.csp.engine.relaxation.linearisation import EQUALITY, PLAIN
 from prunus.csp.engine.relaxation.program import Program
 from prunus.csp.engine.relaxation.proofs import explain_bound
 from prunus.csp.engine.relaxation.search import branch_on_fraction, relax
-from prunus.csp.engine.simplex.dual import Variable, new_simplex
+from prunus.csp.engine.simplex.dual import new_simplex
 from prunus.csp.engine.simplex.factors import NONE
 from prunus.csp.engine.solver import Added, Solver
-from prunus.csp.model.domain import Integers
 from prunus.native.arena import Arena, array_at
 from prunus.native.kernel import native
 from prunus.native.memory import records
@@ -66,6 +72,7 @@ class LinearRelaxation:
             premise_count=1,
             **dict.fromkeys(("rows", "active", "chosen"), r.row_limit),
         )
+        self._lay_out_circuits()
         r.number = solver.add_propagators([Added(relax, explain_bound, r.address, SLOW, ())])
 
     def _columns(self) -> NDArray[np.void]:
@@ -82,27 +89,26 @@ class LinearRelaxation:
         columns["is_derived"] = (kinds == PLAIN) & (program.highs - program.lows > 1)
         return columns
 
+    def _lay_out_circuits(self) -> None:
+        r, tours = self.record, self._program.tours
+        r.circuit_count = len(tours)
+        self._arena.hold(r, circuits=records(Circuit, len(tours)))
+        for number, arcs in enumerate(tours):
+            circuit, size = r.circuits[number], len(arcs)
+            circuit.size = size
+            self._arena.hold(circuit, arcs=np.where(self.columns["is_used"][arcs], arcs, NONE))
+            self._arena.reserve(circuit, weights=arcs.size, ties=size, order=size, is_covered=size)
+
     def branch(self, cut_rounds: int) -> None:
         """From now on, with the program as it stands at the solver's root."""
         e, r = self._solver.engine, self.record
         e.user_branch, e.strategy, e.guided = native(branch_on_fraction).address, r.address, True
         r.is_loaded, r.cut_rounds = False, cut_rounds
 
-    def guide(self, values: Integers) -> None:
-        """Branch towards these values of the engine's variables."""
-        variables, kinds, own = self._program.atoms.T
-        taken = values[variables]
-        cases = [kinds == EQUALITY, kinds == BOUND, kinds == HIDDEN]
-        self.columns["incumbent"] = np.select(cases, [taken == own, taken >= own, 0], taken)
-        self.record.is_guided = True
-
-    def solution(self) -> NDArray[np.float64]:
+    def root_solution(self) -> NDArray[np.float64]:
         """By the engine's variables. It is NaN for those that the program leaves out."""
-        s, columns = self.record.simplex, self.columns[self._program.atoms[:, 1] == PLAIN]
-        values = array_at(s.variables.address, records(Variable, 0), s.width)["value"]
-        found = np.where(columns["is_used"], columns["value"], np.nan)
-        found[columns["local"] != NONE] = values[columns["local"][columns["local"] != NONE]]
-        return found
+        columns = self.columns[self._program.atoms[:, 1] == PLAIN]
+        return np.where(columns["is_used"], columns["root_value"], np.nan)
 
     def needless(self) -> set[int]:
         """The constraints that have rows, none of which is in the last proof."""

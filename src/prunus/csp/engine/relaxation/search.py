@@ -11,7 +11,6 @@ from prunus.csp.engine.cdcl.propagation import enqueue
 from prunus.csp.engine.relaxation.cuts import add_cuts
 from prunus.csp.engine.relaxation.layout import (
     INTEGRALITY,
-    GivenColumn,
     Relaxation,
     bounds_of,
     fraction_of,
@@ -22,10 +21,11 @@ from prunus.csp.engine.relaxation.pool import (
     follow_bounds,
     load,
     note_tight_rows,
-    remember_tight_rows,
+    remember_root,
     separate,
 )
 from prunus.csp.engine.relaxation.proofs import bound_cost, refute
+from prunus.csp.engine.relaxation.subtours import cut_subtours
 from prunus.csp.engine.simplex.dual import CUT_OFF, INFEASIBLE, OPTIMAL, UNFINISHED, optimise
 from prunus.csp.engine.simplex.factors import NONE
 from prunus.native.structs import inline
@@ -34,6 +34,8 @@ WORK_PER_TICK = 5
 _CUTOFF_MARGIN = 1e-5
 _STALLED_ROUNDS, _LEAST_PROGRESS = 3, 0.02
 _LEAST_GAIN = 1e-6
+_SMALL_FRACTION = 0.3
+"""Rounding up settles more, so it goes first unless the fraction is less than this."""
 
 
 def relax(e: Engine, r: Relaxation, tag: int) -> bool:
@@ -64,8 +66,8 @@ def _solve(e: Engine, r: Relaxation, work_limit: int) -> bool:
     r.seen_trail, r.seen_conflicts, r.seen_goal = e.size, e.conflicts, e.goal[1]
     while True:
         r.status = optimise(s, cutoff, work_limit)
-        if r.status == UNFINISHED:
-            return True
+        if r.status == UNFINISHED:  # The duals so far give a bound too.
+            return e.level > 0 or bound_cost(e, r)
         _note_gain(r)
         if r.status == INFEASIBLE:
             return refute(e, r)
@@ -76,12 +78,14 @@ def _solve(e: Engine, r: Relaxation, work_limit: int) -> bool:
             cutoff = math.inf  # The perturbed costs promised too much.
             continue
         note_tight_rows(r)
-        if not (_should_separate(e, r) and separate(r)) and not _cut(e, r):
+        if _should_separate(e, r) and _separate(r):
+            continue
+        if e.level == 0:
+            r.root_bound = estimate(r)
+            remember_root(r)
+        if not _cut(e, r):
             break
     _set_phases(e, r)
-    if e.level == 0:
-        r.root_bound = estimate(r)
-        remember_tight_rows(r)
     has_goal = e.goal[0] != 0 or e.assumption_count > 0
     return not (has_goal or e.level == 0) or bound_cost(e, r)
 
@@ -90,6 +94,15 @@ def _solve(e: Engine, r: Relaxation, work_limit: int) -> bool:
 def _should_separate(e: Engine, r: Relaxation) -> bool:
     """Below the root, looking through the pool takes no more than a share of the time."""
     return e.level == 0 or r.simplex.factors.work - r.separated_at > 2 * r.term_count
+
+
+@inline
+def _separate(r: Relaxation) -> bool:
+    if separate(r):
+        return True
+    count = r.row_count
+    cut_subtours(r)
+    return r.row_count > count and separate(r)
 
 
 @inline
@@ -150,7 +163,7 @@ def branch_on_fraction(e: Engine, r: Relaxation) -> bool:
         return False
     given, value = r.columns[number].given, r.simplex.variables[number].value
     below = math.floor(value)
-    downward = _prefers_down(r, given, value)
+    downward = not r.dives and value - below < _SMALL_FRACTION
     r.branched, r.branched_from = number, estimate(r)
     r.branched_by = below - value if downward else below + 1 - value
     decide(e, reaching(given, below if downward else below + 1, downward), 0.5)
@@ -203,12 +216,3 @@ def _most_promising(e: Engine, r: Relaxation) -> int:
             best, greatest = number, score
     e.ticks += s.height >> 1
     return best
-
-
-@inline
-def _prefers_down(r: Relaxation, given: GivenColumn, value: float) -> bool:
-    if r.dives:
-        return False
-    if r.is_guided:
-        return given.incumbent < value
-    return value - math.floor(value) < 0.3

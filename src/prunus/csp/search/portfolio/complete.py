@@ -4,23 +4,28 @@ from __future__ import annotations
 
 import math
 from collections import deque
+from collections.abc import Sequence
 
 import numpy as np
 
 from prunus.csp.engine.cdcl.domains import at_most
 from prunus.csp.engine.cdcl.layout import EXHAUSTED, PAUSED, REFUTED, SOLVED
-from prunus.csp.engine.solver import Solver
+from prunus.csp.engine.solver import BY_LITERAL, BY_VARIABLE, Solver, Style
 from prunus.csp.model.domain import Integers
 from prunus.csp.model.runtime import lazy
-from prunus.csp.search.portfolio.subsolver import Candidate, Component, Subsolver
+from prunus.csp.search.portfolio.subsolver import Candidate, Component, Reward, Subsolver
 
 _FAIR_OUTLOOK = 1.5e9
 """Depth-first search gets as much time as learning if it expects to finish in this many ticks."""
 
 _LEAST_WEIGHT, MOST_WEIGHT = 0.03, 20.0
+_DOUBT = 6
 _FEW_CONFLICTS = 100
 
 _CONFLICTS_TO_COMPLETE = 1000
+
+STYLES = BY_VARIABLE, BY_LITERAL
+_FIRST_SWITCH, _SWITCH_GROWTH, _NEVER = 2_000_000, 1.5, 1 << 62
 
 
 class EngineSubsolver(Subsolver):
@@ -29,7 +34,6 @@ class EngineSubsolver(Subsolver):
     learning = shares = exports_clauses = True
     to_beat: Candidate | None = None
     """The solution that the solver's goal is to beat."""
-    _has_paid = False
 
     @lazy
     def solver(self) -> Solver:
@@ -48,7 +52,7 @@ class EngineSubsolver(Subsolver):
         status = self.search(ticks)
         if status == SOLVED:
             component.offer(self.candidate())
-        elif status == EXHAUSTED:
+        if status == EXHAUSTED:
             component.exhaust(self.to_beat)
         elif cost is not None:
             # What holds at the root holds only of solutions that meet the goal.
@@ -59,14 +63,6 @@ class EngineSubsolver(Subsolver):
             component.exchange.publish(self, solver.floors, clauses)
         self.nodes, self.conflicts = e.nodes, e.conflicts
         return e.ticks - before
-
-    def toll(self) -> int:
-        """For one that needs the component's program: at its first turn, what building that takes.
-
-        So it waits until the others have had as long, and is spared it if they finish.
-        """
-        has_paid, self._has_paid = self._has_paid, True
-        return 0 if has_paid else self.component.program_ticks
 
     def candidate(self) -> Candidate:
         values, encoding = self.solver.values(), self.component.encoding
@@ -111,7 +107,14 @@ class CDCL(EngineSubsolver):
     takes few steps.
     """
 
-    _stride = _give_up_at = 0
+    _stride = _give_up_at = _switch_at = 0
+
+    def __init__(
+        self, component: Component, seed: int, start: float = 0, styles: Sequence[Style] = STYLES
+    ) -> None:
+        """It takes the styles in turn, for ever longer, and keeps what it has learned."""
+        super().__init__(component, seed, start)
+        self._styles = deque(styles)
 
     def follow(self, best: Candidate) -> None:
         self.set_phases_to(best)
@@ -122,7 +125,17 @@ class CDCL(EngineSubsolver):
         self.solver.assume([at_most(cost, best.cost - self._stride)] * (self._stride > 1))
 
     def search(self, ticks: int) -> int:
-        status, e = self.solver.search(ticks), self.solver.engine
+        e = self.solver.engine
+        if e.ticks >= self._switch_at:
+            self._switch_at = (
+                max(_FIRST_SWITCH, round(_SWITCH_GROWTH * e.ticks))
+                if len(self._styles) > 1
+                else _NEVER
+            )
+            self.solver.restart(self._styles[0])
+            self._styles.rotate()
+        status = self.solver.search(ticks)
+        self.component.blame = (e.total_lbd + _FEW_CONFLICTS) / (e.total_depth + _FEW_CONFLICTS)
         if status == REFUTED or (status == PAUSED and e.conflicts > self._give_up_at):
             self._stride = 0
             if e.assumption_count:
@@ -169,7 +182,7 @@ class DepthFirst(EngineSubsolver):
 
     @property
     def weight(self) -> float:
-        share = min(_FAIR_OUTLOOK / (self._outlook + 1), MOST_WEIGHT)
+        share = min(_FAIR_OUTLOOK / (self._outlook + 1), MOST_WEIGHT) * self.component.blame**_DOUBT
         return max(share if self._outlook <= self._rival._outlook else share / 16, _LEAST_WEIGHT)
 
     def search(self, ticks: int) -> int:
@@ -191,6 +204,19 @@ class DepthFirst(EngineSubsolver):
 
 class FixedSearch(EngineSubsolver):
     """CDCL that branches in the user's order, without restarts."""
+
+    def __init__(self, component: Component, seed: int, start: float = 0) -> None:
+        super().__init__(component, seed, start)
+        self._reward = Reward(least=0.35, half_life=3e7, at_first=0.65)
+
+    @property
+    def weight(self) -> float:
+        return self._reward.weight
+
+    def search(self, ticks: int) -> int:
+        status = self.solver.search(ticks)
+        self._reward.update(ticks * (status != SOLVED), status == SOLVED)
+        return status
 
     @lazy
     def solver(self) -> Solver:

@@ -14,7 +14,7 @@ import numpy as np
 
 from prunus.csp.engine.cdcl.layout import PAUSED, QUICK, REFUTED
 from prunus.csp.engine.propagators.linear import at_most_bound, explain_at_most
-from prunus.csp.engine.solver import SPARE_VARIABLES, Added
+from prunus.csp.engine.solver import BY_LITERAL, SPARE_VARIABLES, Added
 from prunus.csp.model.domain import Integers
 from prunus.csp.search.portfolio.exchange import unit_clauses
 from prunus.csp.search.portfolio.stepped import SteppedSubsolver
@@ -23,7 +23,7 @@ from prunus.native.memory import address_of
 
 _TO_SHRINK, _TO_PROBE = 30_000, 300_000
 """The ticks for one question that may go unanswered."""
-_LARGEST_SHRUNK = 100
+_LARGEST_SHRUNK, _WEIGHT_AHEAD = 100, 0.3
 _WIDEST = 1 << 50
 
 
@@ -34,9 +34,9 @@ class CoreGuided(SteppedSubsolver):
 
     def __init__(self, component: Component, seed: int, start: float) -> None:
         super().__init__(component, seed, start)
-        self._reward = Reward(least=0.1, half_life=1e7, at_first=0.5)
+        self._reward = Reward(least=0.08, half_life=1e7, at_first=0.4)
         self._useful = True
-        self._bound = component.bound
+        self._bound, self._gain = component.bound, 0.0
         self._sides = self._weights = np.empty(0, np.int64)
         self._constant = 0
         self._pending: list[tuple[Integers, int, int]] = []
@@ -45,19 +45,20 @@ class CoreGuided(SteppedSubsolver):
 
     @property
     def weight(self) -> float:
-        is_ahead = self._bound >= self.component.bound
-        return self._useful * self._reward.weight * (1 if is_ahead else 0.3)
+        """With a single term, as in a makespan, a bound brings the proof no nearer."""
+        is_ahead = self._bound >= self.component.bound and len(self._sides) != 1
+        return self._useful * (self._reward.weight + _WEIGHT_AHEAD * is_ahead)
 
-    def advance(self, ticks: int) -> int:
-        return self.toll() or super().advance(ticks)
+    def toll(self) -> int:
+        return self.component.program_ticks
 
     def follow(self, best: Candidate) -> None:
         self.set_phases_to(best)
 
     def search(self, ticks: int) -> int:
-        before, start = self._bound, self.solver.engine.ticks
+        start, self._gain = self.solver.engine.ticks, 0.0
         status = super().search(ticks)
-        self._reward.update(self.solver.engine.ticks - start, self._bound > before)
+        self._reward.update(self.solver.engine.ticks - start, self._gain)
         return status
 
     def steps(self) -> Iterator[int]:
@@ -69,6 +70,7 @@ class CoreGuided(SteppedSubsolver):
             costly = np.flatnonzero(program.costs)
             self._sides = 2 * program.atoms[costly, 0] + (program.costs[costly] < 0)
             self._weights, self._constant = np.abs(program.costs[costly]), program.constant
+        self.solver.restart(BY_LITERAL)
         stratum = self._weights.max(initial=0)
         while self._useful:
             self._harden()
@@ -154,6 +156,7 @@ class CoreGuided(SteppedSubsolver):
         bound = self._constant + sum(weight * least for _, weight, least in self._pending)
         self._bound = bound = bound + int(self._weights @ lows)
         self.solver.engine.ticks += 2000 + len(lows)
+        self._gain += self.component.worth(bound) * (len(lows) > 1)
         self.component.raise_bound(bound if best is None else min(bound, best.cost))
         if best is not None and bound < best.cost:
             most = lows + (best.cost - 1 - bound) // np.maximum(self._weights, 1)

@@ -2,10 +2,19 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from prunus.csp.model.runtime import lazy
 from prunus.csp.search.local import LocalSearch, load
-from prunus.csp.search.portfolio.subsolver import Candidate, Component, Reward, Subsolver
+from prunus.csp.search.portfolio.subsolver import (
+    Candidate,
+    Component,
+    Reward,
+    Subsolver,
+    flattening_ticks,
+)
 
+_BUILDING = 2
 _PATIENCE, _PATIENCE_PER_VARIABLE = 300_000_000, 3000
 """With no time limit, the ticks without improvement after which local search alone gives up."""
 
@@ -50,6 +59,9 @@ class BackgroundLocalSearch(LocalSubsolver):
     def weight(self) -> float:
         return self._useful * (self._reward.weight + 0.2 * (self.component.incumbent is None))
 
+    def toll(self) -> int:
+        return _BUILDING * flattening_ticks(self.component.problem) if self.clock else 0
+
     def advance(self, ticks: int) -> int:
         # Feasibility Jump is far quicker on linear rows.
         self._useful = not (self.component.is_encoded and self.component.is_linear)
@@ -58,6 +70,21 @@ class BackgroundLocalSearch(LocalSubsolver):
         super().advance(ticks)
         self._reward.update(ticks, self._idle == 0)
         return ticks
+
+
+class CompleteHint(Subsolver):
+    """Hints for every variable are checked as they stand, before anything is flattened."""
+
+    @property
+    def weight(self) -> float:
+        return float(not self.has_paid)
+
+    def advance(self, ticks: int) -> int:
+        problem = self.component.problem
+        positions = np.array([problem.guidance.hints[index] for index in problem.indices.tolist()])
+        if (found := self.component.candidate_at(positions)) is not None:
+            self.component.offer(found)
+        return 0
 
 
 class Backtracking(Subsolver):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from prunus.csp.engine.flat import Tour
 from prunus.csp.model.domain import Integers
 from prunus.csp.model.logic import Comparison
 from prunus.csp.model.variables import Variable
+from prunus.csp.search.portfolio.complete import fixing
 from prunus.csp.search.portfolio.constraint_graph import ConstraintGraph
 from prunus.csp.search.portfolio.subsolver import Component
 
@@ -20,7 +22,16 @@ Shape = Callable[[Integers, int, Integers], Integers]
 """From the decision variables, how many to free and the current solution: those to free."""
 
 _LONGEST_LINKS = 3, 8, 24, 80, 1 << 30
-_MOST_SEEDS, _MOST_STRETCHES = 24, 6
+_WHOLE = 1e-4
+_FEWEST, _MOST_SEEDS, _MOST_STRETCHES = 3, 24, 6
+
+
+class Decisions(NamedTuple):
+    variables: Integers
+    only_raised: bool = False
+    """Whether to keep only ones, so that what is freed may go anywhere (ruin and recreate)."""
+    keeps_times: bool = False
+    """If not, tasks keep only their order, and other starts may fall. That suits a makespan."""
 
 
 class Neighbourhoods:
@@ -39,20 +50,24 @@ class Neighbourhoods:
         self._is_timed = np.zeros(flat.variables, bool)
         self._is_timed[list(flat.timed)] = True
 
-        self.decisions = self._decision_sets()
-        """Sets of variables to keep most of. All the others are always free."""
-        self.shapes: dict[str, Shape] = {
-            "random": self._at_random,
-            "stretches": self._stretches,
-        }
-        if any(
-            (self._lows[2 * d] + self._lows[2 * d + 1] < -1).mean() > 0.5 for d in self.decisions
-        ):
-            self.shapes["values"] = self._by_value
+        sets = self._decision_sets()
+        self.decisions = [Decisions(variables) for variables in sets]
+        """What to keep most of. All other variables are always free."""
+        spans = -(self._lows[0::2] + self._lows[1::2])
+        if (spans[sets[0]] == 1).mean() > 0.5:
+            self.decisions.append(Decisions(sets[0][spans[sets[0]] == 1], only_raised=True))
+        if len(encoding.starts):
+            self.decisions.append(Decisions(sets[0], keeps_times=True))
+        self.shapes: list[Shape] = [self._at_random, self._stretches]
+        self.shapes += [
+            partial(self._connected, most) for most in self._graph.distinct(_LONGEST_LINKS)
+        ]
+        if any((spans[variables] > 1).mean() > 0.5 for variables in sets):
+            self.shapes.append(self._by_value)
         if self._tours:
-            self.shapes["paths"] = self._paths
-        for longest in self._graph.distinct(_LONGEST_LINKS):
-            self.shapes[f"graph {longest}"] = partial(self._connected, longest)
+            self.shapes.append(self._paths)
+        if program is not None:
+            self.shapes.append(self._unlike_relaxation)
 
     def _decision_sets(self) -> list[Integers]:
         """Keeping a total or a slack would keep most of what it depends on. So the sets are what
@@ -95,18 +110,30 @@ class Neighbourhoods:
             derived[variables[alone & few[rows.numbers] & ~self._flat.opaque()[variables]]] = True
         return derived
 
-    def facts(self, decisions: Integers, freed: Integers, values: Integers) -> Integers:
-        """Tasks keep their order but not their times, and other start times may only fall."""
-        kept = np.zeros(len(values), bool)
-        kept[decisions], kept[freed] = True, False
-        booleans, firsts, seconds = self._orders
-        ordering = booleans[kept[firsts] & kept[seconds]]
-        kept &= ~self._component.encoding.ordered
-        kept[ordering] = True
-        sides = np.flatnonzero(np.stack([kept & ~self._is_timed, kept], axis=1))
+    def facts(self, decisions: Decisions, shape: Shape, share: float, values: Integers) -> Integers:
+        variables, kept = decisions.variables, np.zeros(len(values), bool)
+        if decisions.only_raised:
+            variables = variables[values[variables] > self._lows[2 * variables]]
+        if (count := max(round(share * len(variables)), _FEWEST)) < len(variables):
+            kept[variables], kept[shape(variables, count, values)] = True, False
+        keeps_low = kept
+        if not decisions.keeps_times:
+            booleans, firsts, seconds = self._orders
+            ordering = booleans[kept[firsts] & kept[seconds]]
+            kept &= ~self._component.encoding.ordered
+            kept[ordering] = True
+            keeps_low = kept & ~self._is_timed
+        sides = np.flatnonzero(np.stack([keeps_low, kept], axis=1))
         bounds = np.where(sides & 1, -1, 1) * values[sides >> 1]
         facts: Integers = np.stack([sides, bounds], axis=1)[bounds > self._lows[sides]]
         return facts
+
+    def whole_in(self, relaxed: NDArray[np.float64], only_raised: bool) -> Integers:
+        """The facts that keep what the relaxation has whole (RENS; Berthold, 2014)."""
+        variables = self.decisions[0].variables
+        variables = variables[np.abs(relaxed[variables] - relaxed[variables].round()) < _WHOLE]
+        facts = fixing(variables, relaxed[variables].round().astype(np.int64))
+        return facts[::2] if only_raised else facts
 
     def _log_uniform(self, most: int) -> int:
         return int((max(most, 1) + 1) ** self._random.random())
@@ -139,6 +166,13 @@ class Neighbourhoods:
         scattered = self._random.choice(line, self._random.integers(count // 2 + 1))
         freed = np.append(self._windows(line, count - len(scattered)), scattered)
         return np.append(freed, np.setdiff1d(decisions, line))
+
+    def _unlike_relaxation(self, decisions: Integers, count: int, values: Integers) -> Integers:
+        """Where the two disagree most (RINS; Danna and others, 2005)."""
+        relaxed = values if self._component.relaxed is None else self._component.relaxed
+        distances = np.minimum(np.nan_to_num(np.abs(relaxed - values)[decisions]), 1)
+        keys = (distances + 0.01) * self._random.random(len(decisions))
+        return decisions[np.argpartition(-keys, count - 1)[:count]]
 
     def _connected(
         self, longest: int, decisions: Integers, count: int, values: Integers

@@ -7,10 +7,14 @@ from collections import deque
 from collections.abc import Callable, Sequence
 
 from prunus.csp.engine.budget import Budget
+from prunus.csp.engine.solver import Style
+from prunus.csp.model.constraints.base import Global
+from prunus.csp.model.constraints.linear import LinearRows
 from prunus.csp.model.problem import Problem
 from prunus.csp.search.portfolio.branch_and_cut import BranchAndCut
 from prunus.csp.search.portfolio.complete import (
     CDCL,
+    STYLES,
     DepthFirst,
     EarliestStart,
     FixedSearch,
@@ -21,10 +25,11 @@ from prunus.csp.search.portfolio.feasibility_jump import FeasibilityJump
 from prunus.csp.search.portfolio.incomplete import (
     BackgroundLocalSearch,
     Backtracking,
+    CompleteHint,
     LocalSubsolver,
 )
 from prunus.csp.search.portfolio.lns import LNS
-from prunus.csp.search.portfolio.subsolver import Component, Subsolver
+from prunus.csp.search.portfolio.subsolver import Component, Subsolver, flattening_ticks
 from prunus.csp.search.portfolio.tabu import TabuSearch
 
 LOCAL_METHODS = ("min-conflicts", "hill-climbing", "annealing")
@@ -32,17 +37,12 @@ METHODS = ("auto", "branching", "backtracking", *LOCAL_METHODS)
 
 _TURN = 400_000
 _OVERHEAD = 5_000
-"""In ticks, like the rest: of a turn, and of flattening one variable of one constraint."""
-_FLATTENING = 300
+"""Of a turn. It is in ticks, like the rest."""
 
 _HEAD_START = 1_000_000
 """Most problems are solved by the first subsolver in this long, and need no other built."""
 _TURNS_ALONE = 3
 _LARGE = 20_000
-
-
-def flattening_ticks(problem: Problem) -> int:
-    return _FLATTENING * sum(len(constraint.scope) for constraint in problem.constraints)
 
 
 def check_method(method: str, executor: object) -> None:
@@ -68,31 +68,47 @@ def choose_subsolvers(
     first = flattening_ticks(problem)
     later = first + _HEAD_START
     chosen: list[Subsolver] = []
+    if 0 < len(problem.guidance.hints) == len(problem.indices):
+        chosen.append(CompleteHint(component, seed))
     if problem.guidance.hints:
         chosen.append(HintSearch(component, seed, first))
     if problem.guidance.phases:
         chosen.append(FixedSearch(component, seed, first))
     chosen.append(EarliestStart(component, seed, first))
-    chosen += [CDCL(component, own, first) for own in seeds]
+    chosen += [CDCL(component, own, first, _styles(n, threads)) for n, own in enumerate(seeds)]
     in_order = DepthFirst(component, seed, later, None)
     chosen += [in_order, DepthFirst(component, seed, later, in_order)]
-    chosen.append(BranchAndCut(component, seed, later))
+    chosen.append(BranchAndCut(component, seed, first + _HEAD_START // 10))
     chosen.append(FeasibilityJump(component, seed, later))
-    local_start = 0 if len(problem.indices) >= _LARGE else later + 4 * _HEAD_START
+    is_vast = len(problem.indices) >= _LARGE and _has_globals(problem)
+    local_start = 0 if is_vast else later + 4 * _HEAD_START
     chosen.append(BackgroundLocalSearch(component, seed, local_start))
     if problem.cost is not None:
         chosen.append(TabuSearch(component, seed, later))
         chosen.append(CoreGuided(component, seed, later + 2 * _HEAD_START))
-        chosen.append(LNS(component, seed, later + 4 * _HEAD_START))
+        chosen += [LNS(component, own, later + 4 * _HEAD_START) for own in seeds]
     for subsolver in chosen:  # Without CDCL or a time limit, the rest might never end.
         subsolver.is_essential = isinstance(subsolver, CDCL) and not component.budget.limited
     return chosen
 
 
+def _has_globals(problem: Problem) -> bool:
+    """Without them a large model is quick to flatten, and Feasibility Jump may take it."""
+    conditions = (constraint.condition for constraint in problem.constraints)
+    return any(isinstance(x, Global) and type(x) is not LinearRows for x in conditions)
+
+
+def _styles(thread: int, threads: int) -> Sequence[Style]:
+    return STYLES if threads == 1 else [STYLES[thread % len(STYLES)]]
+
+
 def advance(subsolver: Subsolver) -> None:
     """Give it one turn, and charge that to its clock."""
-    weight = subsolver.weight
-    subsolver.clock += (subsolver.advance(_TURN) + _OVERHEAD) / (weight or 1)
+    weight, ticks = subsolver.weight, 0 if subsolver.has_paid else subsolver.toll()
+    subsolver.has_paid = True
+    ticks = ticks or subsolver.advance(_TURN) + _OVERHEAD
+    subsolver.clock += ticks / (weight or 1)
+    subsolver.component.ticks += ticks
 
 
 class Portfolio:

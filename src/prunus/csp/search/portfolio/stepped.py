@@ -50,12 +50,13 @@ class ScopedSubsolver(SteppedSubsolver):
     _reward: Reward
     _offers = 0
 
+    def toll(self) -> int:
+        return self.component.program_ticks
+
     def applies(self) -> bool:
         return True
 
     def advance(self, ticks: int) -> int:
-        if toll := self.toll():
-            return toll
         self.is_useful = self.applies()
         if not self.is_useful:
             return 0

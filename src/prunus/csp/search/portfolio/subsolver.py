@@ -15,7 +15,9 @@ from prunus.csp.engine.relaxation.linearisation import term_count
 from prunus.csp.engine.relaxation.program import Program
 from prunus.csp.engine.relaxation.relaxation import KERNELS, LinearRelaxation
 from prunus.csp.engine.solver import Solver
+from prunus.csp.model.constraints.linear import LinearRows
 from prunus.csp.model.domain import Integers
+from prunus.csp.model.expressions import Assignment
 from prunus.csp.model.guidance import Guidance
 from prunus.csp.model.problem import Constraint, Problem
 from prunus.csp.model.runtime import lazy
@@ -25,6 +27,19 @@ from prunus.csp.search.portfolio.exchange import Exchange
 _TINY, _FEW, _BATCH = 8, 16, 256
 _INITIAL_REWARD, _PATIENCE = 0.3, 8
 _MOST_TERMS, _TICKS_PER_TERM = 3_000_000, 30
+_TICKS_TO_FLATTEN = 300
+"""For one variable of one constraint."""
+_WORTH_OF_GAP, _WORTH_UNSOLVED = 3, 0.1
+_UNLIKELY = 10_000_000
+
+
+def flattening_ticks(problem: Problem) -> int:
+    return sum(
+        _TICKS_PER_TERM * len(c.condition.matrix.indices)
+        if type(c.condition) is LinearRows
+        else _TICKS_TO_FLATTEN * len(c.scope)
+        for c in problem.constraints
+    )
 
 
 @dataclass(eq=False)
@@ -52,6 +67,11 @@ class Component:
         self.bound = 0 if problem.cost is None else problem.cost.low
         """No solution costs less."""
         self.infeasible = False
+        self.ticks = 0
+        """The work that all its subsolvers have done."""
+        self.blame = 1.0
+        """The share of the decisions above a conflict that its clause involves. The nearer it is
+        to 1, the less there is to learn."""
         self.explaining = False
         self.suspects: Sequence[Constraint] = problem.constraints
         """If it is infeasible and `explaining`: a guess at the constraints that make it so."""
@@ -78,7 +98,11 @@ class Component:
 
     @lazy
     def program_ticks(self) -> int:
-        return _TICKS_PER_TERM * term_count(self.encoding.flat)
+        """Where other propagators hold much of the model, the rows are less likely to be of use."""
+        flat = self.encoding.flat
+        return _TICKS_PER_TERM * term_count(flat) + _UNLIKELY * bool(
+            flat.propagators or flat.orders
+        )
 
     @property
     def program(self) -> Program | None:
@@ -105,6 +129,18 @@ class Component:
     def settled(self) -> bool:
         return self.infeasible or (self.incumbent is not None and self.incumbent.cost <= self.bound)
 
+    def candidate_at(self, positions: Integers) -> Candidate | None:
+        """If that is a solution, by the plain definitions."""
+        problem = self.problem
+        if np.any((positions < 0) | (positions >= problem.sizes)):
+            return None
+        codes = np.zeros(len(problem.variables), np.int64)
+        codes[problem.indices] = problem.variables.codes(problem.indices, positions)
+        assignment = Assignment(codes, self.budget.check)
+        if problem.first_broken(assignment) is not None:
+            return None
+        return Candidate(positions, 0 if problem.cost is None else int(assignment(problem.cost)))
+
     def offer(self, found: Candidate) -> bool:
         """Return whether it is the best so far."""
         with self._lock:
@@ -117,6 +153,13 @@ class Component:
     def raise_bound(self, bound: int) -> None:
         with self._lock:
             self.bound = max(self.bound, bound)
+
+    def worth(self, bound: int) -> float:
+        """The reward for a new bound, by how much of the gap it closes."""
+        gain, best = max(bound - self.bound, 0), self.incumbent
+        if best is None:
+            return _WORTH_UNSOLVED * (gain > 0)
+        return min(_WORTH_OF_GAP * gain / max(best.cost - self.bound, 1), 1.0)
 
     def exhaust(self, beaten: Candidate | None) -> None:
         """A complete search found nothing better than this solution, or nothing at all."""
@@ -155,7 +198,7 @@ class Subsolver:
         self.component, self.seed = component, seed
         self.clock = start
         """Its ticks, each divided by its weight at the time. The earliest subsolver goes next."""
-        self.busy = False
+        self.busy = self.has_paid = False
         self.is_essential = True
         """Whether the solve fails if it runs out of memory."""
         self.out_of_memory = False
@@ -166,6 +209,11 @@ class Subsolver:
     def weight(self) -> float:
         """Its claim on the time, or 0 if it has nothing to do."""
         return 1.0
+
+    def toll(self) -> int:
+        """What setting up will take. Its first turn only pays this, so it waits until the others
+        have had as long, and is spared if they finish."""
+        return 0
 
     def advance(self, ticks: int) -> int:
         """Work for about this long, and return the ticks used."""
@@ -189,8 +237,8 @@ class Reward:
     def weight(self) -> float:
         return self._least + self._reward
 
-    def update(self, ticks: int, improved: bool) -> None:
+    def update(self, ticks: int, gain: float) -> None:
         self._ticks += ticks
-        self._reward = min(self._reward * 0.5 ** (ticks / self._half_life) + improved, self._most)
-        if improved:
+        self._reward = min(self._reward * 0.5 ** (ticks / self._half_life) + gain, self._most)
+        if gain >= 1:
             self._half_life = max(self._shortest, self._ticks / _PATIENCE)

@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from prunus.csp.engine.flat import Flat
 from prunus.csp.model.domain import Integers
-from prunus.csp.model.expressions import Assignment
 from prunus.csp.model.runtime import lazy
 from prunus.csp.search.local.tabu_search import NO_PATH, NOBODY, Shop, Task, improve
 from prunus.csp.search.portfolio.subsolver import Candidate, Component, Reward, Subsolver
@@ -136,16 +135,8 @@ class TabuSearch(Subsolver):
         return ticks
 
     def _offer(self, graph: DisjunctiveGraph) -> bool:
-        problem, positions = self.component.problem, graph.positions()
-        assert problem.cost is not None
-        if np.all((positions >= 0) & (positions < problem.sizes)):
-            codes = np.zeros(len(problem.variables), np.int64)
-            codes[problem.indices] = problem.variables.codes(problem.indices, positions)
-            assignment = Assignment(codes)
-            if problem.first_broken(assignment) is None:
-                found = Candidate(positions, int(assignment(problem.cost)))
-                if improved := self.component.offer(found):
-                    self._own = found
-                return improved
-        self._useful = False
-        return False
+        found = self.component.candidate_at(graph.positions())
+        self._useful &= found is not None
+        if improved := found is not None and self.component.offer(found):
+            self._own = found
+        return improved
