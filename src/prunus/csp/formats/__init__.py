@@ -7,7 +7,6 @@ import inspect
 from collections.abc import Iterator
 from typing import Any
 
-from prunus.csp.formats.detection import GUESSES, format_of
 from prunus.csp.formats.source import FormatError, Source
 from prunus.csp.problems import Puzzle
 from prunus.files.saving import PathLike
@@ -59,6 +58,8 @@ def read_all(path: PathLike, format: str | None = None, **settings: Any) -> Iter
         ValueError: The format or a setting is unknown, or a setting's value is invalid.
         OSError: The file cannot be read.
     """
+    from prunus.csp.formats.detection import GUESSES, format_of  # It imports several readers.
+
     if format is not None and format.lower() not in FORMATS:
         raise ValueError(f"there is no format {format!r}; there are {', '.join(FORMATS)}")
     source = Source.open(path)

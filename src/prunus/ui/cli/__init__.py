@@ -7,8 +7,6 @@ import atexit
 import gc
 from collections.abc import Sequence
 
-from prunus.ui.cli.app import app
-
 __all__ = ["main"]
 
 _YOUNG_OBJECTS = 50_000
@@ -19,4 +17,6 @@ def main(args: Sequence[str] | None = None) -> None:
     if args is None:  # The process is ours. Imports make no garbage, so collecting only slows them.
         gc.set_threshold(_YOUNG_OBJECTS)
         atexit.register(gc.freeze)
+    from prunus.ui.cli.app import app  # `fzn-prunus` does without Typer.
+
     app(args, prog_name="prunus")

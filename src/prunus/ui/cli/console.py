@@ -22,8 +22,6 @@ from contextlib import ExitStack, contextmanager, redirect_stdout
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self, TextIO
 
-import typer
-
 from prunus.ui.errors import message_of
 
 if TYPE_CHECKING:
@@ -122,6 +120,8 @@ def report(error: Exception, where: str = "") -> None:
 @contextmanager
 def reported() -> Iterator[None]:
     """Run a command so that whatever goes wrong ends in a message and the right status."""
+    import typer
+
     with warnings.catch_warnings():
         shown: set[str] = set()
 
