@@ -18,7 +18,7 @@ from prunus.csp import Model
 from prunus.csp.formats import read
 
 CONSTRAINTS, SECONDS, MEBIBYTES = 1_000_000, 10, 1536
-KNAPSACKS, ITEMS, MILLISECONDS = 1000, 10, 1
+KNAPSACKS, ITEMS, MILLISECONDS = 1000, (10, 20), 1
 PEOPLE, DAYS, SHIFTS = 100, 28, 3
 FACTORS, VALUES, ROWS_PER_VARIABLE = (1, 2, -3), 10, 5
 SMALL_SETTINGS = ("default", "no LP", *LEAN)
@@ -88,9 +88,9 @@ def one_by_one(name):
     show(f"stating {name} row by row", _beside(ours, theirs, "s"), ours <= theirs)
 
 
-def small(count):
+def small(count, items):
     programs = [
-        partial(knapsack, items=ITEMS, correlation="uncorrelated", seed=n) for n in range(count)
+        partial(knapsack, items=items, correlation="uncorrelated", seed=n) for n in range(count)
     ]
     stated(programs[0]).solve(None)  # Compile.
     ours = [stated(program).solve(None) for program in programs]
@@ -99,7 +99,8 @@ def small(count):
     for answers in zip(ours, *runs, strict=True):
         require_agreement("a small knapsack", *answers)
     each, *others = (1000 * sum(a.seconds for a in answers) / count for answers in (ours, *runs))
-    show(f"{count:,} small knapsacks, each", _beside(each, min(others), "ms"), each < MILLISECONDS)
+    label = f"{count:,} knapsacks of {items}, each"
+    show(label, _beside(each, min(others), "ms"), each < MILLISECONDS)
 
 
 def hinted_roster(s, people):
@@ -138,7 +139,8 @@ def run():
         sys.exit("the peak of memory is read as Linux gives it")
     large(CONSTRAINTS)
     one_by_one("Instance13")
-    small(KNAPSACKS)
+    for items in ITEMS:
+        small(KNAPSACKS, items)
     hinted(PEOPLE)
 
 

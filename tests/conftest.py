@@ -28,6 +28,15 @@ def first_ctrl_c(monkeypatch):
     monkeypatch.setattr("prunus.native.supervisor.Supervisor._last_interrupt", -1.0)
 
 
+@pytest.fixture(autouse=True)
+def tiny_models_are_searched(request):
+    """Whatever brute force can check is tiny, and would otherwise never reach the engine."""
+    with pytest.MonkeyPatch.context() as own:  # Some tests undo the shared one.
+        if request.path.name != "test_exhaustive.py":
+            own.setattr("prunus.csp.search.exhaustive._MOST_VARIABLES", 0)
+        yield
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

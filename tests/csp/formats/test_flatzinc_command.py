@@ -94,7 +94,7 @@ def test_a_time_limit_does_not_wait_for_the_compiler(file, tmp_path):
     command = [sys.executable, "-c", "from prunus.ui.cli.fzn import main; main()", "-t", "200000"]
     with FileLock(folder / "compiling.lock"):
         done = subprocess.run(
-            [*command, file(f"{SMALL} solve maximize x;")],
+            [*command, file(f"var 1..999999: z; {SMALL} solve maximize x;")],
             env=os.environ | {"PRUNUS_CACHE": str(folder)},
             capture_output=True,
             text=True,

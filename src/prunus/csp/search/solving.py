@@ -15,6 +15,7 @@ from prunus.csp.model.expressions import Assignment
 from prunus.csp.model.logic import And
 from prunus.csp.model.problem import Constraint, Problem
 from prunus.csp.model.result import Result
+from prunus.csp.search import exhaustive
 from prunus.csp.search.components import split
 from prunus.csp.search.portfolio.scheduler import Portfolio, check_method, choose_subsolvers
 from prunus.csp.search.portfolio.subsolver import Candidate, Component, Subsolver, components_for
@@ -53,6 +54,7 @@ class Solve:
         budget: Budget,
     ) -> None:
         self._stated, self._assumptions = problem, assumptions
+        self._sign, self._soft = sign, soft
         if assumptions:
             problem = replace(problem, constraints=[*problem.constraints, *assumptions])
         self._problem, self._options, self._budget = problem, options, budget
@@ -66,10 +68,19 @@ class Solve:
 
     def run(self, kept: list[IncrementalSolver]) -> Result:
         """A solver is out of `kept` while it is in use, so that no two threads ever share one."""
-        incremental = self._assumptions is not None and self._options.method == "auto"
+        options, problem, budget = self._options, self._problem, self._budget
+        is_plain = (
+            self._assumptions is None and options.method == "auto" and options.executor is None
+        )
+        if is_plain and not budget.exhausted and exhaustive.is_tiny(problem, self._soft):
+            result = exhaustive.solve(problem, self._sign, self._soft, options.seed, budget)
+            if result and options.progress is not None:
+                options.progress(result)
+            return result
+        incremental = self._assumptions is not None and options.method == "auto"
         # In another thread, so that this one can keep the time limit and call `progress`.
         search = (lambda: self._search_incrementally(kept)) if incremental else self._search
-        self._budget.run(search, self._reporter.report)
+        budget.run(search, self._reporter.report)
         return self._reporter.verified_result()
 
     def _search(self, earlier: Portfolio | None = None) -> None:
