@@ -64,7 +64,8 @@ def answer(text):
 def both_answers(text, monkeypatch):
     monkeypatch.setattr(shortcuts, "LEAST_SLAB", 1)
     quick = answer(text)
-    monkeypatch.setattr(shortcuts, "_ITEM", NOTHING)
+    monkeypatch.setattr(shortcuts, "_DECLARATION", NOTHING)
+    monkeypatch.setattr(shortcuts, "_CONSTRAINT", NOTHING)
     monkeypatch.setattr(tokens, "_LISTING", NOTHING)
     slow = answer(text)
     monkeypatch.undo()
@@ -121,3 +122,19 @@ def test_a_lexicon_finds_only_whole_names():
             lexicon.look_up(text)
     with pytest.raises(KeyError):
         Lexicon({}).look_up("x")
+
+
+@pytest.mark.parametrize(
+    "items",
+    [
+        "int_eq_reif(a,1,q); constraint int_eq_reif(q,1,q)",
+        "int_eq_reif(a,1,q); constraint int_eq_reif(a,true,q)",
+        "bool_clause([p,q],[]); constraint bool_clause([p,a],[])",
+        "int_lin_ne([1,2],[a,two],0); constraint int_lin_ne([1,2],[a],0)",
+        "int_lin_ne([1,2],[a,two],0); constraint int_lin_ne([1,a],[a,two],0)",
+    ],
+)
+def test_a_right_call_does_not_vouch_for_a_wrong_one(items, monkeypatch):
+    quick, slow = both_answers(f"{HEAD}constraint {items};\nsolve satisfy;", monkeypatch)
+    assert quick == slow
+    assert "must" in quick

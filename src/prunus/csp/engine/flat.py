@@ -6,6 +6,7 @@ from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -129,7 +130,7 @@ WAKE = 4
 """Its words."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Posted:
     propagate: Kernel
     explain: Kernel | None
@@ -188,11 +189,12 @@ class Flat(Columns):
 
     def new_variable(self, low: int, high: int) -> View:
         self.impossible |= low > high
-        self.lows.extend((low, -max(low, high)))
-        return view_of(self.variables - 1)
+        self.lows.fromlist([low, -high if high > low else -low])
+        return len(self.lows) - 2, 0
 
     def new_boolean(self) -> Literal:
-        return at_least(self.new_variable(0, 1), 1)
+        self.lows.fromlist([0, -1])
+        return len(self.lows) - 2, 1
 
     def new_witness(self, high: int) -> View:
         """A variable from 0 up that only guarded constraints settle. It is 0 where they are off."""
@@ -213,8 +215,8 @@ class Flat(Columns):
 
     def give_holes(self, view: View, *, always: bool = False) -> bool:
         """Let a variable lose values between its bounds, unless that takes too much memory."""
-        variable, width = view[0] >> 1, self.width(view)
-        if variable not in self.holes:
+        if (variable := view[0] >> 1) not in self.holes:
+            width = self.width(view)
             if not always and (width > WIDEST_WITH_HOLES or self._slots + width > _MOST_SLOTS):
                 return False
             low = self.lows[2 * variable]
@@ -225,13 +227,14 @@ class Flat(Columns):
     def simplified(self, literal: Literal) -> Literal:
         """`TRUE` or `FALSE` if the bounds decide it."""
         head, value = literal
-        if is_bound(head):
-            if self.lows[head] >= value:
+        lows = self.lows
+        if head >= 0:
+            if lows[head] >= value:
                 return TRUE
-            return FALSE if value + self.lows[head ^ 1] > 0 else literal
-        view = view_of(variable_of(head))
-        inside = self.low(view) <= value <= self.high(view)
-        if inside and self.width(view) > 1:
+            return FALSE if value + lows[head ^ 1] > 0 else literal
+        low, high = lows[~head & ~1], -lows[~head | 1]
+        inside = low <= value <= high
+        if inside and low < high:
             return literal
         return TRUE if inside == is_equality(head) else FALSE
 
@@ -255,9 +258,27 @@ class Flat(Columns):
             return
         if len(kept) > 1 or (kept and not self._restrict(kept[0])):
             self.clauses.fromlist([len(self.literals) // LITERAL, len(kept), self.origin])
-            for literal in kept:
-                self.literals.extend(literal)
+            self.literals.fromlist([*chain.from_iterable(kept)])
         self.impossible |= not kept
+
+    def conjoin(self, holds: Literal, parts: Iterable[Literal]) -> None:
+        """Whatever the guard, a bound holds just when all the parts do.
+
+        The bounds decide none of them, no part repeats or implies another by being on its side,
+        and none is on the variable of `holds`. So the clauses need no tidying.
+        """
+        head, value = holds
+        whole, origin = [head, value], self.origin
+        pairs: list[int] = []
+        for own, at in parts:
+            whole += own ^ 1, 1 - at if own >= 0 else at
+            pairs += head ^ 1, 1 - value, own, at
+        start, size = len(self.literals) // LITERAL, len(whole) // LITERAL
+        clauses = [start, size, origin]
+        for first in range(start + size, start + 3 * size - 2, 2):
+            clauses += first, 2, origin
+        self.clauses.fromlist(clauses)
+        self.literals.fromlist(whole + pairs)
 
     def implied_clause(self, literals: Sequence[Literal]) -> None:
         if (kept := self._tidy(literals)) is not None:
@@ -296,6 +317,14 @@ class Flat(Columns):
         else:
             return False
         return True
+
+    def variable_within(self, low: int, high: int, into: View | None, *inputs: View) -> View:
+        """For a function's result: `into` if it is open and none of the inputs, or a new one."""
+        if into is not None and all(view[0] >> 1 != into[0] >> 1 for view in inputs):
+            self.confine(into, low, high)
+            if self.width(into) > 1 and not self.impossible:
+                return into
+        return self.new_variable(low, high)
 
     def confine(self, view: View, low: int, high: int) -> None:
         if low > self.low(view):
@@ -387,11 +416,11 @@ class Flat(Columns):
         number = len(self.propagators)
         self.propagators.append(Posted(propagate, explain, record, priority, self.guard))
         for views, event in watched:
-            sides = [view[0] for view in views]
-            words = [0, event, number, EVERYTHING] * len(sides)
-            words[::WAKE] = sides
+            words: list[int] = []
+            for view in views:
+                words += view[0], event, number, EVERYTHING
             if priority == IMMEDIATE:
-                words[WAKE - 1 :: WAKE] = range(len(sides))
+                words[WAKE - 1 :: WAKE] = range(len(words) // WAKE)
             self.wakes.fromlist(words)
         if self.guard != TRUE:
             self.wakes.extend((self.guard[0], RISE, number, EVERYTHING))

@@ -108,8 +108,10 @@ def _describe_posted(flat: Flat, table: NDArray[Any]) -> None:
     """They come before the rows' propagators. Their records are offsets in the image."""
     if posted := flat.propagators:
         table = table[: len(posted)]
-        table["propagate"] = [native(p.propagate).address for p in posted]
-        table["explain"] = [native(p.explain).address if p.explain else 0 for p in posted]
+        kernels = {p.propagate for p in posted} | {p.explain for p in posted}
+        addresses = {kernel: native(kernel).address if kernel else 0 for kernel in kernels}
+        table["propagate"] = [addresses[p.propagate] for p in posted]
+        table["explain"] = [addresses[p.explain] for p in posted]
         table["record"] = [p.record.offset for p in posted]
         table["priority"] = [p.priority for p in posted]
         table["guard"] = [p.guard for p in posted]

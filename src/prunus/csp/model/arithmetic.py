@@ -286,7 +286,8 @@ class Product(Expression):
     __slots__ = ()
 
     def __init__(self, left: Expression, right: Expression) -> None:
-        corners = [a * b for a in (left.low, left.high) for b in (right.low, right.high)]
+        a, b, c, d = left.low, left.high, right.low, right.high
+        corners = a * c, a * d, b * c, b * d
         low = max(0, min(corners)) if left is right else min(corners)
         super().__init__((left, right), low, max(corners))
 

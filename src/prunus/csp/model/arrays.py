@@ -407,7 +407,7 @@ def flat_array(*values: Any, opens: Callable[[Any], bool] = is_nested, rows: boo
 
     def gather(collection: Iterable[Any]) -> None:
         for value in collection:
-            if isinstance(value, Expression):
+            if type(value) is int or isinstance(value, Expression):
                 items.append(value)
             elif rows and (whole := OPERATIONS["rows"](value)) is not None:
                 items.append(whole)

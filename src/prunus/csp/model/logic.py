@@ -29,7 +29,9 @@ RELATIONS = {
 
 
 class Condition(Expression):
-    __slots__ = ()
+    __slots__ = ("kinds",)
+    kinds: frozenset[type]
+    """The types of all its nodes. It is unset until a survey starts here."""
 
     def __init__(self, operands: tuple[Expression, ...] = ()) -> None:
         Expression.__init__(self, operands, 0, 1)

@@ -137,6 +137,8 @@ def _divisor(value: Any) -> Expression:
 def compare(relation: str, left: Any, right: Any) -> Expression:
     if type(right) is int and isinstance(left, Expression) and abs(right) <= MAX_MAGNITUDE:
         right = Constant(right)  # The commonest case.
+        if left.needs is None and not left.labelled:
+            return Comparison(relation, left, right)
     elif not isinstance(left, Expression):
         if not isinstance(right, Expression):
             holds = bool(RELATIONS[relation](left, right))

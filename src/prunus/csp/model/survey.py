@@ -6,17 +6,17 @@ import sys
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain
+from functools import cache
 
 import numpy as np
 
-from prunus.csp.model.arithmetic import Constant, Sum
+from prunus.csp.model.arithmetic import Constant, Product, Sum
 from prunus.csp.model.constraints.counting import Cardinality, Count
 from prunus.csp.model.constraints.linear import LinearRows
 from prunus.csp.model.domain import Integers, Labels
 from prunus.csp.model.errors import MAX_MAGNITUDE, MAX_NESTING, ModelError
 from prunus.csp.model.expressions import Expression
-from prunus.csp.model.logic import Comparison, Condition
+from prunus.csp.model.logic import And, Comparison, Condition, Not, Or
 from prunus.csp.model.predicates import Predicate
 from prunus.csp.model.usercode.callers import PACKAGE
 from prunus.csp.model.usercode.hashing import check_constant_rule, check_gets
@@ -34,6 +34,7 @@ class Survey:
     index_arrays: list[Integers]
     predicates: list[Predicate]
     nodes: list[Expression]
+    kinds: frozenset[type]
 
     def scope(self) -> Integers:
         """The indices of the variables, each once and in order."""
@@ -58,8 +59,10 @@ def survey(root: Expression) -> Survey:
         if type(node) is Variable:
             indices.append(node.index)
             continue
-        if kind is Comparison:
+        if kind is Comparison or kind is Not or kind is Product:
             children = node.operands
+        elif kind is And or kind is Or:
+            children = node.children()
         elif node.arrays:
             index_arrays += [x.shifted.indices for x in node.arrays if x.shifted is not None]
             children = below(node)
@@ -73,7 +76,15 @@ def survey(root: Expression) -> Survey:
             if (key := id(child)) not in seen:
                 seen.add(key)
                 nodes.append(child)
-    return Survey(indices, index_arrays, predicates, nodes)
+    kinds = _shared(frozenset(map(type, nodes)))
+    if isinstance(root, Condition):
+        root.kinds = kinds
+    return Survey(indices, index_arrays, predicates, nodes, kinds)
+
+
+@cache
+def _shared(kinds: frozenset[type]) -> frozenset[type]:
+    return kinds
 
 
 def linear_scope(root: Expression) -> Integers | None:
@@ -111,9 +122,10 @@ def below(node: Expression) -> tuple[Expression, ...]:
 
 
 def require_within_limits(found: Survey) -> None:
-    inner = [node for node in found.nodes if not isinstance(node, _BOUNDED) and not node.labelled]
+    open_ended = {kind for kind in found.kinds if not issubclass(kind, _BOUNDED)}
+    inner = [node for node in found.nodes if type(node) in open_ended and not node.labelled]
     for node in reversed(inner):  # Inner ones first, to name the cause and not its effects.
-        if type(node) is Constant and -MAX_MAGNITUDE <= node.low <= MAX_MAGNITUDE:
+        if type(node) is not Sum and node.low >= -MAX_MAGNITUDE and node.high <= MAX_MAGNITUDE:
             continue
         reach = node.magnitude() if isinstance(node, Sum) else max(-node.low, node.high)
         if reach > MAX_MAGNITUDE:
@@ -134,9 +146,12 @@ def require_within_limits(found: Survey) -> None:
 def _depth(root: Expression) -> int:
     depth, layer = 0, [root]
     while layer and depth <= MAX_NESTING:
-        inner = [node for node in layer if node.operands or node.arrays]
-        found = list(chain.from_iterable(map(below, inner)))
-        depth, layer = depth + 1, list(dict(zip(map(id, found), found, strict=True)).values())
+        found: dict[int, Expression] = {}
+        for node in layer:
+            if node.operands or node.arrays:
+                for child in below(node) if node.arrays else node.children():
+                    found[id(child)] = child
+        depth, layer = depth + 1, list(found.values())
     return depth
 
 

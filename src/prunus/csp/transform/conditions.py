@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import singledispatch
 from typing import TYPE_CHECKING
 
-from prunus.csp.engine.cdcl.domains import TRUE, Literal, at_least, negation
+from prunus.csp.engine.cdcl.domains import FALSE, TRUE, Literal, at_least, negation
 from prunus.csp.model.arithmetic import Constant, Sum, is_linear_in_variables
 from prunus.csp.model.constraints.base import Global
 from prunus.csp.model.expressions import Expression
@@ -40,9 +40,28 @@ def post(f: Flattener, node: Expression) -> None:
     elif isinstance(node, Or):
         _post_disjunction(f, node.children())
     elif isinstance(node, Comparison):
-        _post_comparison(f, *_compared(f, node))
+        if not _post_definition(f, node):
+            _post_comparison(f, *_compared(f, node))
     else:
         f.flat.clause([f.literal(node)])
+
+
+def _post_definition(f: Flattener, node: Comparison) -> bool:
+    """Where a variable always equals a function, let it be the function's result.
+
+    Return whether that is all there was to post.
+    """
+    variable, value = node.operands if type(node.operands[0]) is Variable else node.operands[::-1]
+    if node.relation != "==" or f.flat.guard != TRUE or type(variable) is not Variable:
+        return False
+    if isinstance(value, Condition) and (variable.low, variable.high) == (0, 1):
+        flag = at_least(f.position(variable), 1)
+        if (found := f.literal(value, flag)) != flag:
+            f.flat.equivalent(flag, found)
+            if found not in (TRUE, FALSE):
+                f.indicators.setdefault(found, f.position(variable))
+        return True
+    return isinstance(value, numbers.FUNCTIONS) and f.view(value, own := f.view(variable)) == own
 
 
 def _post_comparison(f: Flattener, relation: str, form: Form) -> None:
@@ -96,19 +115,25 @@ def _post_negation(f: Flattener, node: Not) -> None:
         f.flat.clause([negation(f.literal(inner))])
 
 
-def literal(f: Flattener, node: Expression) -> Literal:
+def literal(f: Flattener, node: Expression, into: Literal | None) -> Literal:
+    if type(node) is Comparison and (atom := _atom(f, node)) is not None:
+        return atom
+    opposite = into and negation(into)
     match node:
-        case Not():
-            return negation(f.literal(node.operands[0]))
         case And():
-            return sums.conjunction(f, [f.literal(part) for part in node.children()])
+            return sums.conjunction(f, list(map(f.literal, node.children())), into)
         case Or():
-            return negation(sums.conjunction(f, [negation(f.literal(x)) for x in node.children()]))
+            parts = list(map(negation, map(f.literal, node.children())))
+            return negation(sums.conjunction(f, parts, opposite))
+        case Not():
+            return negation(f.literal(node.operands[0], opposite))
         case Comparison():
             relation, form = _compared(f, node)
             if relation == "<=":
-                return sums.is_not_positive(f, form)
-            return sums.is_zero(f, form) if relation == "==" else negation(sums.is_zero(f, form))
+                return sums.is_not_positive(f, form, into)
+            if relation == "==":
+                return sums.is_zero(f, form, into)
+            return negation(sums.is_zero(f, form, opposite))
         case Global():
             return f.literal(node.decomposition)
         case Predicate():
@@ -116,6 +141,27 @@ def literal(f: Flattener, node: Expression) -> Literal:
         case Condition():
             raise NotImplementedError(f"the engine has no literal for a {type(node).__name__}")
     return at_least(f.view(node), 1)
+
+
+def _atom(f: Flattener, node: Comparison) -> Literal | None:
+    """For the commonest comparison, of a variable or a function's result with a constant."""
+    left, right = node.operands
+    if type(right) is not Constant:
+        return None
+    if type(left) is Variable:
+        codes = left.block.domain.codes
+        if type(codes) is not range or codes.step != 1:
+            return None
+        view = 2 * f.numbers[left.index], codes.start
+    elif not isinstance(left, numbers.FUNCTIONS) or (view := f.view(left))[0] & 1:
+        return None
+    relation, value = node.relation, right.low
+    if relation == "==":
+        return sums.is_equal(f, view, value)
+    if relation == "!=":
+        return negation(sums.is_equal(f, view, value))
+    reached = f.flat.simplified(at_least(view, value + (relation in ("<=", ">"))))
+    return reached if relation[0] == ">" else negation(reached)
 
 
 def _compared(f: Flattener, node: Comparison) -> tuple[str, Form]:

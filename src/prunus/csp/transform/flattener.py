@@ -14,7 +14,7 @@ from prunus.csp.model.arrays import Array
 from prunus.csp.model.expressions import Expression
 from prunus.csp.model.problem import Problem
 from prunus.csp.model.variables import Variable
-from prunus.csp.transform import conditions, numbers
+from prunus.csp.transform import conditions, numbers, tabulation
 
 T = TypeVar("T")
 
@@ -31,6 +31,14 @@ class Flattener:
         if not problem.is_whole:
             self.numbers = dict(zip(problem.indices.tolist(), engine_variables, strict=True))
         self._made: dict[Hashable, Any] = {}
+        self._views: dict[int, View] = {}
+        self._literals: dict[int, Literal] = {}
+        self.conjunctions: dict[frozenset[Literal], Literal] = {}
+        self.indicators: dict[Literal, View] = {}
+        self._alive: list[Expression] = []
+        """Keys hold ids, since `==` on expressions builds a comparison. So none may be freed."""
+        self.is_plain = False
+        """Whether it is known that nothing in what is being posted calls for a table."""
         self._steps = 0
         self.afterwards: list[Callable[[], None]] = []
         """What to post once all constraints are known, unless they are guarded."""
@@ -51,8 +59,7 @@ class Flattener:
         return found
 
     def about(self, aspect: str, expression: Expression, make: Callable[[], T]) -> T:
-        """Keys hold ids, since `==` on expressions builds a comparison. So none may be freed."""
-        self._made[id(expression)] = expression
+        self._alive.append(expression)
         return self.once((aspect, id(expression)), make)
 
     def is_first_use(self, expression: Expression) -> bool:
@@ -62,9 +69,22 @@ class Flattener:
     def position(self, variable: Variable) -> View:
         return view_of(self.numbers[variable.index])
 
-    def view(self, expression: Expression) -> View:
-        found: View | None = self._made.get(("view", id(expression)))
-        return found or self.about("view", expression, lambda: numbers.view(self, expression))
+    def view(self, expression: Expression, into: View | None = None) -> View:
+        """If it takes a variable of its own, that may be `into`, which it must then equal."""
+        found = self._views.get(id(expression))
+        if found is None:
+            found = self._views[id(expression)] = self._define(numbers.view, expression, into)
+        return found
+
+    def _define(self, make: Callable[..., T], expression: Expression, into: object) -> T:
+        self._alive.append(expression)
+        if not len(self._alive) % _STEPS_PER_CHECK:
+            self.budget.check()
+        flat = self.flat
+        guard, flat.guard = flat.guard, TRUE
+        found = make(self, expression, into)
+        flat.guard = guard
+        return found
 
     def upright(self, expression: Expression) -> View:
         """A view that is not negated, as `==` and `!=` need."""
@@ -80,13 +100,20 @@ class Flattener:
         sides = 2 * (1 + np.searchsorted(self.problem.indices, shifted.indices))
         return list(zip(sides.tolist(), (shifted.offsets + codes.start).tolist(), strict=True))
 
-    def literal(self, condition: Expression) -> Literal:
-        """One that is true just when the condition is."""
-        found = self.about("literal", condition, lambda: conditions.literal(self, condition))
+    def literal(self, condition: Expression, into: Literal | None = None) -> Literal:
+        """One that is true just when the condition is. `into` is a Boolean, as for `view`."""
+        found = self._literals.get(id(condition))
+        if found is None:
+            found = self._define(conditions.literal, condition, into)
+            self._literals[id(condition)] = found
         return self.flat.simplified(found)
 
     def post(self, condition: Expression) -> None:
         self.step()
+        was_plain = self.is_plain
+        self.is_plain = was_plain or tabulation.is_surely_plain(condition)
         conditions.post(self, condition)
+        self.is_plain = was_plain
         if self.flat.guard == TRUE:
-            self._made["literal", id(condition)], self._made[id(condition)] = TRUE, condition
+            self._literals[id(condition)] = TRUE
+            self._alive.append(condition)

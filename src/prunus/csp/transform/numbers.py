@@ -14,6 +14,8 @@ from prunus.csp.engine.cdcl.domains import (
     at_most,
     negated,
     negation,
+    variable_of,
+    view_of,
 )
 from prunus.csp.engine.propagators.arithmetic import post_maximum, post_product
 from prunus.csp.engine.propagators.count import post_count
@@ -32,6 +34,9 @@ if TYPE_CHECKING:
     from prunus.csp.transform.flattener import Flattener
 
 _MOST_RANKED_VALUES = 1024
+
+FUNCTIONS = (arithmetic.Element, arithmetic.Extreme, arithmetic.Product, arithmetic.Absolute, Count)
+"""Those whose result can be a variable that is already there."""
 
 
 def form(f: Flattener, node: Expression) -> Form:
@@ -70,18 +75,18 @@ def add_to(f: Flattener, total: Form, node: Expression, scale: int) -> None:
     total.constant += constant
 
 
-def view(f: Flattener, node: Expression) -> View:
+def view(f: Flattener, node: Expression, into: View | None) -> View:
+    if isinstance(node, Condition):
+        return sums.indicator(f, f.literal(node))
     match node:
+        case arithmetic.Product():
+            return _product(f, node, into)
         case Constant():
             return 0, node.low
         case Variable() if not isinstance(node.block.domain.codes, range):
             return decoded(f, f.position(node), node.block.domain.codes)
         case Variable() | Sum():
             return sums.view_of_form(f, form(f, node))
-        case Condition():
-            return sums.indicator(f, f.literal(node))
-        case arithmetic.Product():
-            return _product(f, node)
         case arithmetic.Quotient() | arithmetic.Remainder():
             dividend, divisor = map(f.view, node.operands)
             both = f.once(
@@ -89,17 +94,19 @@ def view(f: Flattener, node: Expression) -> View:
             )
             return both[isinstance(node, arithmetic.Remainder)]
         case arithmetic.Absolute():
-            return _absolute(f, f.view(node.operands[0]))
+            return _absolute(f, f.view(node.operands[0]), into)
         case arithmetic.Extreme():
-            return _extreme(f, node)
+            return _extreme(f, node, into)
         case arithmetic.Choice():
             return _choice(f, node)
         case arithmetic.Element():
-            return look_up(
-                f, f.upright(node.operands[0]), [f.upright(x) for x in node.operands[1:]]
-            )
+            index = f.upright(node.operands[0])
+            entries = [
+                (0, x.low) if type(x) is Constant else f.upright(x) for x in node.operands[1:]
+            ]
+            return look_up(f, index, entries, into)
         case Count():
-            return _count(f, node)
+            return _count(f, node, into)
     raise NotImplementedError(f"the engine has no view for a {type(node).__name__}")
 
 
@@ -157,50 +164,58 @@ def comparable(f: Flattener, values: Array) -> list[View]:
         ]
 
 
-def look_up(f: Flattener, index: View, entries: list[View]) -> View:
+def look_up(f: Flattener, index: View, entries: list[View], into: View | None = None) -> View:
     flat = f.flat
     flat.confine(index, 0, len(entries) - 1)
     reachable = entries[max(flat.low(index), 0) : flat.high(index) + 1]
-    if flat.impossible or len(set(reachable)) == 1:
+    if flat.impossible or len(distinct := set(reachable)) == 1:
         return reachable[0] if reachable else entries[0]
-    result = flat.new_variable(min(map(flat.low, reachable)), max(map(flat.high, reachable)))
+    least, most = min(map(flat.low, distinct)), max(map(flat.high, distinct))
+    result = flat.variable_within(least, most, into, index, *entries)
+    if result == into and 2 < flat.width(result) <= sums.WIDEST_FOR_HOLES:
+        flat.give_holes(result)
     post_element(flat, index, entries, result)
     return result
 
 
-def _extreme(f: Flattener, node: arithmetic.Extreme) -> View:
+def _extreme(f: Flattener, node: arithmetic.Extreme, into: View | None) -> View:
     """Positions keep the order of values, so members with one scattered domain need no decoding."""
     variables = [x for x in node.operands if isinstance(x, Variable)]
     domains = {variable.block.domain.codes for variable in variables}
     codes = domains.pop() if len(domains) == 1 and len(variables) == len(node.operands) else None
     by_position = isinstance(codes, tuple)
     members = list(map(f.position, variables) if by_position else map(f.view, node.operands))
+    into = None if by_position else into
     if node.sign > 0:
-        found = post_maximum(f.flat, members)
+        found = post_maximum(f.flat, members, into)
     else:
-        found = negated(post_maximum(f.flat, list(map(negated, members))))
+        found = negated(post_maximum(f.flat, list(map(negated, members)), into and negated(into)))
     return decoded(f, upright(f, found), codes) if codes and by_position else found
 
 
-def _absolute(f: Flattener, value: View) -> View:
+def _absolute(f: Flattener, value: View, into: View | None = None) -> View:
     if f.flat.low(value) >= 0 or f.flat.high(value) <= 0:
         return value if f.flat.low(value) >= 0 else negated(value)
-    result = post_maximum(f.flat, [value, negated(value)])
+    result = post_maximum(f.flat, [value, negated(value)], into)
     f.flat.clause([at_least(result, 0)])
     return result
 
 
-def _product(f: Flattener, node: Expression) -> View:
-    x, y = map(f.view, node.operands)
+def _product(f: Flattener, node: Expression, into: View | None) -> View:
+    flat, lows = f.flat, f.flat.lows
+    x, y = f.view(node.operands[0]), f.view(node.operands[1])
     if x == y:
         x = y = _absolute(f, x)
-    for factor, other in ((x, y), (y, x)):
-        if f.flat.width(factor) == 1:
-            return sums.view_of_form(f, Form.of(f.flat, (f.flat.low(factor), other)))
-    if all((f.flat.low(factor), f.flat.high(factor)) == (0, 1) for factor in (x, y)):
-        return sums.indicator(f, sums.conjunction(f, [at_least(x, 1), at_least(y, 1)]))
-    result = f.flat.new_variable(node.low, node.high)
-    post_product(f.flat, x, y, result)
+    x_low, x_high = lows[x[0]] + x[1], x[1] - lows[x[0] ^ 1]
+    y_low, y_high = lows[y[0]] + y[1], y[1] - lows[y[0] ^ 1]
+    if x_low == x_high or y_low == y_high:
+        return sums.view_of_form(f, Form.of(flat, (x_low, y) if x_low == x_high else (y_low, x)))
+    if x_low == y_low == 0 and x_high == y_high == 1:
+        is_flag = into is not None and (flat.low(into), flat.high(into)) == (0, 1)
+        flag = at_least(into, 1) if into and is_flag else None
+        return sums.indicator(f, sums.conjunction(f, [at_least(x, 1), at_least(y, 1)], flag))
+    result = flat.variable_within(node.low, node.high, into, x, y)
+    post_product(flat, x, y, result)
     return result
 
 
@@ -239,14 +254,16 @@ def _choice(f: Flattener, node: Expression) -> View:
     return result
 
 
-def _count(f: Flattener, node: Count) -> View:
+def _count(f: Flattener, node: Count, into: View | None) -> View:
     (values,), (wanted,) = node.arrays, node.operands
     literals = [_matches(f, cell, wanted) for cell in values]
     undecided = [literal for literal in literals if literal not in (TRUE, FALSE)]
-    total = f.flat.new_variable(0, len(undecided))
+    sure = literals.count(TRUE)
+    inputs = [view_of(variable_of(head)) for head, _ in undecided] if into else []
+    total = f.flat.variable_within(0, len(undecided), into and (into[0], into[1] - sure), *inputs)
     if undecided:
         post_count(f.flat, undecided, total)
-    return total[0], literals.count(TRUE)
+    return total[0], total[1] + sure
 
 
 def _matches(f: Flattener, cell: Expression, wanted: Expression) -> Literal:

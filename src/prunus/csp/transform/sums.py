@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
@@ -16,6 +17,7 @@ from prunus.csp.engine.cdcl.domains import (
     equals,
     is_bound,
     negation,
+    variable_of,
     view_of,
 )
 from prunus.csp.engine.flat import Flat
@@ -26,7 +28,7 @@ from prunus.csp.engine.propagators.linear import post_unequal
 if TYPE_CHECKING:
     from prunus.csp.transform.flattener import Flattener
 
-_WIDEST_FOR_HOLES = 256
+WIDEST_FOR_HOLES = 256
 """Equalities between wider variables keep only their bounds in step."""
 
 
@@ -69,9 +71,14 @@ class Form:
 
     def bounds(self, flat: Flat) -> tuple[int, int]:
         low = high = self.constant
+        lows = flat.lows
         for variable, c in self.coefficients.items():
-            low += abs(c) * flat.lows[2 * variable + (c < 0)]
-            high -= abs(c) * flat.lows[2 * variable + (c > 0)]
+            if c > 0:
+                low += c * lows[2 * variable]
+                high -= c * lows[2 * variable + 1]
+            else:
+                low -= c * lows[2 * variable + 1]
+                high += c * lows[2 * variable]
         return low, high
 
     def reduced(self) -> tuple[dict[int, int], int, int]:
@@ -135,7 +142,7 @@ def post_not_zero(f: Flattener, form: Form, condition: Literal = TRUE) -> None:
         post_exclusion(f.flat, pair)
     else:
         for view in map(view_of, coefficients):
-            if 2 < f.flat.width(view) <= _WIDEST_FOR_HOLES:
+            if 2 < f.flat.width(view) <= WIDEST_FOR_HOLES:
                 f.flat.give_holes(view)
         post_unequal(f.flat, coefficients, value, condition)
 
@@ -147,44 +154,59 @@ def _pair_with_holes(flat: Flat, form: Form) -> tuple[View, View] | None:
     coefficients, value, _ = form.reduced()
     plus, minus = sorted(coefficients, key=coefficients.__getitem__, reverse=True)
     pair = view_of(plus), (2 * minus, value)
-    if max(map(flat.width, pair)) > _WIDEST_FOR_HOLES or max(map(flat.width, pair)) <= 2:
+    if max(map(flat.width, pair)) > WIDEST_FOR_HOLES or max(map(flat.width, pair)) <= 2:
         return None
     return pair if all(flat.give_holes(view) for view in pair) else None
 
 
-def is_not_positive(f: Flattener, form: Form) -> Literal:
+def _boolean(f: Flattener, into: Literal | None, inputs: Iterable[int]) -> Literal:
+    """For a verdict on these variables: `into` if it is open and none of them, or a new one."""
+    if into is None or into[0] >> 1 in inputs or f.flat.width((into[0], 0)) != 2:
+        return f.flat.new_boolean()
+    return into
+
+
+def is_not_positive(f: Flattener, form: Form, into: Literal | None = None) -> Literal:
     low, high = form.bounds(f.flat)
     if high <= 0 or low > 0:
         return TRUE if high <= 0 else FALSE
     coefficients, bound, _ = form.reduced()
-    if coefficients[min(coefficients)] < 0:
-        return negation(is_not_positive(f, form.negated(1)))
+    if coefficients[min(coefficients)] > 0:
+        return _is_at_most(f, coefficients, bound, into)
+    opposite = {variable: -c for variable, c in coefficients.items()}
+    return negation(_is_at_most(f, opposite, -1 - bound, into and negation(into)))
+
+
+def _is_at_most(
+    f: Flattener, coefficients: dict[int, int], bound: int, into: Literal | None
+) -> Literal:
+    """Of a sum in lowest terms whose first coefficient is positive, where that is undecided."""
     if len(coefficients) == 1:
         return at_most(view_of(min(coefficients)), bound)
 
     def define() -> Literal:
-        holds = f.flat.new_boolean()
-        post_not_positive(f, form, holds)
-        post_not_positive(f, form.negated(1), negation(holds))
+        holds = _boolean(f, into, coefficients)
+        f.flat.row(coefficients, bound, holds)
+        f.flat.row({x: -c for x, c in coefficients.items()}, -1 - bound, negation(holds))
         return holds
 
     return f.once(("<=", frozenset(coefficients.items()), bound), define)
 
 
-def is_zero(f: Flattener, form: Form) -> Literal:
+def is_zero(f: Flattener, form: Form, into: Literal | None = None) -> Literal:
     low, high = form.bounds(f.flat)
     coefficients, value, rest = form.reduced()
     if rest or low > 0 or high < 0:
         return FALSE
     if low == 0 or high == 0:
-        return is_not_positive(f, form if low == 0 else form.negated())
+        return is_not_positive(f, form if low == 0 else form.negated(), into)
     if coefficients[min(coefficients)] < 0:
-        return is_zero(f, form.negated())
+        return is_zero(f, form.negated(), into)
     if len(coefficients) == 1:
         return is_equal(f, view_of(min(coefficients)), value)
 
     def define() -> Literal:
-        holds = f.flat.new_boolean()
+        holds = _boolean(f, into, coefficients)
         post_zero(f, form, holds)
         post_not_zero(f, form, negation(holds))
         return holds
@@ -195,28 +217,31 @@ def is_zero(f: Flattener, form: Form) -> Literal:
 def is_equal(f: Flattener, view: View, value: int) -> Literal:
     """For an upright view."""
     flat = f.flat
-    if not flat.low(view) < value < flat.high(view):
-        if not flat.low(view) <= value <= flat.high(view):
+    low, high = flat.lows[view[0]] + view[1], view[1] - flat.lows[view[0] ^ 1]
+    if not low < value < high:
+        if not low <= value <= high:
             return FALSE
-        return flat.simplified((at_most if value == flat.low(view) else at_least)(view, value))
+        return flat.simplified((at_most if value == low else at_least)(view, value))
     if flat.give_holes(view):
         return equals(view, value)
     return conjunction(f, [at_least(view, value), at_most(view, value)])
 
 
-def conjunction(f: Flattener, literals: list[Literal]) -> Literal:
-    parts = [part for part in dict.fromkeys(map(f.flat.simplified, literals)) if part != TRUE]
+def conjunction(f: Flattener, literals: list[Literal], into: Literal | None = None) -> Literal:
+    flat = f.flat
+    parts = dict.fromkeys(map(flat.simplified, literals))
+    parts.pop(TRUE, None)
     if FALSE in parts or len(parts) < 2:
-        return FALSE if FALSE in parts else parts[0] if parts else TRUE
-
-    def define() -> Literal:
-        holds = f.flat.new_boolean()
-        f.flat.clause([holds, *map(negation, parts)])
-        for part in parts:
-            f.flat.clause([negation(holds), part])
-        return holds
-
-    return f.once(("&", frozenset(parts)), define)
+        return FALSE if FALSE in parts else next(iter(parts), TRUE)
+    if (holds := f.conjunctions.get(key := frozenset(parts))) is None:
+        f.step()
+        holds = _boolean(f, into, (variable_of(head) for head, _ in parts))
+        f.conjunctions[key] = holds
+        if len(by_head := dict(key)) < len(parts):  # Of the bounds on a side, the strongest counts.
+            by_head.update(sorted(key))
+            parts = {x: None for x in parts if not is_bound(x[0]) or by_head[x[0]] == x[1]}
+        flat.conjoin(holds, parts)
+    return holds
 
 
 def indicator(f: Flattener, literal: Literal) -> View:
@@ -224,15 +249,13 @@ def indicator(f: Flattener, literal: Literal) -> View:
     head, value = literal = f.flat.simplified(literal)
     if literal in (TRUE, FALSE):
         return 0, int(literal == TRUE)
-    if is_bound(head) and f.flat.width((head, 0)) == 2:
+    if head >= 0 and f.flat.lows[head] + f.flat.lows[head ^ 1] == -1:
         return head, 1 - value
-    if head & 1 == is_bound(head):
+    if head & 1 == (head >= 0):
         side, offset = indicator(f, negation(literal))
         return side ^ 1, 1 - offset
-
-    def define() -> View:
-        boolean = f.flat.new_variable(0, 1)
-        f.flat.equivalent(at_least(boolean, 1), literal)
-        return boolean
-
-    return f.once(("indicator", literal), define)
+    if (found := f.indicators.get(literal)) is None:
+        f.step()
+        f.flat.conjoin(holds := f.flat.new_boolean(), (literal,))
+        found = f.indicators[literal] = holds[0], 0
+    return found

@@ -6,6 +6,7 @@ import inspect
 import math
 import operator
 from collections.abc import Callable, Hashable, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from prunus.csp.engine.cdcl.domains import Literal, View, at_least
 from prunus.csp.engine.flat import Allowed
 from prunus.csp.engine.propagators import compact_table, forward_checking
 from prunus.csp.model.arithmetic import Absolute, Elementwise, Product, Quotient, Remainder
+from prunus.csp.model.constraints.base import Global
 from prunus.csp.model.expressions import Assignment, Expression
 from prunus.csp.model.predicates import Predicate
 from prunus.csp.model.survey import Survey, survey
@@ -101,7 +103,19 @@ class _Scope:
 
 
 def _holds_any(found: Survey, kinds: Any) -> bool:
-    return any(issubclass(kind, kinds) for kind in set(map(type, found.nodes)))
+    return any(issubclass(kind, kinds) for kind in found.kinds)
+
+
+def is_surely_plain(condition: Expression) -> bool:
+    """Whether the survey that checked it shows that no part of it will be tabulated."""
+    kinds = getattr(condition, "kinds", None)
+    return kinds is not None and _are_plain(kinds)
+
+
+@cache
+def _are_plain(kinds: frozenset[type]) -> bool:
+    """The decomposition of a global constraint may hold anything."""
+    return not any(issubclass(kind, (*_TANGLED, Global)) for kind in kinds)
 
 
 def formula_for(f: Flattener, call: Predicate) -> Expression | None:
@@ -111,7 +125,7 @@ def formula_for(f: Flattener, call: Predicate) -> Expression | None:
 
 def post_if_better(f: Flattener, condition: Expression) -> bool:
     """Post a table, or a callback, unless the condition is better taken apart."""
-    if not _holds_any(found := survey(condition), _TANGLED):
+    if f.is_plain or not _holds_any(found := survey(condition), _TANGLED):
         return False
     scope = _Scope(f, found)
     whole = isinstance(condition, Predicate) or _holds_any(found, Elementwise)

@@ -43,9 +43,10 @@ def maximum(e: Engine, c: Greatest, tag: int) -> bool:
     return conclude(e, at_least(c.members[highest], least))
 
 
-def post_maximum(flat: Flat, members: Sequence[View]) -> View:
-    """Return a new variable that is the greatest of the members."""
-    result = flat.new_variable(max(map(flat.low, members)), max(map(flat.high, members)))
+def post_maximum(flat: Flat, members: Sequence[View], into: View | None = None) -> View:
+    """Return a variable that is the greatest of the members: `into`, if that can be."""
+    least, most = max(map(flat.low, members)), max(map(flat.high, members))
+    result = flat.variable_within(least, most, into, *members)
     for member in members:
         flat.edge(member, result)
     record = flat.image.record(Greatest, size=len(members), result=result, members=list(members))

@@ -79,10 +79,10 @@ def post_element(flat: Flat, index: View, entries: Sequence[View], result: View)
     record = flat.image.record(
         Element, size=len(entries), index=index, result=result, entries=list(entries)
     )
-    watched = index, result, *(entry for entry in entries if flat.width(entry) > 1)
+    watched = index, result, *(entry for entry in entries if entry[0] and flat.width(entry) > 1)
     priority = QUICK if len(entries) <= _SHORT else SLOW
     flat.propagator(element, record, priority, [(watched, ANY_CHANGE)])
     if len(watched) == 2:
-        flat.relate(Lookup(index, [flat.low(entry) for entry in entries], result))
+        flat.relate(Lookup(index, [flat.lows[side] + at for side, at in entries], result))
     else:
         flat.relate(Selection(index, list(entries), result))

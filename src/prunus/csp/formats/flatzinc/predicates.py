@@ -16,7 +16,17 @@ from prunus.csp.formats.flatzinc.program import Call, Constants, Domain, Var, co
 from prunus.csp.formats.flatzinc.terms import Term, equivalent, implies, low, negation, weighted
 from prunus.csp.model.operations import look_up
 
-_COMPARISONS = {name: getattr(operator, name) for name in ("eq", "ne", "le", "lt", "ge", "gt")}
+_COMPARISONS = {
+    name: partial(terms.compared, relation)
+    for name, relation in {
+        "eq": "==",
+        "ne": "!=",
+        "le": "<=",
+        "lt": "<",
+        "ge": ">=",
+        "gt": ">",
+    }.items()
+}
 
 Terms = list[Term]
 
@@ -113,8 +123,8 @@ CONNECTIVES = {
     "bool_and": Relation("bool bool", all_of),
     "bool_or": Relation("bool bool", any_of),
     "bool_xor": Relation("bool bool", operator.ne),
-    "array_bool_and": Relation("bools", all_of),
-    "array_bool_or": Relation("bools", any_of),
+    "array_bool_and": Relation("bools", terms.conjunction),
+    "array_bool_or": Relation("bools", terms.disjunction),
     "array_bool_xor": Relation("bools", _is_odd),
 }
 """One more argument reifies these, with no `_reif` in the name."""
@@ -128,7 +138,9 @@ BUILTINS: dict[str, Relation | Function] = {
     "bool_le": Relation("bool bool", implies),
     "bool_lt": Relation("bool bool", lambda a, b: all_of(negation(a), b)),
     "bool_not": Function("bool bool", negation),
-    "bool_clause": Relation("bools bools", lambda yes, no: any_of(*yes, *map(negation, no))),
+    "bool_clause": Relation(
+        "bools bools", lambda yes, no: terms.disjunction([*yes, *map(negation, no)])
+    ),
     "bool2int": Function("bool int", lambda flag: flag),
     "set_in": Relation("int set", terms.is_in),
     "int_abs": Function("int int", abs),

@@ -105,11 +105,12 @@ class Call:
     arguments: list[Any]
     line: int
     defines: Var | None = None
-    variables: list[Var] = field(init=False)
-    """Once for each time that they occur."""
+    variables: list[Var] = field(default_factory=list)
+    """Once for each time that they occur. They are looked for unless they are given."""
 
     def __post_init__(self) -> None:
-        found = self.variables = []
+        if found := self.variables:
+            return
         for argument in self.arguments:
             if type(argument) is Var:
                 found.append(argument)

@@ -33,10 +33,13 @@ from prunus.csp.model.sparse import Matrix
 
 _NAME = r"[A-Za-z_]\w*+"
 _ARGUMENT = rf"(?:[\w.-]++|\[[\w, .-]*+\]|{SET})"
-_ITEM = re.compile(
-    rf"\s*+()(?:var (bool|int|{INTEGER}\.\.{INTEGER}|{SET}): ({_NAME})((?: *+:: *+{_NAME})*+)"
-    rf"|constraint ({_NAME})\(({_ARGUMENT}(?:, ?{_ARGUMENT})*+)\)"
-    rf"(?: *+:: *+(?:defines_var\(({_NAME})\)|{_NAME}))*) *+;",
+_DECLARATION = re.compile(
+    rf"\s*+var (bool|int|{INTEGER}\.\.{INTEGER}|{SET}): ({_NAME})((?: *+:: *+{_NAME})*+) *+;",
+    re.ASCII,
+)
+_CONSTRAINT = re.compile(
+    rf"\s*+()constraint ({_NAME})\(({_ARGUMENT}(?:, ?{_ARGUMENT})*+)\)"
+    rf"(?: *+:: *+(?:defines_var\(({_NAME})\)|{_NAME}))* *+;",
     re.ASCII,
 )
 _ARGUMENTS = re.compile(r"\[[^]]*+\]|\{[^}]*+\}|[^, ]++")
@@ -58,6 +61,8 @@ class Shortcuts:
         self._tokens, self._program = tokens, program
         self._next_slab = 0
         """Where it is next worth looking for one."""
+        self._sound: set[tuple[object, ...]] = set()
+        """The shapes of the calls that have passed the checks."""
 
     @cached_property
     def _places(self) -> Lexicon:
@@ -70,36 +75,41 @@ class Shortcuts:
 
     def read(self) -> None:
         """Read on for as long as the items are usual."""
+        self._variables()
+        self._constraints()
+
+    def _constraints(self) -> None:
         tokens = self._tokens
-        text, match_at = tokens.text, _ITEM.match
+        text, match_at = tokens.text, _CONSTRAINT.match
         while match := match_at(text, tokens.position):
-            _, domain, name, notes, predicate, arguments, defined = match.groups()
-            start, stop = match.start(1), match.end()
+            _, predicate, arguments, defined = match.groups()
+            start = match.start(1)
             tokens.line += text.count("\n", tokens.counted, start)
             tokens.counted = start
-            if name is not None:
-                if not self._variable(domain, name, notes):
-                    return
-            elif predicate in _LINEAR and start >= self._next_slab and self._slab(start):
+            if predicate in _LINEAR and start >= self._next_slab and self._slab(start):
                 continue
-            elif not self._constraint(predicate, arguments, defined):
+            if not self._constraint(predicate, arguments, defined):
                 return
-            tokens.position = stop
+            tokens.position = match.end()
 
-    def _variable(self, kind: str, name: str, notes: str) -> bool:
-        known, variables = self._tokens.known, self._program.variables
-        if name in known or len(variables) >= MAX_VARIABLES:
-            return False
-        domain = BOOLEANS if kind == "bool" else INTEGERS if kind == "int" else known[kind]
-        introduced, shown = _meaning_of(notes)
-        variable = known[name] = Var(name, domain, kind == "bool", introduced)
-        variables.append(variable)
-        if shown:
-            self._program.outputs.append(Output(name, [variable], variable.boolean, None))
-        return True
+    def _variables(self) -> None:
+        tokens, variables = self._tokens, self._program.variables
+        known, text, match_at = tokens.known, tokens.text, _DECLARATION.match
+        while match := match_at(text, tokens.position):
+            kind, name, notes = match.groups()
+            if name in known or len(variables) >= MAX_VARIABLES:
+                return
+            domain = BOOLEANS if kind == "bool" else INTEGERS if kind == "int" else known[kind]
+            introduced, shown = _meaning_of(notes)
+            variable = known[name] = Var(name, domain, kind == "bool", introduced)
+            variables.append(variable)
+            if shown:
+                self._program.outputs.append(Output(name, [variable], variable.boolean, None))
+            tokens.position = match.end()
 
     def _constraint(self, name: str, text: str, defined: str | None) -> bool:
         known = self._tokens.known
+        arguments: list[Any]
         try:
             if "[" in text or "{" in text:
                 parts = _ARGUMENTS.findall(text)
@@ -108,9 +118,29 @@ class Shortcuts:
                 arguments = known.listed(text)
         except KeyError:
             return False
-        call = Call(name, arguments, self._tokens.line)
-        if mistake_in(call) is not None:
-            return False
+        # All that the checks look at: calls of one shape are all right, or all wrong.
+        shape: list[object] = [name]
+        variables: list[Var] = []
+        for argument in arguments:
+            if (kind := type(argument)) is Var:
+                variables.append(argument)
+                shape.append(argument.boolean)
+            elif kind is list:
+                sorts: set[object] = set()
+                for x in argument:
+                    if type(x) is Var:
+                        variables.append(x)
+                        sorts.add(x.boolean)
+                    else:
+                        sorts.add(type(x))
+                shape.append((len(argument), *sorts))
+            else:
+                shape.append((kind, len(argument)) if kind is Constants else kind)
+        call = Call(name, arguments, self._tokens.line, None, variables)
+        if (key := tuple(shape)) not in self._sound:
+            if mistake_in(call) is not None:
+                return False
+            self._sound.add(key)
         if defined is not None and type(variable := known.get(defined)) is Var:
             call.defines = variable
         self._program.constraints.append(call)

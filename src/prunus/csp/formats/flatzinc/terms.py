@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 from prunus.csp import all_of, any_of, maximum, where
 from prunus.csp.formats.flatzinc.program import Domain, common
 from prunus.csp.model.arithmetic import Sum
-from prunus.csp.model.operations import SCALAR, number
+from prunus.csp.model.logic import RELATIONS, And, Not, Or
+from prunus.csp.model.operations import compare, condition, number
 
 Term = Any
 
 _MAX_EXPONENT = 62
 """Beyond it, only the powers of -1, 0 and 1 are values of a model."""
-
-
-_not = SCALAR["~"]
 
 
 def low(term: Term) -> int:
@@ -30,18 +29,32 @@ def span(term: Term) -> range:
     return range(term, term + 1) if isinstance(term, int) else range(term.low, term.high + 1)
 
 
-def negation(condition: Term) -> Term:
-    return not condition if isinstance(condition, int) else _not(condition)
+def negation(term: Term) -> Term:
+    return not term if isinstance(term, int) else Not((condition(term),))
+
+
+def compared(relation: str, left: Term, right: Term) -> Term:
+    if isinstance(left, int) and isinstance(right, int):
+        return RELATIONS[relation](left, right)
+    return compare(relation, left, right)
+
+
+def conjunction(conditions: Iterable[Term]) -> Term:
+    return And(tuple(map(condition, conditions)))
+
+
+def disjunction(conditions: Iterable[Term]) -> Term:
+    return Or(tuple(map(condition, conditions)))
 
 
 def implies(premise: Term, consequence: Term) -> Term:
-    return any_of(negation(premise), consequence)
+    return disjunction((negation(premise), consequence))
 
 
-def equivalent(flag: Term, condition: Term) -> Term:
+def equivalent(flag: Term, term: Term) -> Term:
     if isinstance(flag, int):
-        return condition if flag else negation(condition)
-    return flag == condition
+        return term if flag else negation(term)
+    return flag == term
 
 
 def weighted(weights: list[int], terms: list[Term]) -> Term:

@@ -27,7 +27,7 @@ from prunus.csp.formats.flatzinc.program import (
     variables_in,
 )
 from prunus.csp.formats.flatzinc.slabs import Columns
-from prunus.csp.formats.flatzinc.terms import Term, span, weighted
+from prunus.csp.formats.flatzinc.terms import Term, weighted
 from prunus.csp.formats.source import FormatError
 
 EQUATIONS = ("int_lin_eq", "bool_lin_eq")
@@ -51,29 +51,30 @@ def definitions_in(program: Program) -> dict[Var, Call]:
         defined = _defined_by(call, program.objective)
         if defined is not None and (defined not in chosen or defined is call.defines):
             chosen[defined] = call
-    users: dict[Var, list[Var]] = {defined: [] for defined in chosen}
-    unmet: dict[Var, int] = {}
-    for defined, call in chosen.items():
-        count = 0
-        for used in call.variables:
-            if used is not defined and used in users:
-                users[used].append(defined)
-                count += 1
-        unmet[defined] = count
     ordered: dict[Var, Call] = {}
-    ready = [variable for variable, count in unmet.items() if not count]
-    stuck = list(chosen)
-    while unmet:
-        variable = ready.pop() if ready else stuck.pop()
-        if variable not in unmet:
-            continue
-        if not unmet.pop(variable):
-            ordered[variable] = chosen[variable]
-        for user in users[variable]:
-            if user in unmet:
-                unmet[user] -= 1
-                if not unmet[user]:
-                    ready.append(user)
+    unsettled = dict(chosen)
+    users: dict[Var, list[Var]] = {}
+    """Each waits for just one of the variables that it uses."""
+    resume: dict[Var, Iterator[Var]] = {}
+
+    def settle(ready: list[Var]) -> None:
+        while ready:
+            if (call := unsettled.get(variable := ready.pop())) is None:
+                continue
+            for used in (rest := resume.get(variable) or iter(call.variables)):
+                if used in unsettled and used is not variable:
+                    users.setdefault(used, []).append(variable)
+                    resume[variable] = rest
+                    break
+            else:
+                ordered[variable] = unsettled.pop(variable)
+                if variable in users:
+                    ready += users.pop(variable)
+
+    # A compiler declares most variables after those that they are made from, so few must wait.
+    settle([variable for variable in reversed(program.variables) if variable in chosen])
+    while unsettled:
+        settle(users.pop(unsettled.popitem()[0], []))
     return ordered
 
 
@@ -161,10 +162,11 @@ class Translation:
 
     def of(self, values: list[Any]) -> list[Any]:
         """The values with terms in place of variables."""
-        terms = self.terms
-        return [
-            terms.get(x) if type(x) is Var else self.of(x) if type(x) is list else x for x in values
-        ]
+        terms, found = self.terms, []
+        for x in values:  # Most lists are too short to repay the call that a comprehension is.
+            kind = type(x)
+            found.append(terms.get(x) if kind is Var else self.of(x) if kind is list else x)
+        return found
 
     def _error(self, message: str, line: int | None = None) -> FormatError:
         return self._program.source.error(message, line)
@@ -191,38 +193,49 @@ class Translation:
         return term
 
     def _define(self, variable: Var, call: Call) -> None:
-        value, defined = solved_for(variable, call, self.of(call.arguments))
-        if defined is not True:
-            self._model.require(defined)
+        if call.name == "bool2int":  # A third of some files.
+            value = self.terms[flag] if type(flag := call.arguments[0]) is Var else flag
+        else:
+            value, defined = solved_for(variable, call, self.of(call.arguments))
+            if defined is not True:
+                self._model.require(defined)
         if self._loose and not self._loose.isdisjoint(call.variables):
             # Solutions are told apart by the author's variables, so this one must be a variable.
             (self._loose if variable.introduced else self._kept).add(variable)
-        domain, values = self._domains[variable], span(value)
-        if is_within(values, domain) and self._may_inline(variable, call, values):
-            self.terms[variable] = values[0] if values[0] == values[-1] else value
+        domain = self._domains[variable]
+        low, high = (value, value) if isinstance(value, int) else (value.low, value.high)
+        if type(domain) is range:
+            fits = domain.start <= low and high < domain.stop
+        else:
+            fits = is_within(range(low, high + 1), domain)
+        if fits and low >= -LIMIT and high <= LIMIT and self._may_inline(variable, call):
+            self.terms[variable] = int(low) if low == high else value
             return
-        if not (domain := common(domain, values)):
+        if not (domain := common(domain, range(low, high + 1))):
             self._require(False)
         elif max(map(abs, ends(domain))) > LIMIT:
             raise ModelError(f"{variable.name} can pass the limit of 2**60")
         self._require(self._declare(variable, domain or range(1)) == value)
 
-    def _may_inline(self, variable: Var, call: Call, values: range) -> bool:
-        if variable in self._kept or values.start < -LIMIT or values.stop > LIMIT + 1:
+    def _may_inline(self, variable: Var, call: Call) -> bool:
+        if variable in self._kept:
             return False
         depth = size = 0
+        extents, name = self._extents, call.name
         for x in call.variables:  # The variable itself counts for its own node.
-            own_depth, own_size = self._extents.get(x, (0, 1))
+            own_depth, own_size = extents.get(x, (0, 1))
             size += own_size
             if own_depth > depth:
                 depth = own_depth
-        depth += call.name != "bool2int"
-        if call.name == "array_int_element":
+        depth += name != "bool2int"
+        if name == "array_int_element":
             size += len(call.arguments[1])
-        shared = self._uses[variable] - 1 + (variable is self._program.objective) > 1
         # Sums merge with the sums that they are in, and those would no longer share its bounds.
-        merges = call.name in _SUMS and size > 2
-        if depth > _MAX_DEPTH or (shared and (merges or size > _MAX_SHARED_SIZE)):
+        is_costly = size > _MAX_SHARED_SIZE or (size > 2 and name in _SUMS)
+        if depth > _MAX_DEPTH or (is_costly and self._is_shared(variable)):
             return False
-        self._extents[variable] = depth, size
+        extents[variable] = depth, size
         return True
+
+    def _is_shared(self, variable: Var) -> bool:
+        return self._uses[variable] - 1 + (variable is self._program.objective) > 1
