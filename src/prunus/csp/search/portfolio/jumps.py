@@ -17,7 +17,7 @@ _SAMPLES = 16
 _GAIN = 1e-9
 _WORK_PER_TICK = 3
 _HEAVIEST = 1e12
-_MINIMA_PER_DECAY, _GROWTH = 50, 1.05
+_MINIMA_PER_DECAY, _ROWS_PER_MINIMUM, _GROWTH = 50, 100, 1.05
 _TOO_DEAR, _CHEAP_ENOUGH, _UNSOLVED = 1.01, 0.99, 0.9
 """At each decay, how the weight of the cost changes beside the increment."""
 
@@ -279,7 +279,7 @@ def jump(s: Jumps, ticks: int) -> int:
         elif s.violated_count:
             _weigh_violations(s)
             s.minima += 1
-            if s.minima % _MINIMA_PER_DECAY == 0:
+            if s.minima % max(_MINIMA_PER_DECAY, s.height // _ROWS_PER_MINIMUM) == 0:
                 _decay(s)
         else:
             if s.cost < s.best:

@@ -27,14 +27,14 @@ from prunus.csp.search.portfolio.subsolver import Candidate, Component, Reward
 
 T = TypeVar("T")
 
-_ROUND, _PYTHON_TICKS = 400_000, 20_000
+_ROUND, _PYTHON_TICKS = 600_000, 20_000
 _FIRST_SHARE = 0.1
 _MEMORY, _EVEN = 0.995, 0.15
 _DESPAIR = 4e8
 _RENS_ROUNDS = 10
-_SIDEWAYS = 0.3
+_SIDEWAYS = 0.7
 """The share of rounds that accept another solution of the same cost."""
-_ROUNDS_TO_LENGTHEN, _ROUNDS_TO_KICK, _KICK = 200, 100, 0.1
+_ROUNDS_TO_LENGTHEN, _ROUNDS_TO_KICK, _KICK = 200, 100, 0.05
 
 
 @dataclass(eq=False)
@@ -85,8 +85,8 @@ class LNS(ScopedSubsolver):
         self._random = np.random.default_rng(seed % 2**64)
         self._reward = Reward(least=0.1, half_life=1e7, at_first=0.4, most=10.0)
         self._current = Candidate(np.empty(0, np.int64), 0)
-        self._stuck = self._behind = 0
-        """The rounds since the current solution improved, and since the incumbent did."""
+        self._rounds = self._stuck = self._behind = 0
+        """In all, since the current solution improved, and since the incumbent did."""
 
     @property
     def weight(self) -> float:
@@ -135,7 +135,8 @@ class LNS(ScopedSubsolver):
         if best is not self.to_beat:
             self.to_beat = self._current = best
             self._stuck = self._behind = 0
-        if self._stuck < _ROUNDS_TO_KICK:
+        self._rounds += 1
+        if self._stuck < max(_ROUNDS_TO_KICK, (self._rounds - self._behind) // 2):
             return 0 if self._random.random() < _SIDEWAYS else -1
         self._stuck, self._current = 0, best if best.cost < self._current.cost else self._current
         return 1 + int(_KICK * self._random.random() * (best.cost - self.component.bound))
