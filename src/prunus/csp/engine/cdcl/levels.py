@@ -41,6 +41,7 @@ def backtrack(e: Engine, to_level: int) -> None:
     level = e.levels[to_level + 1]
     if e.learning:
         _save_phases(e, level.trail)
+        e.ticks += e.size - level.trail
     undo(e, level.trail, level.saved)
     e.premise_count = e.reason_start = level.premises
     e.level = to_level

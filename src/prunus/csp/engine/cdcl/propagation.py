@@ -197,6 +197,7 @@ def _visit_passed_values(e: Engine, entry: Entry) -> bool:
 
 @inline
 def _wake(e: Engine, head: int) -> bool:
+    e.ticks += (e.first_wake[head + 1] - e.first_wake[head]) >> 1
     for place in range(e.first_wake[head], e.first_wake[head + 1]):
         number, tag = e.wakes[place]
         if e.propagators[number].priority != IMMEDIATE:

@@ -19,6 +19,7 @@ _FAIR_OUTLOOK = 1.5e9
 """Depth-first search gets as much time as learning if it expects to finish in this many ticks."""
 
 _LEAST_WEIGHT, MOST_WEIGHT = 0.03, 20.0
+_CACHED = 40_000
 _DOUBT = 6
 _FEW_CONFLICTS = 100
 
@@ -63,6 +64,16 @@ class EngineSubsolver(Subsolver):
             component.exchange.publish(self, solver.floors, clauses)
         self.nodes, self.conflicts = e.nodes, e.conflicts
         return e.ticks - before
+
+    @property
+    def drag(self) -> float:
+        """A large model misses the processor's caches."""
+        if not self.component.is_encoded:
+            return 1.0
+        arrays = self.component.encoding.arrays
+        return 1 + math.log2(
+            1 + (len(arrays.lows) + len(arrays.wakes) + len(arrays.edges)) / _CACHED
+        )
 
     def candidate(self) -> Candidate:
         values, encoding = self.solver.values(), self.component.encoding

@@ -14,7 +14,6 @@ from prunus.csp.search.portfolio.subsolver import (
     flattening_ticks,
 )
 
-_BUILDING = 2
 _PATIENCE, _PATIENCE_PER_VARIABLE = 300_000_000, 3000
 """With no time limit, the ticks without improvement after which local search alone gives up."""
 
@@ -53,14 +52,16 @@ class BackgroundLocalSearch(LocalSubsolver):
             with component.budget.paused():
                 load(component.problem)
         self._useful = True
-        self._reward = Reward(least=0.03, half_life=2e6 + 1000 * len(component.problem.indices))
+        self._reward = Reward(
+            least=0.03, half_life=2e6 + 1000 * len(component.problem.indices), at_first=0.7, most=8
+        )
 
     @property
     def weight(self) -> float:
         return self._useful * (self._reward.weight + 0.2 * (self.component.incumbent is None))
 
     def toll(self) -> int:
-        return _BUILDING * flattening_ticks(self.component.problem) if self.clock else 0
+        return flattening_ticks(self.component.problem) if self.clock else 0
 
     def advance(self, ticks: int) -> int:
         # Feasibility Jump is far quicker on linear rows.

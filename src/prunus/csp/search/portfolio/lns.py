@@ -1,7 +1,7 @@
 """Large neighbourhood search (LNS; Shaw, 1998): keep most of a solution, and search the rest.
 
-Each round has a recipe: a set of decision variables, a shape, and a way to search. Ingredients are
-drawn by how often they have paid, and the size adapts so that half the rounds finish.
+Each round has a recipe: a set of decision variables, a shape, a way to search and a length. These
+are drawn by how often they have paid, and the size adapts so that half the rounds finish.
 """
 
 from __future__ import annotations
@@ -27,14 +27,15 @@ from prunus.csp.search.portfolio.subsolver import Candidate, Component, Reward
 
 T = TypeVar("T")
 
-_ROUND, _PYTHON_TICKS = 600_000, 20_000
+_LENGTHS, _PYTHON_TICKS = (100_000, 500_000, 2_000_000), 20_000
+"""Of a round, unless fixing the variables takes longer."""
 _FIRST_SHARE = 0.1
-_MEMORY, _EVEN = 0.995, 0.15
+_MEMORY, _EVEN, _RECENT = 0.997, 0.15, 0.1
 _DESPAIR = 4e8
-_RENS_ROUNDS = 10
+_RENS_TICKS = 5_000_000
 _SIDEWAYS = 0.7
 """The share of rounds that accept another solution of the same cost."""
-_ROUNDS_TO_LENGTHEN, _ROUNDS_TO_KICK, _KICK = 200, 100, 0.05
+_ROUNDS_TO_LENGTHEN, _ROUNDS_TO_KICK, _KICK = 1000, 100, 0.05
 
 
 @dataclass(eq=False)
@@ -65,12 +66,12 @@ class Menu(Generic[T]):
             )
         return self.drawn.value
 
-    def learn(self, gained: bool, ticks: int, growth: int) -> None:
+    def learn(self, gain: float, ticks: int, growth: int) -> None:
         for each in self.ingredients:
             each.gains, each.ticks = each.gains * _MEMORY, each.ticks * _MEMORY
         drawn = self.drawn
         drawn.gains, drawn.ticks, drawn.rounds = (
-            drawn.gains + gained,
+            drawn.gains + gain,
             drawn.ticks + ticks,
             drawn.rounds + 1,
         )
@@ -85,6 +86,7 @@ class LNS(ScopedSubsolver):
         self._random = np.random.default_rng(seed % 2**64)
         self._reward = Reward(least=0.1, half_life=1e7, at_first=0.4, most=10.0)
         self._current = Candidate(np.empty(0, np.int64), 0)
+        self._usual_gain = 0.0
         self._rounds = self._stuck = self._behind = 0
         """In all, since the current solution improved, and since the incumbent did."""
 
@@ -102,8 +104,8 @@ class LNS(ScopedSubsolver):
         if component.program is not None and len(component.program.rows):
             searches.append(component.relaxation_for(solver, self.seed))
         sets, shapes = Menu(around.decisions, self._random), Menu(around.shapes, self._random)
-        ways = Menu(searches, self._random)
-        menus = self.menus = sets, shapes, ways
+        ways, lengths = Menu(searches, self._random), Menu(list(_LENGTHS), self._random)
+        menus = self.menus = sets, shapes, ways, lengths
         yield from self.settle_root()
         rounded = None
         while True:
@@ -111,21 +113,20 @@ class LNS(ScopedSubsolver):
             if rounded is None and (rounded := component.relaxed) is not None:
                 for only_raised in (False, True):
                     facts = around.whole_in(rounded, only_raised)
-                    yield from self._search_within(facts, searches[-1], -1, _RENS_ROUNDS)
+                    yield from self._search_within(facts, searches[-1], -1, _RENS_TICKS)
                 continue
             values, cost = self.values_of(self._current), self._current.cost
             decisions, shape, way = sets.draw(), shapes.draw(), ways.draw()
+            ticks = lengths.draw() * (1 + self._behind / _ROUNDS_TO_LENGTHEN)
             share = _FIRST_SHARE * math.exp(sum(menu.drawn.log_share for menu in menus))
             facts = around.facts(decisions, shape, share, values)
             solver.engine.ticks += _PYTHON_TICKS + 3 * len(values)
-            finished = yield from self._search_within(
-                facts, way, leeway, 1 + self._behind / _ROUNDS_TO_LENGTHEN
-            )
-            gained = self._current.cost < cost
-            self._stuck, self._behind = 0 if gained else self._stuck + 1, self._behind + 1
+            finished = yield from self._search_within(facts, way, leeway, ticks)
+            gain = self._weighed(cost - self._current.cost)
+            self._stuck, self._behind = 0 if gain else self._stuck + 1, self._behind + 1
             growth = int(share < 1) if finished else -int(share * len(decisions.variables) > 1)
             for menu in menus if leeway <= 0 else ():
-                menu.learn(gained, solver.engine.ticks - start, growth)
+                menu.learn(gain, solver.engine.ticks - start, growth)
             yield PAUSED
 
     def _next_start(self) -> int:
@@ -141,12 +142,19 @@ class LNS(ScopedSubsolver):
         self._stuck, self._current = 0, best if best.cost < self._current.cost else self._current
         return 1 + int(_KICK * self._random.random() * (best.cost - self.component.bound))
 
+    def _weighed(self, gain: int) -> float:
+        """In units of the usual one, so that many trifles do not outweigh what matters."""
+        if gain <= 0:
+            return 0.0
+        self._usual_gain += (gain - self._usual_gain) * (_RECENT if self._usual_gain else 1)
+        return gain / self._usual_gain
+
     def offer(self, found: Candidate) -> None:
         super().offer(found)
         self._behind *= found is not self.to_beat
 
     def _search_within(
-        self, facts: Integers, way: Style | LinearRelaxation, leeway: int, rounds: float
+        self, facts: Integers, way: Style | LinearRelaxation, leeway: int, ticks: float
     ) -> Generator[int, None, bool]:
         """Return whether the neighbourhood was searched to its end."""
         solver, e, cost = self.solver, self.solver.engine, self.component.encoding.cost
@@ -157,7 +165,7 @@ class LNS(ScopedSubsolver):
             yield PAUSED
         if status != EXHAUSTED:
             self._prepare(way, is_guided=leeway < 0)
-            patience = rounds * max(_ROUND, 2 * (e.ticks - start))
+            patience = max(ticks, e.ticks - start)
             while (status := (yield from self.search_for(patience, quietly=True))) == SOLVED:
                 self._current = self.candidate()
                 self.offer(self._current)

@@ -106,7 +106,7 @@ def advance(subsolver: Subsolver) -> None:
     """Give it one turn, and charge that to its clock."""
     weight, ticks = subsolver.weight, 0 if subsolver.has_paid else subsolver.toll()
     subsolver.has_paid = True
-    ticks = ticks or subsolver.advance(_TURN) + _OVERHEAD
+    ticks = ticks or round(subsolver.advance(_TURN) * subsolver.drag) + _OVERHEAD
     subsolver.clock += ticks / (weight or 1)
     subsolver.component.ticks += ticks
 

@@ -25,7 +25,7 @@ from prunus.csp.search.encoding import Encoding
 from prunus.csp.search.portfolio.exchange import Exchange
 
 _TINY, _FEW, _BATCH = 8, 16, 256
-_INITIAL_REWARD, _PATIENCE = 0.3, 8
+_INITIAL_REWARD, _PATIENCE = 0.3, 0.2
 _MOST_TERMS, _TICKS_PER_TERM = 3_000_000, 30
 _TICKS_TO_FLATTEN = 300
 """For one variable of one constraint."""
@@ -210,6 +210,11 @@ class Subsolver:
         """Its claim on the time, or 0 if it has nothing to do."""
         return 1.0
 
+    @property
+    def drag(self) -> float:
+        """How much longer than usual its ticks take."""
+        return 1.0
+
     def toll(self) -> int:
         """What setting up will take. Its first turn only pays this, so it waits until the others
         have had as long, and is spared if they finish."""
@@ -241,4 +246,4 @@ class Reward:
         self._ticks += ticks
         self._reward = min(self._reward * 0.5 ** (ticks / self._half_life) + gain, self._most)
         if gain >= 1:
-            self._half_life = max(self._shortest, self._ticks / _PATIENCE)
+            self._half_life = max(self._shortest, self._ticks * _PATIENCE)
