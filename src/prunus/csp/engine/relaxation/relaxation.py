@@ -44,7 +44,7 @@ class LinearRelaxation:
             given_height=len(rows),
             given_constant=program.constant,
             row_limit=len(rows) + _CUTS,
-            term_limit=len(rows.columns) + _CUT_TERMS,
+            term_limit=len(rows.columns) + min(_CUT_TERMS, _CUTS * width // 4),
             premise_limit=_PREMISES + 8 * width,
         )
         self.columns = self._columns()

@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -32,10 +32,16 @@ _LENGTHS, _PYTHON_TICKS = (100_000, 500_000, 2_000_000), 20_000
 _FIRST_SHARE = 0.1
 _MEMORY, _EVEN, _RECENT = 0.997, 0.15, 0.1
 _DESPAIR = 4e8
-_RENS_TICKS = 5_000_000
+_RENS_TICKS, _CUT_ROUNDS = 5_000_000, 3
 _SIDEWAYS = 0.7
 """The share of rounds that accept another solution of the same cost."""
 _ROUNDS_TO_LENGTHEN, _ROUNDS_TO_KICK, _KICK = 1000, 100, 0.05
+
+
+class Way(NamedTuple):
+    style: Style
+    relaxation: LinearRelaxation | None = None
+    cut_rounds: int = 0
 
 
 @dataclass(eq=False)
@@ -100,9 +106,10 @@ class LNS(ScopedSubsolver):
         component, solver = self.component, self.solver
         load([grow], component.budget)
         around = Neighbourhoods(component, self._random)
-        searches: list[Style | LinearRelaxation] = list(STYLES)
+        searches = [Way(style) for style in STYLES]
         if component.program is not None and len(component.program.rows):
-            searches.append(component.relaxation_for(solver, self.seed))
+            relaxation = component.relaxation_for(solver, self.seed)
+            searches += [Way(BY_LITERAL, relaxation, rounds) for rounds in (0, _CUT_ROUNDS)]
         sets, shapes = Menu(around.decisions, self._random), Menu(around.shapes, self._random)
         ways, lengths = Menu(searches, self._random), Menu(list(_LENGTHS), self._random)
         menus = self.menus = sets, shapes, ways, lengths
@@ -154,7 +161,7 @@ class LNS(ScopedSubsolver):
         self._behind *= found is not self.to_beat
 
     def _search_within(
-        self, facts: Integers, way: Style | LinearRelaxation, leeway: int, ticks: float
+        self, facts: Integers, way: Way, leeway: int, ticks: float
     ) -> Generator[int, None, bool]:
         """Return whether the neighbourhood was searched to its end."""
         solver, e, cost = self.solver, self.solver.engine, self.component.encoding.cost
@@ -176,13 +183,13 @@ class LNS(ScopedSubsolver):
         solver.close_scope()
         return status == EXHAUSTED
 
-    def _prepare(self, way: Style | LinearRelaxation, is_guided: bool) -> None:
+    def _prepare(self, way: Way, is_guided: bool) -> None:
         solver, e = self.solver, self.solver.engine
-        solver.restart(way if isinstance(way, Style) else BY_LITERAL)
+        solver.restart(way.style)
         e.guided = e.user_branch = 0
-        if isinstance(way, LinearRelaxation):
-            way.branch(cut_rounds=0)
-            way.record.dives = True
+        if way.relaxation is not None:
+            way.relaxation.branch(way.cut_rounds)
+            way.relaxation.record.dives = True
         elif is_guided:
             self.set_phases_to(self._current)
         else:
