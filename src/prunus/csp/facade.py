@@ -291,10 +291,10 @@ class Model:
             seconds: The time limit. Compiling does not count towards it.
             threads: How many threads search side by side, from 1 to 64.
             seed: On one thread, a solve that ends in time gives one answer for one seed.
-            method: "auto" is a portfolio of CDCL, depth-first search, LNS, local search, tabu
-                search and linear bounds. "branching" is CDCL in the order given to `branch`, and
-                "backtracking" the textbook's search. "min-conflicts", "hill-climbing" and
-                "annealing" are local search alone, which cannot prove that there is no solution.
+            method: "auto" is a portfolio of CDCL, branch and cut, LNS, local search and others.
+                "branching" is CDCL in the order given to `branch`, and "backtracking" the
+                textbook's search. "min-conflicts", "hill-climbing" and "annealing" are local
+                search alone, which cannot prove that there is no solution.
             progress: Called with the result so far when it improves, and four times a second.
             executor: A `concurrent.futures.Executor` or a Dask `Client`, whose workers search
                 beside the threads. It needs the method "auto".

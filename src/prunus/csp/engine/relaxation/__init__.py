@@ -1,5 +1,13 @@
-"""The linear relaxation, for arguments such as "21 shifts are needed but only 20 can be worked".
+"""The linear relaxation, which takes part in a CDCL search as a propagator and a way to branch.
 
-CDCL needs exponential time for these. They are sums of linear constraints, whose multipliers are
-found approximately in floating point, and then checked exactly in integers.
+Each module imports only those below it.
+
+    relaxation      a solver's relaxation as Python sees it
+    search          solving it before a decision, and branching on a fraction
+    subtours, cuts  cutting planes
+    proofs          conflicts, bounds and reasons, in integers alone
+    pool            the rows that the simplex may need
+    layout          the structs
+    program         the rows as a sparse matrix, and the objective
+    linearisation   from the flat model to rows
 """
