@@ -11,8 +11,9 @@ from fractions import Fraction
 import pytest
 from csp.cases import KINDS, LARGE, RELATIONS, Case
 
-from prunus.csp import Model, ModelError, NoSolutionError, all_different, linear, predicate
+from prunus.csp import Model, ModelError, NoSolutionError, all_different, facade, linear, predicate
 from prunus.csp.engine import flat
+from prunus.csp.engine.budget import Budget
 from prunus.csp.formats import read
 from prunus.csp.problems import GraphColouring
 from prunus.csp.search import assumptions, incremental
@@ -309,3 +310,14 @@ def test_a_gap_is_of_the_whole_objective():
 def test_a_bad_gap(gap):
     with pytest.raises(ValueError, match="gap must be a number from 0 to 1"):
         rising()[0].solve(gap=gap)
+
+
+def test_a_later_call_does_not_run_on_the_clock_of_an_earlier_one(monkeypatch):
+    m = Model()
+    a, b = (m.var(name, [f"n{i:04}" for i in range(300)]) for name in "ab")
+    m.require(a < b)
+    budgets = []
+    monkeypatch.setattr(facade, "Budget", lambda s: budgets.append(Budget(s)) or budgets[-1])
+    assert m.solve(assume=[a == "n0005"])
+    budgets[0].halt()
+    assert m.solve(assume=[a == "n0007"]).status == "satisfied"

@@ -228,3 +228,15 @@ def test_a_complete_hint_is_an_answer_before_anything_is_flattened(monkeypatch):
     m.hint(x, range(29, -1, -1))
     monkeypatch.delattr(Component, "encoding")
     assert m.solve()[x].tolist() == list(range(29, -1, -1))
+
+
+def test_bounds_that_chase_each_other_do_not_make_a_branch_long():
+    m = Model()
+    x, y, z = m.vars("x", 3, range(1 << 20))
+    m.require(m.var("b", range(2)).implies((x + z < y + 1) & (y + 2 * z < x)))
+    solver = lower(m).solver(learning=True)
+    solver.assume([(8, 1)])
+    longest = 0
+    while solver.propagate(1000) == PAUSED:
+        longest = max(longest, solver.engine.size)
+    assert 1000 < longest < 10_000

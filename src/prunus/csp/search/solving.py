@@ -125,7 +125,8 @@ class Solve:
             if not (whole.settled or portfolio.is_over):
                 self._search(portfolio)
         finally:
-            if question.is_intact:
+            # A callback reads the clock of the solve that made it.
+            if question.is_intact and not question.encoding.flat.callbacks:
                 kept[:] = [solver]
 
     def _core(self, infeasible: Component) -> list[Constraint]:

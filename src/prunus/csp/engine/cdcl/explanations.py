@@ -57,7 +57,7 @@ def locate(e: Engine, premise: Literal) -> Pair:
         )
     index = e.latest[head]
     while index and e.trail[index].old >= value:
-        index = e.trail[index].previous
+        index, e.ticks = e.trail[index].previous, e.ticks + 1
     return index, value
 
 

@@ -33,6 +33,7 @@ from prunus.native.structs import Pointer, inline, routine
 START_BITS = 32
 """The hint of a stated reason holds its end in the premises, and above that its start."""
 
+_LONG_BRANCH = 4000
 _CREEP = 4
 """When the trail is crowded, a bound must gain 2**-_CREEP of the domain to be worth an entry."""
 
@@ -163,12 +164,20 @@ def fail(e: Engine, hint: int) -> bool:
 
 
 @inline
+def _is_crowded(e: Engine) -> bool:
+    """Below the root it is so much sooner: finding a bound of the past walks all the later ones."""
+    if e.level > 0 and e.size - e.levels[1].trail > _LONG_BRANCH + 16 * e.variables + 2 * e.slots:
+        return True
+    return e.size >= e.trail_limit // 2 or e.saved_count >= e.saved_limit // 2
+
+
+@inline
 def is_worthwhile(e: Engine, bound: Literal) -> bool:
     """Whether a bound is new. Bounds that chase each other across a wide domain would fill the
     trail, so once it is crowded, small steps are left to branching."""
     side, value = bound
     gain = value - e.lows[side]
-    if gain <= 0 or (e.size < e.trail_limit // 2 and e.saved_count < e.saved_limit // 2):
+    if gain <= 0 or not _is_crowded(e):
         return gain > 0
     return gain > -(e.lows[side] + e.lows[side ^ 1]) >> _CREEP
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from prunus.csp.engine.cdcl.domains import is_false, is_true, variable_of
+from prunus.csp.engine.cdcl.domains import TRUE, is_false, is_true, variable_of
 from prunus.csp.engine.cdcl.layout import Engine
 from prunus.csp.engine.cdcl.levels import decide
 from prunus.csp.engine.cdcl.propagation import enqueue
@@ -33,7 +33,7 @@ from prunus.native.structs import inline
 WORK_PER_TICK = 5
 _CUTOFF_MARGIN = 1e-5
 _STALLED_ROUNDS, _LEAST_PROGRESS = 3, 0.02
-_LEAST_GAIN = 1e-6
+_LEAST_GAIN, _DEPTH = 1e-6, 50
 _SMALL_FRACTION = 0.3
 """Rounding up settles more, so it goes first unless the fraction is less than this."""
 
@@ -86,8 +86,7 @@ def _solve(e: Engine, r: Relaxation, work_limit: int) -> bool:
         if not _cut(e, r):
             break
     _set_phases(e, r)
-    has_goal = e.goal[0] != 0 or e.assumption_count > 0
-    return not (has_goal or e.level == 0) or bound_cost(e, r)
+    return (e.goal == TRUE and e.level > 0) or bound_cost(e, r)
 
 
 @inline
@@ -157,7 +156,9 @@ def branch_on_fraction(e: Engine, r: Relaxation) -> bool:
         r.is_whole = False
         enqueue(e, r.number)
         return True
-    number = NONE if r.is_whole or r.status != OPTIMAL else _most_promising(e, r)
+    # Deeper than that, it is walking a wide domain by single steps.
+    is_of_use = r.status == OPTIMAL and not r.is_whole and e.level < _DEPTH + 2 * r.simplex.width
+    number = _most_promising(e, r) if is_of_use else NONE
     if number == NONE:
         r.is_whole = True
         return False

@@ -73,7 +73,6 @@ class Simplex(Struct):
     columns: Matrix
     factors: Factors
     objective: float  # of the dual, so it is a lower bound
-    iterations: int
     is_factorised: int
     factorised_at: int  # the work done by then
     factorising_work: int
@@ -323,7 +322,6 @@ def _iterate(s: Simplex, place: int) -> bool:
     leaving.value, leaving.reduced, leaving.place = bound, -dual_step, NONE
     entering.value, entering.reduced, entering.place = entering.value + step, 0.0, place
     update(f, place, number, column)
-    s.iterations += 1
     f.work += 100
     return True
 

@@ -112,7 +112,7 @@ class LNS(ScopedSubsolver):
             searches += [Way(BY_LITERAL, relaxation, rounds) for rounds in (0, _CUT_ROUNDS)]
         sets, shapes = Menu(around.decisions, self._random), Menu(around.shapes, self._random)
         ways, lengths = Menu(searches, self._random), Menu(list(_LENGTHS), self._random)
-        menus = self.menus = sets, shapes, ways, lengths
+        menus = sets, shapes, ways, lengths
         yield from self.settle_root()
         rounded = None
         while True:

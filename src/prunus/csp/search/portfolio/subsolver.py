@@ -26,7 +26,7 @@ from prunus.csp.search.portfolio.exchange import Exchange
 
 _TINY, _FEW, _BATCH = 8, 16, 256
 _INITIAL_REWARD, _PATIENCE = 0.3, 0.2
-_MOST_TERMS, _TICKS_PER_TERM = 3_000_000, 30
+_MOST_TERMS, _MOST_TERMS_UNSOLVED, _TICKS_PER_TERM = 3_000_000, 8_000_000, 30
 _TICKS_TO_FLATTEN = 300
 """For one variable of one constraint."""
 _WORTH_OF_GAP, _WORTH_UNSOLVED = 3, 0.1
@@ -77,13 +77,13 @@ class Component:
         """If it is infeasible and `explaining`: a guess at the constraints that make it so."""
         self.relaxed: NDArray[np.float64] | None = None
         """The engine's variables in the linear relaxation's solution."""
-        self._lock, self._building = threading.Lock(), threading.Lock()
+        self._lock, self._encoding_lock, self._program_lock = (threading.Lock() for _ in range(3))
         self._encoding = encoding
         self._program: Program | None = None
 
     @property
     def encoding(self) -> Encoding:
-        with self._building:
+        with self._encoding_lock:
             if self._encoding is None:
                 self._encoding = Encoding(self.problem, self.budget)
             return self._encoding
@@ -106,9 +106,10 @@ class Component:
 
     @property
     def program(self) -> Program | None:
-        """The model as linear rows, unless it is too large for those to be of use."""
-        encoding, is_small = self.encoding, self.program_ticks <= _TICKS_PER_TERM * _MOST_TERMS
-        with self._building:
+        """The model as linear rows, unless it is too large for those to be worth their memory."""
+        most = _MOST_TERMS if self.incumbent is not None else _MOST_TERMS_UNSOLVED
+        encoding, is_small = self.encoding, self.program_ticks <= _TICKS_PER_TERM * most
+        with self._program_lock:
             if self._program is None and is_small:
                 flat, lows = encoding.flat, encoding.arrays.lows
                 self._program = Program(flat, lows, encoding.cost, self.budget.check)
