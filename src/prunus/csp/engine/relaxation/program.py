@@ -137,57 +137,49 @@ class Program:
 
     def _expand_objective(self, rows: Rows, cost: View) -> Rows:
         """Replace each term that an equation defines as a sum, unless its bound says more."""
-        costs = {self.column_of(cost[0] >> 1): -1 if cost[0] & 1 else 1} if cost[0] >> 1 else {}
-        constant, (least, most) = cost[1], self._extremes(rows)
+        first, self.constant = self.column_of(cost[0] >> 1), cost[1]
+        self.costs[first] = (-1 if cost[0] & 1 else 1) * (first > 0)
         uses = np.bincount(rows.columns, minlength=len(self.atoms))
-        is_plain = rows.totals(self.atoms[rows.columns, 1]) == 0
-        defining = ((rows.lows == rows.highs) & is_plain)[rows.numbers]
-        defining = np.flatnonzero(defining & (np.abs(rows.coefficients) == 1))
-        number, sign = rows.numbers[defining], rows.coefficients[defining]
-        span = (self.highs - self.lows)[rows.columns[defining]]
-        # Whether the rest of its equation keeps a column within its low, and within its high.
-        under, over = (
-            most[number] - span <= rows.lows[number],
-            least[number] + span >= rows.lows[number],
-        )
-        implied = np.where(sign > 0, [under, over], [over, under])
-        places: dict[int, list[int]] = {}
-        useful = implied.any(axis=0) | np.isin(rows.columns[defining], list(costs))
-        for place in np.flatnonzero(useful).tolist():
-            places.setdefault(rows.columns.item(defining[place]), []).append(place)
-        waiting, used, gone = deque(costs), set[int](), np.zeros(len(self.atoms), bool)
-        while waiting and len(used) < _MOST_SUBSTITUTIONS:
-            column = waiting.popleft()
-            for place in places.pop(column, ()):
-                row, factor = number.item(place), costs[column] * sign.item(place)
-                terms = slice(rows.starts[row], rows.starts[row + 1])
-                others = rows.columns[terms].tolist()
-                is_sole = len(costs) - len(used) == 1 and uses[column] == 1
-                if (
-                    row in used
-                    or gone[others].any()
-                    or not (implied[int(costs[column] < 0), place] or is_sole)
-                ):
-                    continue
-                for other, coefficient in zip(
-                    others, rows.coefficients[terms].tolist(), strict=True
-                ):
-                    costs[other] = costs.get(other, 0) - factor * coefficient
-                constant += factor * rows.lows.item(row)
-                used.add(row)
-                gone[column] = True
-                waiting += [other for other in others if other in places]
+        sizes = np.maximum(np.maximum(-self.lows, self.highs), 1).astype(float)
+        reach = sizes[first] + abs(self.constant)
+        self.is_exact &= bool(reach < LARGEST)
+        definitions = self._definitions(rows, first if uses[first] == 1 else 0)
+        waiting, is_used = deque([first]), np.zeros(len(rows), bool)
+        is_gone = np.zeros(len(self.atoms), bool)
+        for _ in range(_MOST_SUBSTITUTIONS):
+            if not waiting:
                 break
-        reach = sum(
-            abs(c) * max(-self.lows.item(j), self.highs.item(j), 1) for j, c in costs.items()
-        )
-        if reach + abs(constant) >= LARGEST:
-            self.is_exact = False
-            self.costs[self.column_of(cost[0] >> 1)] = (-1 if cost[0] & 1 else 1) * (cost[0] > 1)
-            self.constant = cost[1]
-            return rows
-        self.costs[list(costs)], self.constant = list(costs.values()), constant
-        return self._without(rows, gone & (uses == 1))
+            column = waiting.popleft()
+            term = definitions[int(self.costs[column] < 0), column]
+            if term < 0 or is_used[row := rows.numbers[term]]:
+                continue
+            terms = slice(rows.starts[row], rows.starts[row + 1])
+            others, coefficients = rows.columns[terms], rows.coefficients[terms]
+            factor = int(self.costs[column] * rows.coefficients[term])
+            more = abs(factor) * (np.abs(coefficients) @ sizes[others] + abs(rows.lows[row]))
+            if reach + more >= LARGEST or is_gone[others].any():
+                continue
+            self.costs[others] -= factor * coefficients
+            self.constant += factor * rows.lows.item(row)
+            reach, is_used[row], is_gone[column] = reach + more, True, True
+            waiting += others[definitions[(self.costs[others] < 0) * 1, others] >= 0].tolist()
+        return self._without(rows, is_gone & (uses == 1))
+
+    def _definitions(self, rows: Rows, forced: int) -> Integers:
+        """For each column, its term in an equation whose other terms keep it within its low; and
+        in one that keeps it within its high. Or -1."""
+        is_equation = (rows.lows == rows.highs) & (rows.totals(self.atoms[rows.columns, 1]) == 0)
+        terms = np.flatnonzero(is_equation[rows.numbers] & (np.abs(rows.coefficients) == 1))
+        numbers, columns = rows.numbers[terms], rows.columns[terms]
+        (least, most), spans = self._extremes(rows), (self.highs - self.lows)[columns]
+        under = most[numbers] - spans <= rows.lows[numbers]
+        over = least[numbers] + spans >= rows.lows[numbers]
+        holds = np.where(rows.coefficients[terms] > 0, [under, over], [over, under])
+        definitions = np.full((2, len(self.atoms)), -1)
+        # The least row wins, since one that a column is only a term of tends to come later.
+        for end, chosen in enumerate(holds | (columns == forced)):
+            definitions[end, columns[chosen][::-1]] = terms[chosen][::-1]
+        return definitions
 
     def _without(self, rows: Rows, columns: NDArray[np.bool_]) -> Rows:
         """Columns that are in one row each, with a coefficient of 1 or -1, become its range."""
