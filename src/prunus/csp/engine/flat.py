@@ -320,7 +320,7 @@ class Flat(Columns):
 
     def variable_within(self, low: int, high: int, into: View | None, *inputs: View) -> View:
         """For a function's result: `into` if it is open and none of the inputs, or a new one."""
-        if into is not None and all(view[0] >> 1 != into[0] >> 1 for view in inputs):
+        if into is not None and into[0] >> 1 not in [view[0] >> 1 for view in inputs]:
             self.confine(into, low, high)
             if self.width(into) > 1 and not self.impossible:
                 return into

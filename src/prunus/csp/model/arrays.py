@@ -403,6 +403,8 @@ def flat_array(*values: Any, opens: Callable[[Any], bool] = is_nested, rows: boo
     """
     if len(values) == 1 and isinstance(values[0], Array) and not rows:
         return values[0].ravel()
+    if len(values) == 1 and type(values[0]) in (list, tuple) and _are_single(values[0], opens):
+        return Array(np.fromiter(values[0], object, len(values[0])))
     items: list[Any] = []
 
     def gather(collection: Iterable[Any]) -> None:
@@ -420,6 +422,12 @@ def flat_array(*values: Any, opens: Callable[[Any], bool] = is_nested, rows: boo
 
     gather(values)
     return Array(np.fromiter(items, object, len(items)))
+
+
+def _are_single(values: Any, opens: Callable[[Any], bool]) -> bool:
+    """Whether it is a flat collection of integers and expressions, as most are."""
+    kinds = set(map(type, values))
+    return all(kind is int or issubclass(kind, Expression) for kind in kinds) and opens(values)
 
 
 def _items(values: Iterable[Any]) -> list[Any]:

@@ -163,7 +163,10 @@ class _Parser:
         if len(self._program.variables) + (length or 1) > MAX_VARIABLES:
             raise self._tokens.error(f"there are more than {MAX_VARIABLES:,} variables, the limit")
         names = [name] if length is None else [f"{name}[{i + 1}]" for i in range(length)]
-        made = [Var(each, declared.domain, declared.kind == "bool", introduced) for each in names]
+        made = [
+            Var(each, place, declared.domain, declared.kind == "bool", introduced)
+            for place, each in enumerate(names, len(self._program.variables))
+        ]
         self._program.variables += made
         return made
 

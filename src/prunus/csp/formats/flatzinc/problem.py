@@ -108,7 +108,7 @@ class FlatZinc(Formatted):
         self._has_own_objective = True
         """Whether the objective is still the file's, of which alone `none_beyond` knows."""
         self._shown = [translation.of(each.values) for each in program.outputs]
-        self._search = Search(self, translation, program.search if translation.terms else [])
+        self._search = Search(self, translation, program.search if translation.has_run else [])
 
     def _translate(self) -> Translation:
         domains = derive(self._program)
@@ -231,7 +231,9 @@ class FlatZinc(Formatted):
     def _projection(self, wanted: set[Var]) -> list[Variable] | None:
         """The variables that tell solutions apart, or `None` if the rest follow from them."""
         terms, definitions = self._translation.terms, self._translation.definitions
-        variables = {x: term for x, term in terms.items() if isinstance(term, Variable)}
+        variables = {
+            x: term for x in self._program.variables if isinstance(term := terms[x.place], Variable)
+        }
         if all(x in wanted or x in definitions for x in variables):
             return None
         return list({term: None for x, term in variables.items() if x in wanted})

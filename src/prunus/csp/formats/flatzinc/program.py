@@ -73,6 +73,9 @@ def is_within(part: Domain, whole: Domain) -> bool:
 @dataclass(eq=False, slots=True)
 class Var:
     name: str
+    place: int
+    """Among the file's variables. A list by place is far quicker than a large dict."""
+
     domain: Domain
     boolean: bool = False
     introduced: bool = False
@@ -158,6 +161,11 @@ class Program:
     search: list[Annotation] = field(default_factory=list)
     slabs: list[Slab] = field(default_factory=list)
     """Further constraints."""
+
+    @property
+    def places(self) -> int:
+        """The length of a list that has a place for each variable."""
+        return self.variables[-1].place + 1 if self.variables else 0
 
     @property
     def shown(self) -> set[Var]:

@@ -73,7 +73,7 @@ class Search:
     def _branch(self, xs: list[Any], select: str, value: str) -> None:
         select = self._known(select, _SELECTIONS, "dom_w_deg")
         value = self._known(value, _VALUES, "indomain_min")
-        if open_terms := [self._translation.terms[x] for x in xs if self._is_open(x)]:
+        if open_terms := [self._translation.terms[x.place] for x in xs if self._is_open(x)]:
             self._model.branch(open_terms, select=select, value=value)
             self._phases += 1
 
@@ -87,12 +87,12 @@ class Search:
     def _hint(self, xs: list[Any], values: list[Any]) -> None:
         terms = self._translation.terms
         pairs = [
-            (terms[x], int(value))
+            (terms[x.place], int(value))
             for x, value in zip(xs, values, strict=False)
-            if self._is_open(x) and isinstance(value, int) and int(value) in terms[x].domain
+            if self._is_open(x) and isinstance(value, int) and int(value) in terms[x.place].domain
         ]
         if pairs:
             self._model.hint(*map(list, zip(*pairs, strict=True)))
 
     def _is_open(self, x: Any) -> bool:
-        return isinstance(x, Var) and not isinstance(self._translation.terms[x], int)
+        return isinstance(x, Var) and not isinstance(self._translation.terms[x.place], int)

@@ -67,10 +67,8 @@ class Shortcuts:
     @cached_property
     def _places(self) -> Lexicon:
         """In the program, of the variables that a slab may have. They come before constraints."""
-        places = enumerate(self._program.variables)
-        fit = (
-            (x.name, at) for at, x in places if not x.boolean and x.domain and is_bounded(x.domain)
-        )
+        xs = self._program.variables
+        fit = ((x.name, x.place) for x in xs if not x.boolean and x.domain and is_bounded(x.domain))
         return Lexicon(dict(fit))
 
     def read(self) -> None:
@@ -101,7 +99,7 @@ class Shortcuts:
                 return
             domain = BOOLEANS if kind == "bool" else INTEGERS if kind == "int" else known[kind]
             introduced, shown = _meaning_of(notes)
-            variable = known[name] = Var(name, domain, kind == "bool", introduced)
+            variable = known[name] = Var(name, len(variables), domain, kind == "bool", introduced)
             variables.append(variable)
             if shown:
                 self._program.outputs.append(Output(name, [variable], variable.boolean, None))

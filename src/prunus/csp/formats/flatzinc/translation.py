@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
@@ -46,42 +45,45 @@ def definitions_in(program: Program) -> dict[Var, Call]:
 
     Each comes after those that it uses. A cycle is broken by leaving one out.
     """
-    chosen: dict[Var, Call] = {}
+    chosen: list[Call | None] = [None] * program.places
     for call in program.constraints:
         defined = _defined_by(call, program.objective)
-        if defined is not None and (defined not in chosen or defined is call.defines):
-            chosen[defined] = call
+        if defined is not None and (chosen[defined.place] is None or defined is call.defines):
+            chosen[defined.place] = call
     ordered: dict[Var, Call] = {}
-    unsettled = dict(chosen)
-    users: dict[Var, list[Var]] = {}
-    """Each waits for just one of the variables that it uses."""
-    resume: dict[Var, Iterator[Var]] = {}
+    waiting: dict[Var, list[tuple[Var, Iterator[Var]]]] = {}
+    """Under one variable that each needs, with the further variables that it uses."""
 
-    def settle(ready: list[Var]) -> None:
+    def settle(variable: Var, unseen: Iterator[Var]) -> None:
+        ready = [(variable, unseen)]
         while ready:
-            if (call := unsettled.get(variable := ready.pop())) is None:
+            variable, unseen = entry = ready.pop()
+            if (call := chosen[variable.place]) is None:
                 continue
-            for used in (rest := resume.get(variable) or iter(call.variables)):
-                if used in unsettled and used is not variable:
-                    users.setdefault(used, []).append(variable)
-                    resume[variable] = rest
+            for used in unseen:
+                if chosen[used.place] is not None and used is not variable:
+                    waiting.setdefault(used, []).append(entry)
                     break
             else:
-                ordered[variable] = unsettled.pop(variable)
-                if variable in users:
-                    ready += users.pop(variable)
+                ordered[variable], chosen[variable.place] = call, None
+                if waiting:
+                    ready += waiting.pop(variable, ())
 
     # A compiler declares most variables after those that they are made from, so few must wait.
-    settle([variable for variable in reversed(program.variables) if variable in chosen])
-    while unsettled:
-        settle(users.pop(unsettled.popitem()[0], []))
+    for variable in program.variables:
+        if (own := chosen[variable.place]) is not None:
+            settle(variable, iter(own.variables))
+    while waiting:
+        variable, users = waiting.popitem()
+        chosen[variable.place] = None
+        for user in users:
+            settle(*user)
     return ordered
 
 
 def _defined_by(call: Call, objective: Var | int | None) -> Var | None:
-    predicate = predicate_of(call)
     found: Any = None
-    if isinstance(predicate, Function):
+    if isinstance(predicate := predicate_of(call), Function):
         found = call.arguments[predicate.result]
     elif call.name in EQUATIONS:
         weights, xs, total = call.arguments
@@ -113,21 +115,27 @@ class Translation:
     def __init__(self, program: Program, domains: Domains, model: Model, reach: int) -> None:
         """An unbounded variable gets values up to about `reach`."""
         self._program, self._domains, self._model, self._reach = program, domains, model, reach
-        self.terms: dict[Var, Term] = {}
+        size = program.places
+        self.terms: list[Term] = [None] * size
+        """By a variable's place, as are the other lists."""
+        self.has_run = False
         self.guessed: Domains = {}
         """The variables with a bound that is made up, and the domains that they were given."""
         self.definitions = definitions_in(program)
-        self._uses = Counter(chain.from_iterable(call.variables for call in program.constraints))
+        self._uses = [0] * size
+        for call in program.constraints:
+            for variable in call.variables:
+                self._uses[variable.place] += 1
         if program.slabs:
-            counts = np.bincount(np.concatenate([slab.matrix.indices for slab in program.slabs]))
-            self._uses.update(dict(zip(program.variables, counts.tolist(), strict=False)))
+            places = np.concatenate([slab.matrix.indices for slab in program.slabs])
+            self._uses = (self._uses + np.bincount(places, minlength=size)).tolist()
         self._kept = program.shown.union(variables_in(program.search))
         self._loose = {x for x in program.variables if x.introduced and x not in self.definitions}
         """The introduced variables that need not follow from the author's."""
-        self._extents: dict[Var, tuple[int, int]] = {}
-        """The depth and the size of each expression."""
+        self._depths, self._sizes = [0] * size, [1] * size
 
     def run(self) -> None:
+        self.has_run = True
         for variable in self._program.variables:
             if variable not in self.definitions:
                 self._declare(variable, self._finite(variable))
@@ -153,7 +161,7 @@ class Translation:
         if not self._program.slabs:
             return
         variables = self._program.variables
-        columns = Columns(list(map(self.terms.__getitem__, variables)))
+        columns = Columns(self.terms)
         for slab in self._program.slabs:
             conditions, others = columns.conditions(slab, self._model._variables)
             for condition in conditions:
@@ -165,7 +173,7 @@ class Translation:
         terms, found = self.terms, []
         for x in values:  # Most lists are too short to repay the call that a comprehension is.
             kind = type(x)
-            found.append(terms.get(x) if kind is Var else self.of(x) if kind is list else x)
+            found.append(terms[x.place] if kind is Var else self.of(x) if kind is list else x)
         return found
 
     def _error(self, message: str, line: int | None = None) -> FormatError:
@@ -189,12 +197,12 @@ class Translation:
     def _declare(self, variable: Var, domain: Domain) -> Term:
         values = domain if isinstance(domain, range) else sorted(domain)
         term = values[0] if values[0] == values[-1] else self._model.var(variable.name, values)
-        self.terms[variable] = term
+        self.terms[variable.place] = term
         return term
 
     def _define(self, variable: Var, call: Call) -> None:
         if call.name == "bool2int":  # A third of some files.
-            value = self.terms[flag] if type(flag := call.arguments[0]) is Var else flag
+            value = self.terms[flag.place] if type(flag := call.arguments[0]) is Var else flag
         else:
             value, defined = solved_for(variable, call, self.of(call.arguments))
             if defined is not True:
@@ -209,7 +217,7 @@ class Translation:
         else:
             fits = is_within(range(low, high + 1), domain)
         if fits and low >= -LIMIT and high <= LIMIT and self._may_inline(variable, call):
-            self.terms[variable] = int(low) if low == high else value
+            self.terms[variable.place] = int(low) if low == high else value
             return
         if not (domain := common(domain, range(low, high + 1))):
             self._require(False)
@@ -221,12 +229,11 @@ class Translation:
         if variable in self._kept:
             return False
         depth = size = 0
-        extents, name = self._extents, call.name
+        depths, sizes, name = self._depths, self._sizes, call.name
         for x in call.variables:  # The variable itself counts for its own node.
-            own_depth, own_size = extents.get(x, (0, 1))
-            size += own_size
-            if own_depth > depth:
-                depth = own_depth
+            size += sizes[x.place]
+            if depths[x.place] > depth:
+                depth = depths[x.place]
         depth += name != "bool2int"
         if name == "array_int_element":
             size += len(call.arguments[1])
@@ -234,8 +241,8 @@ class Translation:
         is_costly = size > _MAX_SHARED_SIZE or (size > 2 and name in _SUMS)
         if depth > _MAX_DEPTH or (is_costly and self._is_shared(variable)):
             return False
-        extents[variable] = depth, size
+        depths[variable.place], sizes[variable.place] = depth, size
         return True
 
     def _is_shared(self, variable: Var) -> bool:
-        return self._uses[variable] - 1 + (variable is self._program.objective) > 1
+        return self._uses[variable.place] - 1 + (variable is self._program.objective) > 1

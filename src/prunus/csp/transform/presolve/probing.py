@@ -24,8 +24,8 @@ from prunus.native.structs import WORD, Pair, Pointer, Struct, inline, routine
 _MOST_WORDS = 1 << 20
 """Of a model that is worth laying out for the engine a second time."""
 
-_FIRST_TICKS, _EARNED_TICKS, _MOST_TICKS = 500_000, 100_000, 10_000_000
-"""Each variable that yields something earns more work."""
+_FIRST_TICKS, _EARNED_TICKS, _MOST_TICKS = 500_000, 100_000, 5_000_000
+"""Each variable that yields something earns more work, up to about a twentieth of a second."""
 
 
 class Probes(Struct):
