@@ -165,14 +165,6 @@ def test_dual_fixing_spares_hints_and_assumptions(always):
     assert m.solve()[y] == 2
 
 
-def test_huge_terms_are_not_moved_onto_a_wide_variable(always):
-    m = Model()
-    wide, x, y = m.var("wide", range(2**40)), m.var("x", range(4)), m.var("y", range(4))
-    m.require(wide == x + 2**39)
-    m.require((2**50 + 1) * x + 2**50 * y <= 2**51 + 1)
-    assert m.count() == 5
-
-
 def test_rows_in_bulk():
     for seed in SEEDS:
         random = np.random.default_rng(seed)

@@ -11,7 +11,7 @@ from prunus.csp.engine.budget import Budget
 from prunus.csp.engine.columns import CLAUSE, EDGE, TERM
 from prunus.csp.engine.flat import Flat
 from prunus.csp.engine.memory import load
-from prunus.csp.transform.presolve import cliques, dominance, equivalences, probing, tightening
+from prunus.csp.transform.presolve import cliques, dominance, probing, tightening
 from prunus.csp.transform.presolve.normalisation import (
     edges_to_rows,
     normalise_clauses,
@@ -63,7 +63,6 @@ def _dual_fixing(flat: Flat, budget: Budget, goal: Goal | None) -> int:
 
 PASSES: dict[str, Callable[[Flat, Budget, Goal | None], int]] = {
     "bounds": _bounds,
-    "equivalences": lambda flat, *_: equivalences.substitute_equivalents(flat),
     "probing": lambda flat, budget, _: probing.probe(flat, budget),
     "dual fixing": _dual_fixing,
     "coefficients": lambda flat, *_: flat.run(tightening.tighten_coefficients),
@@ -74,7 +73,7 @@ PASSES: dict[str, Callable[[Flat, Budget, Goal | None], int]] = {
 
 _KERNELS = (
     *(normalise_clauses, normalise_rows, edges_to_rows),
-    *(tightening.tighten_bounds, tightening.tighten_coefficients, equivalences.substitute),
+    *(tightening.tighten_bounds, tightening.tighten_coefficients),
     *(dominance.fix_unlocked, dominance.keep_tightest),
     *(cliques.count_conflicts, cliques.extend_cliques, probing.probe_booleans),
 )
