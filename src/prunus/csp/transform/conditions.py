@@ -77,7 +77,8 @@ def _post_comparison(f: Flattener, relation: str, form: Form) -> None:
 
 
 def _post_disjunction(f: Flattener, parts: Sequence[Expression]) -> None:
-    heavy = [place for place, part in enumerate(parts) if implications.has_global(f, part)]
+    candidates = () if f.is_plain else parts
+    heavy = [place for place, part in enumerate(candidates) if implications.has_global(f, part)]
     if not heavy and len(parts) == 2:
         heavy = [place for place, part in enumerate(parts) if not _is_atom(part)]
         heavy *= len(heavy) == 1 and isinstance(parts[heavy[0]], Comparison)

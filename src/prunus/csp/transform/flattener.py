@@ -38,7 +38,7 @@ class Flattener:
         self._alive: list[Expression] = []
         """Keys hold ids, since `==` on expressions builds a comparison. So none may be freed."""
         self.is_plain = False
-        """Whether it is known that nothing in what is being posted calls for a table."""
+        """Whether what is being posted is known to hold no global, and nothing to tabulate."""
         self._steps = 0
         self.afterwards: list[Callable[[], None]] = []
         """What to post once all constraints are known, unless they are guarded."""

@@ -49,7 +49,7 @@ def sufficient(f: Flattener, node: Expression) -> Literal:
 
     It may also be false then, unless solutions are counted.
     """
-    if f.enumerating or not has_global(f, node):
+    if f.enumerating or f.is_plain or not has_global(f, node):
         return f.literal(node)
 
     def define() -> Literal:

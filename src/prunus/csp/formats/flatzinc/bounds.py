@@ -36,7 +36,8 @@ def derive(program: Program) -> Domains | None:
     domains = {variable: variable.domain for variable in program.variables}
     if not all(domains.values()):
         return None
-    unbounded = {variable for variable, domain in domains.items() if not is_bounded(domain)}
+    endless = {domain for domain in set(domains.values()) if not is_bounded(domain)}
+    unbounded = {x for x, domain in domains.items() if domain in endless} if endless else set()
     watchers: dict[Var, list[Call]] = defaultdict(list)
     for call in program.constraints if unbounded else ():
         for variable in unbounded.intersection(call.variables):

@@ -100,25 +100,18 @@ class Annotation(NamedTuple):
     arguments: list[Any]
 
 
-@dataclass(eq=False, slots=True)
 class Call:
     """A constraint. An argument is a constant, a set, a `Var`, or a list of these."""
 
-    name: str
-    arguments: list[Any]
-    line: int
-    defines: Var | None = None
-    variables: list[Var] = field(default_factory=list)
-    """Once for each time that they occur. They are looked for unless they are given."""
+    __slots__ = ("arguments", "defines", "line", "name", "variables")
 
-    def __post_init__(self) -> None:
-        if found := self.variables:
-            return
-        for argument in self.arguments:
-            if type(argument) is Var:
-                found.append(argument)
-            elif type(argument) is list:
-                found += [x for x in argument if type(x) is Var]
+    def __init__(
+        self, name: str, arguments: list[Any], line: int, variables: list[Var] | None = None
+    ) -> None:
+        self.name, self.arguments, self.line = name, arguments, line
+        self.defines: Var | None = None
+        self.variables = list(variables_in(arguments)) if variables is None else variables
+        """Once for each time that they occur."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -32,17 +32,19 @@ from prunus.csp.model.domain import Integers
 from prunus.csp.model.sparse import Matrix
 
 _NAME = r"[A-Za-z_]\w*+"
-_ARGUMENT = rf"(?:[\w.-]++|\[[\w, .-]*+\]|{SET})"
+_ARGUMENT = rf"[\w.-]++|\[[\w, .-]*+\]|{SET}"
 _DECLARATION = re.compile(
     rf"\s*+var (bool|int|{INTEGER}\.\.{INTEGER}|{SET}): ({_NAME})((?: *+:: *+{_NAME})*+) *+;",
     re.ASCII,
 )
 _CONSTRAINT = re.compile(
-    rf"\s*+()constraint ({_NAME})\(({_ARGUMENT}(?:, ?{_ARGUMENT})*+)\)"
+    rf"(\s*+)constraint ({_NAME})\("
+    rf"({_ARGUMENT})(?:, ?({_ARGUMENT}))?+(?:, ?({_ARGUMENT}))?+(?:, ?({_ARGUMENT}))?+\)"
     rf"(?: *+:: *+(?:defines_var\(({_NAME})\)|{_NAME}))* *+;",
     re.ASCII,
 )
-_ARGUMENTS = re.compile(r"\[[^]]*+\]|\{[^}]*+\}|[^, ]++")
+"""Only a few global constraints have more arguments."""
+
 _ROWS = re.compile(
     rf"(\s*+)constraint int_lin_(le|eq)\((\[{INTEGER}(?:, ?{INTEGER})*+\]|{_NAME}), ?"
     rf"(\[[\w, ]++\]|{_NAME}), ?({INTEGER})\);|(?s:(.++))",
@@ -77,18 +79,29 @@ class Shortcuts:
         self._constraints()
 
     def _constraints(self) -> None:
-        tokens = self._tokens
-        text, match_at = tokens.text, _CONSTRAINT.match
+        tokens, constraints = self._tokens, self._program.constraints
+        known, text, match_at = tokens.known, tokens.text, _CONSTRAINT.match
         while match := match_at(text, tokens.position):
-            _, predicate, arguments, defined = match.groups()
-            start = match.start(1)
-            tokens.line += text.count("\n", tokens.counted, start)
-            tokens.counted = start
-            if predicate in _LINEAR and start >= self._next_slab and self._slab(start):
-                continue
-            if not self._constraint(predicate, arguments, defined):
+            gap, name, *parts, defined = match.groups()
+            if gap == "\n" and tokens.counted == tokens.position:
+                tokens.line += 1
+            else:
+                tokens.line += text.count("\n", tokens.counted, match.end(1))
+            if name in _LINEAR:
+                tokens.counted = start = match.end(1)
+                if start >= self._next_slab and self._slab(start):
+                    continue
+            try:
+                call = self._call(name, parts)
+            except KeyError:
+                call = None
+            if call is None:
+                tokens.counted = match.end(1)
                 return
-            tokens.position = match.end()
+            if defined is not None and type(variable := known.get(defined)) is Var:
+                call.defines = variable
+            constraints.append(call)
+            tokens.position = tokens.counted = match.end()  # The item has no line break in it.
 
     def _variables(self) -> None:
         tokens, variables = self._tokens, self._program.variables
@@ -105,21 +118,16 @@ class Shortcuts:
                 self._program.outputs.append(Output(name, [variable], variable.boolean, None))
             tokens.position = match.end()
 
-    def _constraint(self, name: str, text: str, defined: str | None) -> bool:
+    def _call(self, name: str, parts: list[str]) -> Call | None:
+        """`None` if it is wrong. It raises a `KeyError` for what is no plain value."""
         known = self._tokens.known
-        arguments: list[Any]
-        try:
-            if "[" in text or "{" in text:
-                parts = _ARGUMENTS.findall(text)
-                arguments = [known.listed(x[1:-1]) if x[0] == "[" else known[x] for x in parts]
-            else:
-                arguments = known.listed(text)
-        except KeyError:
-            return False
+        arguments: list[Any] = []
+        variables: list[Var] = []
         # All that the checks look at: calls of one shape are all right, or all wrong.
         shape: list[object] = [name]
-        variables: list[Var] = []
-        for argument in arguments:
+        for part in filter(None, parts):
+            argument: Any = known.listed(part[1:-1]) if part[0] == "[" else known[part]
+            arguments.append(argument)
             if (kind := type(argument)) is Var:
                 variables.append(argument)
                 shape.append(argument.boolean)
@@ -134,15 +142,12 @@ class Shortcuts:
                 shape.append((len(argument), *sorts))
             else:
                 shape.append((kind, len(argument)) if kind is Constants else kind)
-        call = Call(name, arguments, self._tokens.line, None, variables)
+        call = Call(name, arguments, self._tokens.line, variables)
         if (key := tuple(shape)) not in self._sound:
             if mistake_in(call) is not None:
-                return False
+                return None
             self._sound.add(key)
-        if defined is not None and type(variable := known.get(defined)) is Var:
-            call.defines = variable
-        self._program.constraints.append(call)
-        return True
+        return call
 
     def _slab(self, start: int) -> bool:
         """Read a long run of linear constraints into a matrix, if one starts here."""

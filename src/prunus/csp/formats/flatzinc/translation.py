@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from itertools import chain
+from functools import cached_property
+from itertools import chain, filterfalse, repeat
 from typing import Any
 
 import numpy as np
@@ -122,13 +123,6 @@ class Translation:
         self.guessed: Domains = {}
         """The variables with a bound that is made up, and the domains that they were given."""
         self.definitions = definitions_in(program)
-        self._uses = [0] * size
-        for call in program.constraints:
-            for variable in call.variables:
-                self._uses[variable.place] += 1
-        if program.slabs:
-            places = np.concatenate([slab.matrix.indices for slab in program.slabs])
-            self._uses = (self._uses + np.bincount(places, minlength=size)).tolist()
         self._kept = program.shown.union(variables_in(program.search))
         self._loose = {x for x in program.variables if x.introduced and x not in self.definitions}
         """The introduced variables that need not follow from the author's."""
@@ -140,7 +134,7 @@ class Translation:
             if variable not in self.definitions:
                 self._declare(variable, self._finite(variable))
         stated = set(self.definitions.values())
-        others = ((None, call) for call in self._program.constraints if call not in stated)
+        others = zip(repeat(None), filterfalse(stated.__contains__, self._program.constraints))
         for defined, call in chain(self.definitions.items(), others, self._require_slabs()):
             try:
                 if defined is None:
@@ -243,6 +237,17 @@ class Translation:
             return False
         depths[variable.place], sizes[variable.place] = depth, size
         return True
+
+    @cached_property
+    def _uses(self) -> list[int]:
+        program, uses = self._program, [0] * len(self.terms)
+        for call in program.constraints:
+            for variable in call.variables:
+                uses[variable.place] += 1
+        if program.slabs:
+            places = np.concatenate([slab.matrix.indices for slab in program.slabs])
+            uses = (uses + np.bincount(places, minlength=len(uses))).tolist()
+        return uses
 
     def _is_shared(self, variable: Var) -> bool:
         return self._uses[variable.place] - 1 + (variable is self._program.objective) > 1

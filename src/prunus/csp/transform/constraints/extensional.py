@@ -56,9 +56,11 @@ def _firsts(views: Sequence[View]) -> tuple[int, ...]:
 
 def possible_rows(f: Flattener, columns: list[Integers], firsts: tuple[int, ...]) -> Integers:
     """One column for each variable, and only the rows that could match. Equal tables are one."""
-    rows = np.stack(columns, axis=1)
-    rows = rows[np.all((rows != MISSING) & (rows == rows[:, firsts]), axis=1)]
-    rows = rows[:, sorted(set(firsts))]
+    fit = np.ones(len(columns[0]), bool)
+    for place, first in enumerate(firsts):
+        fit &= columns[place] != MISSING if first == place else columns[place] == columns[first]
+    kept = [columns[first] for first in sorted(set(firsts))]
+    rows = np.stack(kept if fit.all() else [column[fit] for column in kept], axis=1)
     return f.once(("rows", rows.shape, rows.tobytes()), lambda: rows)
 
 
