@@ -55,11 +55,11 @@ def fifteen_queens():
 @pytest.mark.parametrize(
     ("make", "method", "expected"),
     [
-        (random_3_sat, "auto", ("unsatisfiable", None, 29268, 17064)),
-        (golomb_ruler, "auto", ("optimal", 34, 4469, 3161)),
+        (random_3_sat, "auto", ("unsatisfiable", None, 24819, 14531)),
+        (golomb_ruler, "auto", ("optimal", 34, 3788, 2663)),
         (golomb_ruler, "branching", ("optimal", 34, 1075, 1041)),
-        (job_shop, "auto", ("optimal", 962, 7809, 528)),
-        (knapsacks, "auto", ("optimal", 877, 59600, 30734)),
+        (job_shop, "auto", ("optimal", 962, 12752, 695)),
+        (knapsacks, "auto", ("optimal", 877, 942, 793)),
         (fifteen_queens, "min-conflicts", ("satisfied", None, 19, 0)),
         (fifteen_queens, "backtracking", ("satisfied", None, 16, 1)),
     ],

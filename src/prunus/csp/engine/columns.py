@@ -167,3 +167,11 @@ def joined(column: array[int], words: Integers) -> Integers:
 def append(column: array[int], words: Any) -> None:
     """Add the words of a NumPy array."""
     column.frombytes(np.ascontiguousarray(words, np.int64).reshape(-1).data.cast("B"))
+
+
+@inline
+def gcd(a: int, b: int) -> int:
+    """Of two that are not negative. `math.gcd` can raise, which a kernel may not."""
+    while b and a != 1:
+        a, b = b, a % b
+    return a

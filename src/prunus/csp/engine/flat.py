@@ -92,22 +92,13 @@ class Tour(NamedTuple):
     successors: list[View]
 
 
-class Resource(NamedTuple):
-    starts: list[View]
-    durations: list[View]
-    demands: list[View]
-    capacity: View
-
-
 class Allowed(NamedTuple):
     views: list[View]
     rows: Integers
     """The values that the views may take together."""
 
 
-Relation = (
-    Cardinality | Lookup | Distinct | Maximum | Product | Selection | Tour | Resource | Allowed
-)
+Relation = Cardinality | Lookup | Distinct | Maximum | Product | Selection | Tour | Allowed
 """What a propagator enforces, in terms that the linear relaxation can read."""
 
 Kernel = Callable[..., Any]

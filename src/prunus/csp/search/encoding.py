@@ -24,7 +24,6 @@ from prunus.csp.transform.objective import Objective
 from prunus.csp.transform.presolve.differences import bound_differences
 from prunus.csp.transform.presolve.normalisation import settle
 from prunus.csp.transform.presolve.passes import Goal, presolve
-from prunus.csp.transform.sums import Form
 from prunus.native.memory import Place
 
 _FIRST_ACTIVITY = 1e-3
@@ -72,12 +71,10 @@ class Encoding:
         self.reductions = presolve(flat, budget, goal)
         """How many changes each pass of presolve made."""
         self.cost: View | None = None
-        self.objective = Form({})
         self._better_high: list[int] = []
         if self._objective is not None:
             self._objective.define(flattener)
-            self.cost, self.objective = self._objective.view, self._objective.form
-            slopes = self.objective.coefficients
+            self.cost, slopes = self._objective.view, self._objective.form.coefficients
             self._better_high = [variable for variable, slope in slopes.items() if slope < 0]
             self._better_high += [self.cost[0] >> 1] * (self.cost[0] & 1)
         settle(flat, budget)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from prunus.csp.engine.cdcl.domains import (
+    BITS,
     TRUE,
     Literal,
     View,
@@ -19,12 +20,13 @@ from prunus.csp.engine.cdcl.domains import (
     low,
     negated,
     negation,
-    next_value,
+    window,
 )
 from prunus.csp.engine.cdcl.layout import QUICK, Engine
 from prunus.csp.engine.cdcl.trail import because, conclude, is_worthwhile
 from prunus.csp.engine.flat import ANY_CHANGE, Flat
 from prunus.csp.engine.propagators.linear import waking_on
+from prunus.native.primitives import lowest_bit
 from prunus.native.structs import Pair, Struct, inline, routine
 
 
@@ -71,15 +73,15 @@ def _copy_low(e: Engine, source: View, target: View, condition: Literal) -> bool
 
 @inline
 def _copy_holes(e: Engine, source: View, target: View, condition: Literal) -> bool:
-    value = low(e, target)
-    while value <= high(e, target):
-        e.ticks += 1
-        if not contains(e, source, value):
+    for start in range(low(e, target), high(e, target) + 1, BITS):
+        e.ticks += 2
+        missing = window(e, target, start) & ~window(e, source, start)
+        while missing:
+            value, missing = start + lowest_bit(missing), missing & missing - 1
             because(e, condition)
             because(e, differs(source, value))
             if not conclude(e, differs(target, value)):
                 return False
-        value = next_value(e, target, value)
     return True
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 from prunus.csp.engine.cdcl.layout import Engine
+from prunus.csp.engine.columns import gcd
 from prunus.csp.engine.relaxation.layout import Relaxation, Row, bounds_of
 from prunus.csp.engine.simplex.dual import PRIMAL_TOLERANCE, Variable, rows_changed, set_bounds
 from prunus.csp.engine.simplex.factors import NONE
@@ -88,7 +89,7 @@ def add_row(r: Relaxation, stop: int, low: int, high: int, given: int) -> bool:
         ends = coefficient * column.floor, coefficient * column.ceiling
         least, most = least + min(ends), most + max(ends)
         largest, reach = max(largest, abs(coefficient)), reach + max(-min(ends), max(ends))
-        divisor = _gcd(divisor, abs(coefficient))
+        divisor = gcd(divisor, abs(coefficient))
     low, high = max(low, least), min(high, most)
     if (low == least and high == most) or low > high:  # Propagation sees to one that cannot hold.
         return False
@@ -102,14 +103,6 @@ def add_row(r: Relaxation, stop: int, low: int, high: int, given: int) -> bool:
     r.row_count, r.term_count = r.row_count + 1, stop
     r.simplex.factors.work += 10 + 4 * (stop - row.first)
     return True
-
-
-@inline
-def _gcd(a: int, b: int) -> int:
-    """`math.gcd` can raise, which a kernel may not."""
-    while b and a != 1:
-        a, b = b, a % b
-    return a
 
 
 @routine

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from prunus.csp.engine.cdcl.domains import FALSE, TRUE, Literal, View, at_least, negation
 from prunus.csp.engine.cdcl.layout import OPTIONAL, SLOW
-from prunus.csp.engine.flat import Resource
 from prunus.csp.engine.propagators.cumulative import (
     edge_finding,
     overload,
@@ -65,7 +64,6 @@ def post_no_overlap(node: NoOverlap, f: Flattener) -> None:
     for a, b in combinations([task for task in tasks if task.presence != FALSE], 2):
         f.step()
         (_order if a.presence == b.presence == TRUE else _order_if_present)(f, a, b)
-    f.flat.relate(Resource(starts, durations, ones, _ONE))
     if len(starts) > 2:
         record, watched = resource_of(f.flat, starts, durations, ones, _ONE)
         f.flat.propagator(edge_finding, record, OPTIONAL, watched)
@@ -172,5 +170,4 @@ def _post_resource(
     f.flat.propagator(time_tabling, record, SLOW, watched)
     if len(starts) <= _MOST_FOR_ENERGY:
         f.flat.propagator(overload, record, OPTIONAL, watched)
-    f.flat.relate(Resource(starts, durations, demands, capacity))
     f.flat.timed.update(side >> 1 for side, _ in starts)

@@ -24,6 +24,7 @@ from prunus.csp.engine.columns import (
     Store,
     add_row,
     add_term,
+    gcd,
     restrict,
     span_of,
 )
@@ -87,7 +88,7 @@ def _stays(s: Store, row: Row) -> bool:
         least += term.coefficient * s.lows[term.side]
         most -= term.coefficient * s.lows[term.side ^ 1]
         if factor != 1:
-            factor = _gcd(factor, term.coefficient)
+            factor = gcd(factor, term.coefficient)
     if most <= row.bound or row.condition == FALSE:
         return False
     if least > row.bound:
@@ -105,13 +106,6 @@ def _stays(s: Store, row: Row) -> bool:
     elif head == bound[0]:
         restrict(s, (head, min(value, bound[1])))
     return row.condition != TRUE and head != bound[0]
-
-
-@inline
-def _gcd(a: int, b: int) -> int:
-    while a:
-        a, b = b % a, a
-    return b
 
 
 @routine

@@ -61,9 +61,16 @@ def _dual_fixing(flat: Flat, budget: Budget, goal: Goal | None) -> int:
     return total
 
 
+def _probing(flat: Flat, budget: Budget, _: Goal | None) -> int:
+    moved = probing.probe(flat, budget)
+    if not moved:  # It has turned the rows into edges and back all the same.
+        _normalise(flat)
+    return moved
+
+
 PASSES: dict[str, Callable[[Flat, Budget, Goal | None], int]] = {
     "bounds": _bounds,
-    "probing": lambda flat, budget, _: probing.probe(flat, budget),
+    "probing": _probing,
     "dual fixing": _dual_fixing,
     "coefficients": lambda flat, *_: flat.run(tightening.tighten_coefficients),
     "duplicates": lambda flat, *_: dominance.drop_duplicates(flat),
