@@ -19,8 +19,10 @@ _FAIR_OUTLOOK = 1.5e9
 """Depth-first search gets as much time as learning if it expects to finish in this many ticks."""
 
 _LEAST_WEIGHT, MOST_WEIGHT = 0.03, 20.0
+_LITTLE_TO_LEARN, _DOUBT = 0.8, 10
+"""Below this `lbd_ratio` its share falls, by this power of the shortfall."""
 _CACHED = 40_000
-_DOUBT = 6
+"""About how many items of a model the processor's caches hold."""
 _FEW_CONFLICTS = 100
 
 _CONFLICTS_TO_COMPLETE = 1000
@@ -71,9 +73,8 @@ class EngineSubsolver(Subsolver):
         if not self.component.is_encoded:
             return 1.0
         arrays = self.component.encoding.arrays
-        return 1 + math.log2(
-            1 + (len(arrays.lows) + len(arrays.wakes) + len(arrays.edges)) / _CACHED
-        )
+        items = len(arrays.lows) + len(arrays.wakes) + len(arrays.edges)
+        return 1 + math.log2(1 + items / _CACHED)
 
     def candidate(self) -> Candidate:
         values, encoding = self.solver.values(), self.component.encoding
@@ -146,7 +147,7 @@ class CDCL(EngineSubsolver):
             self.solver.restart(self._styles[0])
             self._styles.rotate()
         status = self.solver.search(ticks)
-        self.component.blame = (e.total_lbd + _FEW_CONFLICTS) / (e.total_depth + _FEW_CONFLICTS)
+        self.component.lbd_ratio = (e.total_lbd + _FEW_CONFLICTS) / (e.total_depth + _FEW_CONFLICTS)
         if status == REFUTED or (status == PAUSED and e.conflicts > self._give_up_at):
             self._stride = 0
             if e.assumption_count:
@@ -193,7 +194,8 @@ class DepthFirst(EngineSubsolver):
 
     @property
     def weight(self) -> float:
-        share = min(_FAIR_OUTLOOK / (self._outlook + 1), MOST_WEIGHT) * self.component.blame**_DOUBT
+        doubt = min(self.component.lbd_ratio / _LITTLE_TO_LEARN, 1.0) ** _DOUBT
+        share = min(_FAIR_OUTLOOK / (self._outlook + 1), MOST_WEIGHT) * doubt
         return max(share if self._outlook <= self._rival._outlook else share / 16, _LEAST_WEIGHT)
 
     def search(self, ticks: int) -> int:

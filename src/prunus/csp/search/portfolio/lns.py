@@ -27,15 +27,18 @@ from prunus.csp.search.portfolio.subsolver import Candidate, Component, Reward
 
 T = TypeVar("T")
 
-_LENGTHS, _PYTHON_TICKS = (100_000, 500_000, 2_000_000), 20_000
+_LENGTHS, _RENS_TICKS = (100_000, 500_000, 2_000_000), 5_000_000
 """Of a round, unless fixing the variables takes longer."""
-_FIRST_SHARE = 0.1
+_PYTHON_TICKS, _CUT_ROUNDS, _FIRST_SHARE = 20_000, 3, 0.1
 _MEMORY, _EVEN, _RECENT = 0.997, 0.15, 0.1
-_DESPAIR = 4e8
-_RENS_TICKS, _CUT_ROUNDS = 5_000_000, 3
+"""What a round leaves of a menu's statistics; the least share of the time, beside an even one; and
+the weight of the last gain in the usual one."""
+_NO_PROOF_SOON = 4e8
 _SIDEWAYS = 0.7
 """The share of rounds that accept another solution of the same cost."""
-_ROUNDS_TO_LENGTHEN, _ROUNDS_TO_KICK, _KICK = 1000, 100, 0.05
+_ROUNDS_TO_LENGTHEN, _ROUNDS_TO_KICK = 1000, 100
+_KICK = 0.05
+"""The share of the gap by which a kick may make the solution worse."""
 
 
 class Way(NamedTuple):
@@ -99,8 +102,8 @@ class LNS(ScopedSubsolver):
     @property
     def weight(self) -> float:
         """The longer a proof takes to come, the more the answer is the best solution."""
-        despair = min(self.component.ticks / _DESPAIR, 1.0) ** 2
-        return 0.0 if self.component.incumbent is None else self._reward.weight + despair
+        extra = min(self.component.ticks / _NO_PROOF_SOON, 1.0) ** 2
+        return 0.0 if self.component.incumbent is None else self._reward.weight + extra
 
     def steps(self) -> Iterator[int]:
         component, solver = self.component, self.solver

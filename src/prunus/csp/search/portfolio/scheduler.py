@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 
 from prunus.csp.engine.budget import Budget
 from prunus.csp.engine.solver import Style
-from prunus.csp.model.constraints.base import Global
 from prunus.csp.model.constraints.linear import LinearRows
+from prunus.csp.model.logic import Comparison
 from prunus.csp.model.problem import Problem
 from prunus.csp.search.portfolio.branch_and_cut import BranchAndCut
 from prunus.csp.search.portfolio.complete import (
@@ -78,9 +78,9 @@ def choose_subsolvers(
     chosen += [CDCL(component, own, first, _styles(n, threads)) for n, own in enumerate(seeds)]
     in_order = DepthFirst(component, seed, later, None)
     chosen += [in_order, DepthFirst(component, seed, later, in_order)]
-    chosen.append(BranchAndCut(component, seed, first + _HEAD_START // 10))
+    chosen.append(BranchAndCut(component, seed, first + _HEAD_START // 5))
     chosen.append(FeasibilityJump(component, seed, later))
-    is_vast = len(problem.indices) >= _LARGE and _has_globals(problem)
+    is_vast = len(problem.indices) >= _LARGE and not _looks_linear(problem)
     local_start = 0 if is_vast else later + 4 * _HEAD_START
     chosen.append(BackgroundLocalSearch(component, seed, local_start))
     if problem.cost is not None:
@@ -92,10 +92,12 @@ def choose_subsolvers(
     return chosen
 
 
-def _has_globals(problem: Problem) -> bool:
-    """Without them a large model is quick to flatten, and Feasibility Jump may take it."""
-    conditions = (constraint.condition for constraint in problem.constraints)
-    return any(isinstance(x, Global) and type(x) is not LinearRows for x in conditions)
+def _looks_linear(problem: Problem) -> bool:
+    """Then a large model is quick to flatten, and Feasibility Jump may take it."""
+    return all(
+        type(x) is LinearRows or (type(x) is Comparison and x.relation != "!=")
+        for x in (constraint.condition for constraint in problem.constraints)
+    )
 
 
 def _styles(thread: int, threads: int) -> Sequence[Style]:

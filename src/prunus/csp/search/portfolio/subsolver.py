@@ -31,6 +31,7 @@ _TICKS_TO_FLATTEN = 300
 """For one variable of one constraint."""
 _WORTH_OF_GAP, _WORTH_UNSOLVED = 3, 0.1
 _UNLIKELY = 10_000_000
+"""Where other propagators hold much of the model, the rows wait this much longer."""
 
 
 def flattening_ticks(problem: Problem) -> int:
@@ -69,7 +70,7 @@ class Component:
         self.infeasible = False
         self.ticks = 0
         """The work that all its subsolvers have done."""
-        self.blame = 1.0
+        self.lbd_ratio = 1.0
         """The share of the decisions above a conflict that its clause involves. The nearer it is
         to 1, the less there is to learn."""
         self.explaining = False
@@ -98,11 +99,10 @@ class Component:
 
     @lazy
     def program_ticks(self) -> int:
-        """Where other propagators hold much of the model, the rows are less likely to be of use."""
+        """The toll of the subsolvers that need `program`."""
         flat = self.encoding.flat
-        return _TICKS_PER_TERM * term_count(flat) + _UNLIKELY * bool(
-            flat.propagators or flat.orders
-        )
+        is_mixed = bool(flat.propagators or flat.orders)
+        return _TICKS_PER_TERM * term_count(flat) + _UNLIKELY * is_mixed
 
     @property
     def program(self) -> Program | None:
