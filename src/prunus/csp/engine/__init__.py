@@ -4,5 +4,6 @@ Every propagation comes with a reason, so a CDCL core can learn clauses from con
 constraints (Ohrimenko, Stuckey and Codish, 2009).
 
 `flat` is the model that the engine reads. `cdcl` and `propagators` are the kernels that search it,
-and `solver` holds their memory and calls them. `relaxation` proves linear bounds.
+and `solver` holds their memory and calls them. `relaxation` adds linear programming, by
+the method in `simplex`.
 """
