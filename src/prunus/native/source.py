@@ -6,6 +6,7 @@ import __future__
 import ast
 import bisect
 import dis
+import gc
 import inspect
 import linecache
 import warnings
@@ -40,9 +41,18 @@ def parse_expression(text: str, file: str = "<unknown>") -> ast.expr:
 
 @contextmanager
 def _alone_and_quiet() -> Iterator[None]:
-    """Threads share the warning filters, and in early 3.11 the parser's count of its depth."""
+    """Threads share the warning filters, and in early 3.11 the parser's count of its depth.
+
+    Other libraries parse without this lock. Only a collection can let them in halfway.
+    """
     with _PARSER, warnings.catch_warnings(action="ignore"):
-        yield
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            yield
+        finally:
+            if was_collecting:
+                gc.enable()
 
 
 def syntax_of(function: FunctionType) -> Definition:
