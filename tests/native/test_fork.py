@@ -45,11 +45,11 @@ class Slow:
 
 importing = threading.Event()
 sys.meta_path.insert(0, Slow())
-threading.Thread(target=queens(6).solve).start()
+threading.Thread(target=lambda: queens(6).solve(seed=1)).start()
 importing.wait(30)
 if os.fork() == 0:
     faulthandler.dump_traceback_later(120, exit=True)
-    os._exit(queens(6).solve().status != "satisfied")
+    os._exit(queens(6).solve(seed=1).status != "satisfied")
 print(importing.is_set(), os.wait()[1])
 """
 
@@ -67,6 +67,6 @@ def test_a_forked_child_finds_the_locks_open():
     assert lines(PROGRAM) == ["0 True"] * 2
 
 
-@pytest.mark.parametrize("module", ["prunus.csp.search.reporting", "numpy.ma.core"])
+@pytest.mark.parametrize("module", ["prunus.csp.search.reporting", "numpy.random"])
 def test_a_fork_waits_for_the_imports_of_a_first_solve(module):
     assert lines(IMPORTING.format(module=module)) == ["True 0"]

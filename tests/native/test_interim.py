@@ -6,9 +6,16 @@ import os
 
 import pytest
 from csp.cases import KINDS, Case
+from csp.search.test_subsolvers import staffing, tour
 
 from prunus.csp import Model, maximum, no_overlap
-from prunus.csp.search.portfolio import scheduler
+from prunus.csp.engine.budget import Budget
+from prunus.csp.search.portfolio import feasibility_jump, scheduler, subsolver
+from prunus.csp.search.portfolio.branch_and_cut import BranchAndCut
+from prunus.csp.search.portfolio.complete import CDCL
+from prunus.csp.search.portfolio.cores import CoreGuided
+from prunus.csp.search.portfolio.feasibility_jump import FeasibilityJump
+from prunus.csp.search.portfolio.lns import LNS
 from prunus.native import interim, kernel
 from prunus.native.interim import interpreted
 from prunus.native.primitives import popcount
@@ -72,11 +79,31 @@ def test_an_address_leads_to_the_machine_code_once_that_is_ready(monkeypatch):
     assert kept(7, 0) == 4
 
 
+@pytest.mark.parametrize("kind", [BranchAndCut, CoreGuided, FeasibilityJump, LNS])
+def test_python_runs_each_subsolver_as_the_machine_code_does(both_ways, monkeypatch, kind):
+    monkeypatch.setattr(feasibility_jump, "STEP", 1000)
+
+    def work(model):
+        component = subsolver.Component(model._problem(True), Budget(None), lambda: None)
+        if kind is LNS:
+            CDCL(component, 0).advance(10**6)
+        own = kind(component, 0, 0)
+        for _ in range(14):
+            if not component.settled:
+                own.advance(1000)
+        return component.incumbent and component.incumbent.cost, component.bound, own.nodes
+
+    both_ways(
+        lambda: [work(make(seed)) for make, seed in [(staffing, 0), (staffing, 2), (tour, 0)]]
+    )
+
+
 def test_python_takes_every_turn_of_the_portfolio_as_the_machine_code_does(both_ways, monkeypatch):
     monkeypatch.setattr(scheduler, "_TURN", 300)
     monkeypatch.setattr(scheduler, "_OVERHEAD", 0)
     monkeypatch.setattr(scheduler, "_HEAD_START", 0)
-    monkeypatch.setattr(scheduler, "_FLATTENING", 0)
+    for name in ("_TICKS_TO_FLATTEN", "_TICKS_PER_TERM", "_UNLIKELY"):
+        monkeypatch.setattr(subsolver, name, 0)
 
     def shop():
         model, lengths = Model(), [[31, 47, 22], [53, 18, 40], [26, 35, 61], [44, 29, 17]]

@@ -15,8 +15,8 @@ PACKAGE = "prunus.games.rules"
 
 SERVES = {"ui/cli/uci": "chess", "ui/cli/gtp.py": "go", "ui/cli/clue.py": "clue"}
 """The commands that are for one game."""
-HOMONYMS = {"ui/cli/uci": "go", "csp/formats/xcsp3": "matrix"}
-"""A command of UCI, and an element of XCSP3."""
+HOMONYMS = {"ui/cli/uci": "go", "csp/": "matrix"}
+"""A command of UCI, and the solver's tables of numbers."""
 
 
 def games_named(source):
