@@ -1,5 +1,6 @@
 """Parsing on several threads."""
 
+import ast
 import gc
 import time
 import warnings
@@ -27,3 +28,10 @@ def test_a_collection_may_switch_threads_in_the_middle_of_a_parse():
     finally:
         gc.callbacks.pop()
     assert warnings.filters == filters
+
+
+def test_no_finaliser_can_hand_another_thread_the_parser_halfway(monkeypatch):
+    parse, collecting = ast.parse, []
+    monkeypatch.setattr(ast, "parse", lambda text: collecting.append(gc.isenabled()) or parse(text))
+    assert len(parse_module("x = 1").body) == 1
+    assert collecting == [False] and gc.isenabled()
