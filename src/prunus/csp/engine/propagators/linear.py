@@ -47,6 +47,11 @@ def term_of(c: Linear, place: int) -> Term:
     return Term(c.address + HEADER_BYTES + place * TERM_BYTES)
 
 
+def sum_at_most_zero(sides: list[int]) -> list[int]:
+    """The words of a short `Linear` with no condition, whose coefficients are all 1."""
+    return [len(sides), 0, *TRUE, 0, *(word for side in sides for word in (side, 1))]
+
+
 def at_most_bound(e: Engine, c: Linear, tag: int) -> bool:
     """The coefficients are positive. The hint is the number of the term that was narrowed."""
     side, value = c.condition

@@ -13,7 +13,7 @@ from collections.abc import Generator, Iterator
 import numpy as np
 
 from prunus.csp.engine.cdcl.layout import PAUSED, QUICK, REFUTED
-from prunus.csp.engine.propagators.linear import at_most_bound, explain_at_most
+from prunus.csp.engine.propagators.linear import at_most_bound, explain_at_most, sum_at_most_zero
 from prunus.csp.engine.solver import BY_LITERAL, SPARE_VARIABLES, Added
 from prunus.csp.model.domain import Integers
 from prunus.csp.search.portfolio.exchange import unit_clauses
@@ -140,7 +140,7 @@ class CoreGuided(SteppedSubsolver):
         added = []
         for total, (sides, _, _) in zip(sums.tolist(), pending, strict=True):
             members = [*sides.tolist(), total ^ 1]
-            self._records.append(record := sum_at_most_zero(members))
+            self._records.append(record := np.array(sum_at_most_zero(members)))
             added.append(Added(at_most_bound, explain_at_most, address_of(record), QUICK, members))
         solver.add_propagators(added)
         first, self._pending = len(self._sides), []
@@ -163,8 +163,3 @@ class CoreGuided(SteppedSubsolver):
             narrows = (self._weights > 0) & (most < -self.solver.floors[self._sides ^ 1])
             if narrows.any():
                 self.solver.receive([unit_clauses(self._sides[narrows] ^ 1, -most[narrows])])
-
-
-def sum_at_most_zero(sides: list[int]) -> Integers:
-    """The words of a `Linear`."""
-    return np.array([len(sides), 0, 0, 0, 0, *(word for side in sides for word in (side, 1))])
