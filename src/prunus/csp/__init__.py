@@ -16,6 +16,7 @@ from prunus.csp.model.errors import (
 )
 from prunus.csp.model.expressions import Expression
 from prunus.csp.model.functions import all_of, any_of, element, linear, maximum, minimum, where
+from prunus.csp.model.intervals import Interval
 from prunus.csp.model.result import Result, Solution
 from prunus.csp.model.user_predicates import predicate
 from prunus.csp.model.variables import Variable
@@ -26,6 +27,7 @@ __all__ = [
     "Expression",
     "Graph",
     "Interrupted",
+    "Interval",
     "Model",
     "ModelError",
     "NoSolutionError",

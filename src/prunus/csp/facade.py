@@ -20,6 +20,7 @@ from prunus.csp.model.expressions import Expression
 from prunus.csp.model.frames import as_mapping
 from prunus.csp.model.functions import all_of
 from prunus.csp.model.guidance import Guidance, Phase, hinted_positions, own_variables, phase_of
+from prunus.csp.model.intervals import Interval, interval_of
 from prunus.csp.model.lazy_cells import Shifted
 from prunus.csp.model.logic import Not
 from prunus.csp.model.operations import condition, number
@@ -122,6 +123,41 @@ class Model:
         self._variables.declare(name, tuple(map(operator.index, lengths)), domain)
         found: Array = self[name]
         return found
+
+    def interval(
+        self,
+        name: str,
+        *,
+        start: Any = None,
+        duration: Any = None,
+        end: Any = None,
+        optional: Any = False,
+        calendar: Any = None,
+    ) -> Interval:
+        """Declare a task, for `no_overlap`, `cumulative` and `alternative`.
+
+        Give two or all of `start`, `duration` and `end`. Each is a number, an expression, or a
+        collection of values such as a `range`, which declares a variable.
+
+        Args:
+            name: A name that no other interval, variable or array of this model has.
+            start: When it begins.
+            duration: How long it takes.
+            end: When it is over, so that the next task may begin.
+            optional: Whether it may be left out, or the condition under which it takes place.
+            calendar: The breaks in which it cannot be worked on.
+
+        Returns:
+            The interval, with the expressions `start`, `duration`, `end` and `present`.
+
+        Raises:
+            ModelError: The name is taken, too little is given, or the duration can be negative.
+        """
+        parts = {"start": start, "duration": duration, "end": end}
+        made, ties = interval_of(self.var, name, **parts, optional=optional, calendar=calendar)
+        for tie in ties:
+            self.require(tie)
+        return made
 
     def __getitem__(self, name: str) -> Any:
         """Return the variable or array that was declared under a name.
