@@ -12,9 +12,10 @@ import random
 import numpy as np
 
 from prunus import csp
+from prunus.csp.model.constraints.calendars import Worked
 
 KINDS = {}
-LARGE = ("huge", "crowded_machine", "hall_sets", "two_towns", "linear_rows")
+LARGE = ("huge", "crowded_machine", "hall_sets", "two_towns", "linear_rows", "calendar")
 """Kinds that make their own variables, and so cannot be mixed with others."""
 
 RELATIONS = [operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge]
@@ -287,6 +288,76 @@ def optional_tasks(case):
         return len(used) == len(set(used))
 
     return csp.no_overlap(starts, list(map(operator.mul, lengths, switches))), holds
+
+
+def intervals(case, count, latest):
+    """Of the case's own variables, and a function that gives the moments of those present."""
+    (starts, at_), (lengths, for_) = case.operands(count, 0, latest), case.sizes(count, 3)
+    flags = [case.operand(0, 1) if case.random.random() < 0.6 else (1, lambda _: 1) for _ in starts]
+    made = []
+    for start, length, (flag, _) in zip(starts, lengths, flags, strict=True):
+        start, length, flag = (csp.linear([1], [x]) for x in (start, length, flag))
+        made.append(csp.Interval("task", start, length, start + length, flag, length))
+
+    def spans(v):
+        pairs = zip(cells(at_(v), for_(v)), flags, strict=True)
+        return [span if is_on(v) else None for span, (_, is_on) in pairs]
+
+    return made, spans
+
+
+@kind
+def setups(case):
+    """They seldom keep to the triangle inequality."""
+    tasks, spans = intervals(case, size := case.random.randint(2, 4), 6 - size // 4)
+    table = [[case.random.choice([0, 0, 0, 1, 4]) for _ in tasks] for _ in tasks]
+
+    def holds(v):
+        line = sorted((span.start, span.stop, i) for i, span in enumerate(spans(v)) if span)
+        return all(a[1] + table[a[2]][b[2]] <= b[0] for a, b in itertools.pairwise(line))
+
+    return csp.no_overlap(tasks, setups=table), holds
+
+
+@kind
+def optional_demands(case):
+    (tasks, spans), capacity = intervals(case, 3, 3), case.random.randint(1, 3)
+    demands, using = case.sizes(3, 2)
+
+    def holds(v):
+        used = [(span, r) for span, r in zip(spans(v), using(v), strict=True) if span]
+        return all(sum(r for span, r in used if t in span) <= capacity for t in range(7))
+
+    return csp.cumulative(tasks, demands, capacity), holds
+
+
+@kind
+def alternative(case):
+    """With a machine for one of the options, which then goes by the task's start."""
+    (task, *options, other), spans = intervals(case, 4, 2)
+
+    def holds(v):
+        whole, *own, rival = spans(v)
+        taken = [(span.start, span.stop) for span in own if span is not None]
+        clash = set(own[0] or ()) & set(rival or ())
+        return taken == ([] if whole is None else [(whole.start, whole.stop)]) and not clash
+
+    return csp.no_overlap([options[0], other]) & csp.alternative(task, options), holds
+
+
+@kind
+def calendar(case):
+    (start, at_), (end, until) = case.operand(0, 7), case.operand(1, 10)
+    (duration, for_), (length, over) = case.operand(0, 3), case.variable(range(7))
+    off, pauses = set(case.random.sample(range(10), 3)), case.random.random() < 0.7
+
+    def holds(v):
+        span = range(at_(v), until(v))
+        rests = off & ({span[0], span[-1]} if pauses and span else set(span))
+        return until(v) - at_(v) == over(v) and len(set(span) - off) == for_(v) and not rests
+
+    parts = [csp.linear([1], [x]) for x in (start, duration, length, end)]
+    return Worked("task", csp.Calendar([(t, t + 1) for t in off], pauses=pauses), *parts), holds
 
 
 @kind
