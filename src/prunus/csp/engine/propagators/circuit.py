@@ -1,4 +1,4 @@
-"""One tour through all places. The successors are also posted as all different."""
+"""Which cycles successors may form. That no place is entered twice is posted apart."""
 
 from __future__ import annotations
 
@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 from prunus.csp.engine.cdcl.domains import (
     FALSE,
+    TRUE,
+    Literal,
     View,
     contains,
     differs,
@@ -18,7 +20,7 @@ from prunus.csp.engine.cdcl.domains import (
 from prunus.csp.engine.cdcl.layout import OPTIONAL, QUICK, Engine
 from prunus.csp.engine.cdcl.trail import because, conclude
 from prunus.csp.engine.flat import ANY_CHANGE, FIXING, Flat
-from prunus.native.memory import Zeros
+from prunus.native.memory import Place, Zeros
 from prunus.native.structs import Pair, Pointer, Struct, inline, routine
 
 _UNSEEN, _ENTERED, _SEEN = range(3)
@@ -33,33 +35,101 @@ class Circuit(Struct):
 
 def no_subtour(e: Engine, c: Circuit, tag: int) -> bool:
     """A fixed path may not close until it is the whole tour (Caseau and Laburthe, 1997)."""
+    _mark_entered(e, c)
+    for state in range(_UNSEEN, _SEEN):  # Paths, and then what is left, which lies on cycles.
+        for start in range(c.size):
+            if c.states[start] == state:
+                end, length = _walk(e, c, start)
+                if length < c.size and not _keep_open(e, c, start, end, TRUE):
+                    return False
+    return True
+
+
+def one_circuit(e: Engine, c: Circuit, tag: int) -> bool:
+    """A path may close only if all other places can be skipped (Francis and Stuckey, 2014)."""
+    _mark_entered(e, c)
+    for state in range(_UNSEEN, _SEEN):
+        for start in range(c.size):
+            if c.states[start] == state:
+                end, length = _walk(e, c, start)
+                if length > 1 and not _settle_the_rest(e, c, start, end):
+                    return False
+    return True
+
+
+def no_cycle(e: Engine, c: Circuit, tag: int) -> bool:
+    """No path may close. A place that follows itself, such as a depot, is on none."""
+    _mark_entered(e, c)
+    for place in range(c.size):
+        if is_fixed(e, c.successors[place]) and low(e, c.successors[place]) == place:
+            c.states[place] = _SEEN
+    for state in range(_UNSEEN, _SEEN):
+        for start in range(c.size):
+            if c.states[start] == state:
+                end, length = _walk(e, c, start)
+                if length > 1 and not _keep_open(e, c, start, end, TRUE):
+                    return False
+    return True
+
+
+@inline
+def _mark_entered(e: Engine, c: Circuit) -> None:
     e.ticks += c.size
     for place in range(c.size):
         c.states[place] = _UNSEEN
     for place in range(c.size):
         if is_fixed(e, c.successors[place]):
             c.states[low(e, c.successors[place])] = _ENTERED
-    for state in range(_UNSEEN, _SEEN):  # Paths, and then what is left, which lies on cycles.
-        for start in range(c.size):
-            if c.states[start] == state and not _keep_open(e, c, start):
-                return False
-    return True
 
 
 @inline
-def _keep_open(e: Engine, c: Circuit, start: int) -> bool:
+def _walk(e: Engine, c: Circuit, start: int) -> Pair:
+    """The end of the fixed path from here, and how many places it has."""
     end, length = start, 1
     c.states[start] = _SEEN
     while is_fixed(e, c.successors[end]) and c.states[low(e, c.successors[end])] != _SEEN:
         end, length = low(e, c.successors[end]), length + 1
         c.states[end] = _SEEN
-    if length == c.size or not contains(e, c.successors[end], start):
+    return end, length
+
+
+@inline
+def _state_path(e: Engine, c: Circuit, start: int, end: int) -> None:
+    while start != end:
+        because(e, equals(c.successors[start], low(e, c.successors[start])))
+        start = low(e, c.successors[start])
+
+
+@inline
+def _keep_open(e: Engine, c: Circuit, start: int, end: int, premise: Literal) -> bool:
+    if not contains(e, c.successors[end], start):
         return True
-    place = start
-    while place != end:
-        because(e, equals(c.successors[place], low(e, c.successors[place])))
-        place = low(e, c.successors[place])
+    because(e, premise)
+    _state_path(e, c, start, end)
     return conclude(e, differs(c.successors[end], start))
+
+
+@inline
+def _settle_the_rest(e: Engine, c: Circuit, start: int, end: int) -> bool:
+    """Keep the path open for a place that must be visited or, if it is closed, skip all others."""
+    if not contains(e, c.successors[end], start):
+        return True
+    e.ticks += c.size
+    for place in range(c.size):
+        c.stack[place] = False
+    place, c.stack[end] = start, True
+    while place != end:
+        c.stack[place], place = True, low(e, c.successors[place])
+    for place in range(c.size):
+        if not c.stack[place] and not contains(e, c.successors[place], place):
+            return _keep_open(e, c, start, end, differs(c.successors[place], place))
+    for place in range(c.size if is_fixed(e, c.successors[end]) else 0):
+        if not c.stack[place] and not is_fixed(e, c.successors[place]):
+            because(e, equals(c.successors[end], start))
+            _state_path(e, c, start, end)
+            if not conclude(e, equals(c.successors[place], place)):
+                return False
+    return True
 
 
 def connected(e: Engine, c: Circuit, tag: int) -> bool:
@@ -92,13 +162,29 @@ def _reaches_all(e: Engine, c: Circuit, start: int) -> bool:
 
 
 def post_circuit(flat: Flat, successors: Sequence[View]) -> None:
-    size = len(successors)
+    record = _record(flat, successors)
+    flat.propagator(no_subtour, record, QUICK, [(successors, FIXING)])
+    if len(successors) <= 1000:  # Its reasons have a literal for each missing step.
+        flat.propagator(connected, record, OPTIONAL, [(successors, ANY_CHANGE)])
+
+
+def post_subcircuit(flat: Flat, successors: Sequence[View]) -> None:
+    flat.propagator(one_circuit, _record(flat, successors), QUICK, [(successors, FIXING)])
+
+
+def post_no_cycle(flat: Flat, successors: Sequence[View]) -> None:
+    flat.propagator(no_cycle, _record(flat, successors), QUICK, [(successors, FIXING)])
+
+
+def confine_to_places(flat: Flat, successors: Sequence[View]) -> None:
     for view in successors:
-        flat.confine(view, 0, size - 1)
+        flat.confine(view, 0, len(successors) - 1)
         flat.give_holes(view)
-    record = flat.image.record(
+
+
+def _record(flat: Flat, successors: Sequence[View]) -> Place:
+    confine_to_places(flat, successors)
+    size = len(successors)
+    return flat.image.record(
         Circuit, size=size, successors=list(successors), states=Zeros(size), stack=Zeros(size)
     )
-    flat.propagator(no_subtour, record, QUICK, [(successors, FIXING)])
-    if size <= 1000:  # Its reasons have a literal for each missing step.
-        flat.propagator(connected, record, OPTIONAL, [(successors, ANY_CHANGE)])

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import copy
+import reprlib
 from collections.abc import Iterator
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 
+from prunus.csp.model.arrays import Array, extreme, flat_array, is_nested
 from prunus.csp.model.constraints.base import Global, Verdicts, numbers, require_same_length, terms
 from prunus.csp.model.domain import Integers
-from prunus.csp.model.expressions import Expression
+from prunus.csp.model.errors import ModelError
+from prunus.csp.model.expressions import Expression, Writer
 from prunus.csp.model.logic import And
 from prunus.csp.model.operations import index_into, look_up
 
@@ -47,39 +50,103 @@ def all_different(*values: Any) -> Expression:
     return AllDifferent(terms(*values)).total()
 
 
-def _in_range(codes: Integers) -> Verdicts:
+def in_range(codes: Integers) -> Verdicts:
     return np.asarray(np.all((codes >= 0) & (codes < len(codes)), axis=0))
 
 
-def _follow(codes: Integers, places: Integers) -> Integers:
+def follow(codes: Integers, places: Integers) -> Integers:
     return np.take_along_axis(codes, places.clip(0, max(len(codes) - 1, 0)), axis=0)
+
+
+def _is_permutation(codes: Integers) -> Verdicts:
+    return np.asarray(np.all(np.sort(codes, axis=0) == np.arange(len(codes))[:, None], axis=0))
+
+
+def _cycles(successors: Integers) -> Integers:
+    """For each place of a permutation, the first place of its cycle, by ever longer leaps."""
+    least = np.broadcast_to(np.arange(len(successors))[:, None], successors.shape)
+    for _ in range(len(successors).bit_length()):
+        least = np.minimum(least, follow(least, successors))
+        successors = follow(successors, successors)
+    return least
+
+
+def as_places(successors: Array) -> tuple[list[Expression], list[Expression]]:
+    """The successors as indices that are always defined, and the conditions that they be right."""
+    places = [index_into(cell, len(successors)) for cell in successors]
+    needs = [cell.needs for cell in places if cell.needs is not None]
+    # The cells may be the user's own nodes, so copies go without their needs.
+    places = [copy.copy(cell) if cell.needs is not None else cell for cell in places]
+    for cell in places:
+        cell.needs = None
+    return places, needs
 
 
 class Circuit(Global):
     title = "circuit"
 
     def holds(self, *codes: Integers) -> Verdicts:
-        (successors,) = codes
-        tours = _in_range(successors)
-        place = np.zeros((1, successors.shape[1]), np.int64)
-        for step in range(1, len(successors) + 1):
-            place = _follow(successors, place)
-            tours &= (place[0] == 0) == (step == len(successors))
-        return tours
+        return np.asarray(_is_permutation(codes[0]) & ~_cycles(codes[0]).any(axis=0))
 
     def decompose(self) -> Expression:
-        size = len(self.arrays[0])
-        successors = [index_into(cell, size) for cell in self.arrays[0]]
-        parts = [cell.needs for cell in successors if cell.needs is not None]
-        # `parts` has the needs now. The cells may be the user's own nodes, so copies go without.
-        successors = [copy.copy(cell) if cell.needs is not None else cell for cell in successors]
-        for cell in successors:
-            cell.needs = None
+        successors, parts = as_places(self.arrays[0])
         place: Any = 0
-        for step in range(1, size + 1):
+        for step in range(1, len(successors) + 1):
             place = look_up(successors, place)
-            parts.append(place == 0 if step == size else place != 0)
+            parts.append(place == 0 if step == len(successors) else place != 0)
         return And(tuple(parts))
+
+
+class Subcircuit(Global):
+    """A circuit that may leave out the places that are `optional`. Those follow themselves."""
+
+    title = "circuit"
+
+    def __init__(self, successors: Array, optional: Verdicts) -> None:
+        super().__init__(successors)
+        self.optional = optional
+
+    def holds(self, *codes: Integers) -> Verdicts:
+        (successors,) = codes
+        places = np.arange(len(successors))[:, None]
+        visited = successors != places
+        circuits = np.sum(visited & (_cycles(successors) == places), axis=0)
+        is_complete = np.all(visited | self.optional[:, None], axis=0)
+        return np.asarray(_is_permutation(successors) & (circuits <= 1) & is_complete)
+
+    def decompose(self) -> Expression:
+        successors, parts = as_places(self.arrays[0])
+        visited = [cell != place for place, cell in enumerate(successors)]
+        parts += [visited[place] for place in np.flatnonzero(~self.optional)]
+        parts.append(AllDifferent(flat_array(successors)))
+        length = flat_array(visited).sum()
+        place = root = extreme([x * number for number, x in enumerate(visited)], 1)
+        for step in range(1, len(successors)):
+            place = look_up(successors, place)
+            parts.append((place != root) | (length <= step))
+        return And(tuple(parts))
+
+    def written_arguments(self, writer: Writer) -> str:
+        return writer.text(self.arrays[0]) + written_optional(self.optional, writer)
+
+
+def optional_places(optional: Any, size: int) -> Verdicts:
+    """A truth value for each place, from one for all, one for each, or the places' numbers."""
+    given = np.asarray(list(optional) if is_nested(optional) else optional)
+    if given.dtype == bool and given.shape in ((), (size,)):
+        return np.broadcast_to(given, size).copy()
+    is_listed = given.ndim == 1 and (given.dtype.kind in "iu" or not given.size)
+    if not is_listed or np.any((given < 0) | (given >= size)):
+        raise ModelError(
+            f"optional must be true, false, a truth value for each of the {size} places, "
+            f"or a list of places from 0 to {size - 1}, not {reprlib.repr(optional)}"
+        )
+    return np.isin(np.arange(size), given)
+
+
+def written_optional(optional: Verdicts, writer: Writer) -> str:
+    listed = True if optional.all() else f"[{writer.join(np.flatnonzero(optional).tolist())}]"
+    return f", optional={listed}" if optional.any() else ""
 
 
 class Inverse(Global):
@@ -87,28 +154,34 @@ class Inverse(Global):
 
     def holds(self, *codes: Integers) -> Verdicts:
         forward, backward = codes
-        undone = _follow(backward, forward) == np.arange(len(forward))[:, None]
-        return np.asarray(_in_range(forward) & np.all(undone, axis=0))
+        undone = follow(backward, forward) == np.arange(len(forward))[:, None]
+        return np.asarray(in_range(forward) & np.all(undone, axis=0))
 
     def decompose(self) -> Expression:
         forward, backward = self.arrays
         return And(tuple(backward[cell] == place for place, cell in enumerate(forward)))
 
 
-def circuit(successors: Any) -> Expression:
+def circuit(successors: Any, optional: Any = False) -> Expression:
     """The condition that going from each place `i` to `successors[i]` tours all the places.
 
     Args:
         successors: A list or an array with an integer expression for each place. The places are
             numbered from 0.
+        optional: The places that the tour may skip: `True` for all, a list of their numbers, or a
+            truth value for each. A skipped place is its own successor. If all may be skipped, the
+            tour may be empty.
 
     Returns:
         A condition.
 
     Raises:
+        ModelError: `optional` is none of these.
         TypeError: A successor is not an integer.
     """
-    return Circuit(numbers(successors)).total()
+    successors = numbers(successors)
+    skippable = optional_places(optional, len(successors))
+    return (Subcircuit(successors, skippable) if skippable.any() else Circuit(successors)).total()
 
 
 def inverse(forward: Any, backward: Any) -> Expression:
