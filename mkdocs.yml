@@ -77,6 +77,8 @@ nav:
       - constraints/files.md
       - constraints/timetables.md
       - constraints/minizinc-and-xcsp3.md
+      - constraints/from-cp-sat.md
+      - constraints/cpmpy.md
       - constraints/python-constraint.md
       - constraints/textbook.md
   - Workbench: workbench.md

@@ -2,11 +2,13 @@
 
 from prunus.csp.facade import Model
 from prunus.csp.model.arrays import Array, array
+from prunus.csp.model.constraints.calendars import Calendar
 from prunus.csp.model.constraints.counting import cardinality, count
 from prunus.csp.model.constraints.extensional import table
 from prunus.csp.model.constraints.permutations import all_different, circuit, inverse
 from prunus.csp.model.constraints.scheduling import cumulative, no_overlap, no_overlap_2d
 from prunus.csp.model.constraints.sequences import lex, regular
+from prunus.csp.model.constraints.tasks import Interval, Placement, alternative
 from prunus.csp.model.errors import (
     Interrupted,
     ModelError,
@@ -16,7 +18,6 @@ from prunus.csp.model.errors import (
 )
 from prunus.csp.model.expressions import Expression
 from prunus.csp.model.functions import all_of, any_of, element, linear, maximum, minimum, where
-from prunus.csp.model.intervals import Interval
 from prunus.csp.model.result import Result, Solution
 from prunus.csp.model.user_predicates import predicate
 from prunus.csp.model.variables import Variable
@@ -24,6 +25,7 @@ from prunus.csp.pictures.graph import Graph
 
 __all__ = [
     "Array",
+    "Calendar",
     "Expression",
     "Graph",
     "Interrupted",
@@ -32,12 +34,14 @@ __all__ = [
     "ModelError",
     "NoSolutionError",
     "OutOfTime",
+    "Placement",
     "PredicateError",
     "Result",
     "Solution",
     "Variable",
     "all_different",
     "all_of",
+    "alternative",
     "any_of",
     "array",
     "cardinality",
