@@ -5,7 +5,9 @@ from prunus.csp.model.arrays import Array, array
 from prunus.csp.model.constraints.calendars import Calendar
 from prunus.csp.model.constraints.counting import cardinality, count
 from prunus.csp.model.constraints.extensional import table
+from prunus.csp.model.constraints.paths import along, multiple_circuit, travel
 from prunus.csp.model.constraints.permutations import all_different, circuit, inverse
+from prunus.csp.model.constraints.routes import Routes
 from prunus.csp.model.constraints.scheduling import cumulative, no_overlap, no_overlap_2d
 from prunus.csp.model.constraints.sequences import lex, regular
 from prunus.csp.model.constraints.tasks import Interval, Placement, alternative
@@ -37,10 +39,12 @@ __all__ = [
     "Placement",
     "PredicateError",
     "Result",
+    "Routes",
     "Solution",
     "Variable",
     "all_different",
     "all_of",
+    "along",
     "alternative",
     "any_of",
     "array",
@@ -54,10 +58,12 @@ __all__ = [
     "linear",
     "maximum",
     "minimum",
+    "multiple_circuit",
     "no_overlap",
     "no_overlap_2d",
     "predicate",
     "regular",
     "table",
+    "travel",
     "where",
 ]

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from csp.cases import KINDS, LARGE, Case
 from csp.harness import SEEDS, check, vary
+from csp.routing_cases import ROUTING_KINDS
 
 from prunus.csp import Model, all_of, textbook
 from prunus.csp.model.constraints.base import Global
@@ -118,7 +119,9 @@ def test_a_kind_of_condition_that_no_solver_knows_is_an_error(method):
 
 
 def test_every_global_has_a_case():
-    conditions = (make(Case(seed))[0] for make in KINDS.values() for seed in range(3))
+    conditions = (
+        make(Case(seed))[0] for make in (KINDS | ROUTING_KINDS).values() for seed in range(3)
+    )
     tested = {type(node) for x in conditions for node in survey(all_of(x)).nodes}
     bundled = {kind for kind in Global.__subclasses__() if kind.__module__.startswith("prunus")}
     assert bundled <= tested

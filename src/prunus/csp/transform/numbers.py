@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import repeat
 from typing import TYPE_CHECKING
 
 from prunus.csp.engine.cdcl.domains import (
@@ -24,6 +25,7 @@ from prunus.csp.model import arithmetic
 from prunus.csp.model.arithmetic import Constant, Sum
 from prunus.csp.model.arrays import Array
 from prunus.csp.model.constraints.counting import Count
+from prunus.csp.model.constraints.paths import Lookup
 from prunus.csp.model.expressions import Expression
 from prunus.csp.model.logic import Comparison, Condition
 from prunus.csp.model.variables import Variable
@@ -105,6 +107,9 @@ def view(f: Flattener, node: Expression, into: View | None) -> View:
                 (0, x.low) if type(x) is Constant else f.upright(x) for x in node.operands[1:]
             ]
             return look_up(f, index, entries, into)
+        case Lookup():
+            entries = list(zip(repeat(0), node.entries.tolist()))
+            return look_up(f, f.upright(node.operands[0]), entries, into)
         case Count():
             return _count(f, node, into)
     raise NotImplementedError(f"the engine has no view for a {type(node).__name__}")

@@ -24,6 +24,7 @@ from prunus.csp.model.arrays import Array
 from prunus.csp.model.constraints.base import Global
 from prunus.csp.model.constraints.counting import Count
 from prunus.csp.model.constraints.linear import LinearRows
+from prunus.csp.model.constraints.paths import Lookup
 from prunus.csp.model.expressions import Expression
 from prunus.csp.model.logic import And, Comparison, Condition, Junction, Not
 from prunus.csp.model.predicates import Predicate
@@ -273,6 +274,8 @@ class Translation:
         operands = list(map(self.value, expression.operands))
         if isinstance(expression, Count):
             return add_count(builder, self._terms(expression.arrays[0]), operands[0])
+        if isinstance(expression, Lookup):
+            return self._look_up(operands[0], expression.entries.tolist(), low, high)
         if isinstance(expression, Extreme):
             return self._extreme(MAXIMUM if expression.sign > 0 else MINIMUM, operands)
         if isinstance(expression, Choice):
