@@ -116,11 +116,12 @@ def _schedule(
         own += [] if ends is None else [number(start) + duration == ends[task]]
         rules += own if presence is None else [number(presence[task]).implies(x) for x in own]
     lengths = list(map(_not_negative, durations))
+    amounts = lengths if demands is None else list(map(_not_negative, demands))
     if presence is not None:
-        lengths = [where(*pair, 0) for pair in zip(presence, lengths, strict=True)]
+        amounts = [number(present) * x for present, x in zip(presence, amounts, strict=True)]
     if demands is None:
-        return all_of(rules, no_overlap(starts, lengths))
-    return all_of(rules, cumulative(starts, lengths, list(map(_not_negative, demands)), capacity))
+        return all_of(rules, no_overlap(starts, amounts))
+    return all_of(rules, cumulative(starts, lengths, amounts, capacity))
 
 
 def _not_negative(size: Any) -> Any:
