@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import math
 import re
 import shlex
 from collections.abc import Callable, Iterable, Iterator
@@ -157,6 +158,15 @@ def _with_members(name: str) -> str:
 def json_values(model: Model, solution: Solution) -> dict[str, Any]:
     values = model.values(solution) if isinstance(model, Formatted) else solution
     return {name: _json_value(value) for name, value in values.items()}
+
+
+def json_number(value: Any) -> Any:
+    """An objective or a bound. JSON has no fractions, so it gets the nearest float."""
+    if isinstance(value, tuple):
+        return list(map(json_number, value))
+    if value is None or isinstance(value, int):
+        return value
+    return float(value) if math.isfinite(value) else str(value)
 
 
 def _json_value(value: Any) -> Any:

@@ -91,8 +91,8 @@ def test_shifted_variables_get_no_objects():
 
 
 def test_an_error_in_a_large_array_leaves_the_collector_running():
-    with pytest.raises(TypeError, match="scale it"):
-        Model().vars("q", 20_000, range(2)) * 0.5
+    with pytest.raises(TypeError, match="finite number"):
+        Model().vars("q", 20_000, range(2)) * np.nan
     assert gc.isenabled()
 
 

@@ -213,9 +213,9 @@ def test_rows_refuse_what_cells_refuse():
         other.require(x <= 1)
     with pytest.raises(ModelError, match="do not fit"):
         x + x[1:]
-    with pytest.raises(TypeError, match="scale it"):
-        x * np.full(600, 0.5)
-    with pytest.raises(TypeError, match="not integers"):
+    with pytest.raises(TypeError, match="finite number"):
+        x * np.full(600, np.inf)
+    with pytest.raises(TypeError, match="not numbers"):
         model.vars("colour", 600, "rgb") + x
 
 

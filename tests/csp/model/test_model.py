@@ -336,6 +336,6 @@ def test_floats_that_are_whole():
     x = m.var("x", range(1, 5))
     m.minimize(1249.0 * x + np.float32(2) - x // 2.0 + csp.linear(np.ones(2), [x, x]))
     assert m.solve().objective == 1253
-    for rounded in (2.5, 2.0**53, 1e300, np.float32(2**24), float("inf"), float("nan")):
-        with pytest.raises(TypeError, match="scale it to an integer"):
-            x * rounded
+    assert type(m.solve().objective) is int
+    with pytest.raises(ModelError, match="probably been rounded"):
+        m.require(x * 2.0**53 == 2**53 + 1)

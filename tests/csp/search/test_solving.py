@@ -89,7 +89,7 @@ def test_out_of_time_carries_what_there_is():
 def test_the_objective_is_not_walked_before_the_clock_is_watched(monkeypatch):
     m = endless()
     m.prefer(m["marks"][0] == 3)
-    monkeypatch.setattr("prunus.csp.facade.survey", None)
+    monkeypatch.setattr("prunus.csp.model.builder.survey", None)
     problem = m._problem(with_cost=True)
     with pytest.raises(Stopped):
         split(problem, Budget(0))

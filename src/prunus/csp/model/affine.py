@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain
 from operator import attrgetter
 from typing import Any, TypeGuard
@@ -20,6 +21,7 @@ from prunus.csp.model.errors import MAX_MAGNITUDE
 from prunus.csp.model.expressions import Expression
 from prunus.csp.model.lazy_cells import Comparisons, Selection, Shifted, Sums
 from prunus.csp.model.logic import Comparison
+from prunus.csp.model.ratios import MOST_DIGITS
 from prunus.csp.model.sparse import Matrix, starts_of
 from prunus.csp.model.variables import Variable, Variables
 
@@ -77,6 +79,12 @@ def combine(name: str, left: Any, right: Any) -> Selection[Sums | Comparisons] |
         return None
     if (owner := _common_owner([a.owner, b.owner])) is None:
         return None
+    decimals = a.rows.decimals + b.rows.decimals
+    if decimals and name != "*":
+        decimals = max(a.rows.decimals, b.rows.decimals)
+        if max(x.rows.reach * 10 ** (decimals - x.rows.decimals) for x in (a, b)) >= MAX_MAGNITUDE:
+            return None
+        a, b = _with_decimals(a, decimals), _with_decimals(b, decimals)
     a, b = (x.reshaped(lambda places: np.broadcast_to(places, shape).reshape(-1)) for x in (a, b))
     if name in RELATIONS:
         places = np.arange(math.prod(shape)).reshape(shape)
@@ -91,7 +99,16 @@ def combine(name: str, left: Any, right: Any) -> Selection[Sums | Comparisons] |
             return None
         sign = 1 if name == "+" else -1
         matrix = a.rows.matrix.take(a.places).plus(b.rows.matrix.take(b.places), sign)
-    return Sums(owner, matrix.without_zeros(), reach).shaped(shape)
+    return Sums(owner, matrix.without_zeros(), reach, decimals=decimals).shaped(shape)
+
+
+def _with_decimals(sums: Linear, decimals: int) -> Linear:
+    rows = sums.rows
+    if (factor := 10 ** (decimals - rows.decimals)) == 1:
+        return sums
+    old = rows.matrix
+    matrix = replace(old, coefficients=old.coefficients * factor, constants=old.constants * factor)
+    return Selection(Sums(rows.owner, matrix, rows.reach * factor, decimals=decimals), sums.places)
 
 
 def total(content: Any, axes: Sequence[int]) -> Linear | None:
@@ -108,7 +125,8 @@ def total(content: Any, axes: Sequence[int]) -> Linear | None:
     if (reach := sums.rows.reach * size) > MAX_MAGNITUDE:
         return None
     matrix = sums.rows.matrix.take(moved.ravel()).grouped(math.prod(shape), size)
-    return Sums(sums.owner, matrix.without_zeros(), reach).shaped(shape)
+    decimals = sums.rows.decimals
+    return Sums(sums.owner, matrix.without_zeros(), reach, decimals=decimals).shaped(shape)
 
 
 def is_row(condition: Expression) -> TypeGuard[Comparison]:
@@ -174,14 +192,18 @@ def _linear(operand: Any, no_truth_values: bool) -> Linear | None:
         return Sums(operand.owner, matrix, reach, given=True).shaped(operand.shape)
     if not isinstance(operand, np.ndarray):
         operand, value = np.empty((), object), operand
-        operand[()] = value.item() if isinstance(value, np.integer) else value
+        operand[()] = value.item() if isinstance(value, np.integer | np.float64) else value
     if operand.dtype.kind in ("iu" if no_truth_values else "iub"):
         return _of_integers(operand)
+    if operand.dtype == float:
+        return _of_floats(operand)
     if operand.dtype != object:
         return None
     cells = operand.ravel().tolist()
     if (kinds := set(map(type, cells))) <= ({int} if no_truth_values else {int, bool}):
         return _of_integers(operand)
+    if kinds <= {int, float} and max(map(abs, cells)) < 10**MOST_DIGITS:
+        return _of_floats(operand.astype(float))
     sums = _of_cells(cells) if kinds <= {int, Variable, Sum} else None
     return None if sums is None else sums.shaped(operand.shape)
 
@@ -190,13 +212,25 @@ def _reach(integers: Any) -> int:
     return max(-int(integers.min()), int(integers.max())) if integers.size else 0
 
 
-def _of_integers(integers: Any) -> Linear | None:
+def _of_floats(floats: Any) -> Linear | None:
+    """No two decimals of so few digits round to one float, so these are those that it prints as."""
+    largest = float(np.abs(floats).max(initial=0))
+    for decimals in range(MOST_DIGITS):
+        if not largest * 10**decimals < 10**MOST_DIGITS:
+            break
+        whole = np.rint(floats * 10**decimals)
+        if (whole / 10**decimals == floats).all():
+            return _of_integers(np.asarray(whole), decimals)
+    return None
+
+
+def _of_integers(integers: Any, decimals: int = 0) -> Linear | None:
     if (reach := max(1, _reach(integers))) > MAX_MAGNITUDE:
         return None
     matrix = Matrix.of_constants(
         integers.astype(np.int64).ravel()
     )  # A copy: the user's may change.
-    return Sums(None, matrix, reach).shaped(integers.shape)
+    return Sums(None, matrix, reach, decimals=decimals).shaped(integers.shape)
 
 
 def _of_cells(cells: list[Any]) -> Sums | None:

@@ -203,21 +203,25 @@ class Sum(Expression):
         return total
 
     def written(self, writer: Writer) -> Text:
-        terms, constant = self.terms()
-        if not terms:
-            return str(constant), ATOM
-        if not constant and list(terms.values()) == [1]:
-            return next(iter(terms)).written(writer)
-        items = list(terms.items())
-        parts = [_signed(writer, *item) for item in items[: MOST_SHOWN - 1]]
-        if len(items) >= MOST_SHOWN:
-            parts += ["+ ..."] * (len(items) > MOST_SHOWN) + [_signed(writer, *items[-1])]
-        if constant:
-            parts.append(f"{'+' if constant > 0 else '-'} {abs(constant)}")
-        if items[0][1] == -1:  # A leading minus binds more tightly than `//` and `%`.
-            parts[0] = f"- {writer.text(items[0][0], ATOM)}"
-        first = parts[0].removeprefix("+ ").replace("- ", "-", parts[0].startswith("-"))
-        return " ".join([first, *parts[1:]]), SUM if len(parts) > 1 else PRODUCT
+        terms, coefficients, constant = self.merged()
+        return written_sum(writer, list(zip(terms, coefficients, strict=True)), constant)
+
+
+def written_sum(writer: Writer, items: list[tuple[Expression, Any]], constant: Any) -> Text:
+    """Of terms with their coefficients."""
+    if not items:
+        return str(constant), ATOM
+    if not constant and len(items) == 1 == items[0][1]:
+        return items[0][0].written(writer)
+    parts = [_signed(writer, *item) for item in items[: MOST_SHOWN - 1]]
+    if len(items) >= MOST_SHOWN:
+        parts += ["+ ..."] * (len(items) > MOST_SHOWN) + [_signed(writer, *items[-1])]
+    if constant:
+        parts.append(f"{'+' if constant > 0 else '-'} {abs(constant)}")
+    if items[0][1] == -1:  # A leading minus binds more tightly than `//` and `%`.
+        parts[0] = f"- {writer.text(items[0][0], ATOM)}"
+    first = parts[0].removeprefix("+ ").replace("- ", "-", parts[0].startswith("-"))
+    return " ".join([first, *parts[1:]]), SUM if len(parts) > 1 else PRODUCT
 
 
 def is_linear_in_variables(node: Expression) -> bool:
@@ -282,7 +286,13 @@ def _infix(writer: Writer, sign: str, left: Expression, right: Expression) -> Te
     return f"{writer.text(left, PRODUCT)} {sign} {writer.text(right, ATOM)}", PRODUCT
 
 
-class Product(Expression):
+class Operation(Expression):
+    __slots__ = ("source",)
+    source: tuple[Expression, int]
+    """Set only if it was scaled to be whole: what the user wrote, and the factor."""
+
+
+class Product(Operation):
     __slots__ = ()
 
     def __init__(self, left: Expression, right: Expression) -> None:
@@ -334,7 +344,7 @@ class Remainder(Expression):
         return _infix(writer, "%", *self.operands)
 
 
-class Absolute(Expression):
+class Absolute(Operation):
     __slots__ = ()
 
     def __init__(self, operand: Expression) -> None:
@@ -348,7 +358,7 @@ class Absolute(Expression):
         return writer.call("abs", self.operands)
 
 
-class Extreme(Expression):
+class Extreme(Operation):
     """The greatest of the operands if `sign` is 1, and the least if it is -1."""
 
     __slots__ = ("sign",)
@@ -368,7 +378,7 @@ class Extreme(Expression):
         return writer.call("maximum" if self.sign > 0 else "minimum", self.operands)
 
 
-class Choice(Expression):
+class Choice(Operation):
     """The second operand where the first holds, and the third elsewhere."""
 
     __slots__ = ()
@@ -401,7 +411,7 @@ class Guarded(Choice):
         return self.operands[1].written(writer)
 
 
-class Element(Expression):
+class Element(Operation):
     """The entry that an index picks. The index is always in range."""
 
     __slots__ = ("_distinct", "_table")

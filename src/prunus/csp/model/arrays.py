@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from prunus.csp.model import affine, operations
+from prunus.csp.model import affine, operations, ratios
 from prunus.csp.model.arithmetic import Extreme, Sum
 from prunus.csp.model.domain import Integers, is_integer
 from prunus.csp.model.errors import MAX_VARIABLES, ModelError
@@ -214,7 +214,7 @@ class Array(Operators):
             An expression or, if any axis is left, an array of them.
 
         Raises:
-            TypeError: An element has values that are not integers.
+            TypeError: An element has values that are not numbers.
         """
         sums = affine.total(self._content, self._axes(axis))
         return self._reduce(_total, axis) if sums is None else _array_or_cell(sums)
@@ -230,7 +230,7 @@ class Array(Operators):
             An expression or, if any axis is left, an array of them.
 
         Raises:
-            TypeError: An element has values that are not integers.
+            TypeError: An element has values that are not numbers.
             ModelError: There are no elements to choose from.
         """
         return self._reduce(functools.partial(extreme, sign=-1), axis)
@@ -246,7 +246,7 @@ class Array(Operators):
             An expression or, if any axis is left, an array of them.
 
         Raises:
-            TypeError: An element has values that are not integers.
+            TypeError: An element has values that are not numbers.
             ModelError: There are no elements to choose from.
         """
         return self._reduce(functools.partial(extreme, sign=1), axis)
@@ -319,29 +319,43 @@ def _ends(values: Any) -> list[Any]:
 
 
 def _total(row: list[Any]) -> Expression:
-    return Sum(tuple(map(operations.number, row)), (1,) * len(row))
+    terms = tuple(map(ratios.operand, row))
+    return ratios.total(terms) if _has_ratio(terms) else Sum(terms, (1,) * len(row))
+
+
+def _has_ratio(terms: Sequence[Expression]) -> bool:
+    return ratios.Ratio in map(type, terms)
 
 
 def weighted_total(weights: list[Any], values: list[Any]) -> Expression:
     for factors, terms in ((weights, values), (values, weights)):
-        if all(map(is_integer, factors)):
-            return Sum(tuple(map(operations.number, terms)), tuple(map(int, factors)))
+        if all(map(is_integer, factors)) and not _has_ratio(own := (*map(ratios.operand, terms),)):
+            return Sum(own, tuple(map(int, factors)))
     return _total(list(map(operations.SCALAR["*"], weights, values)))
 
 
 def extreme(row: list[Any], sign: int) -> Expression:
     if not row:
         raise ModelError("there is no least or greatest of no values")
-    return Extreme(tuple(map(operations.number, row)), sign)
+    if _has_ratio(terms := tuple(map(ratios.operand, row))):
+        return ratios.lifted(lambda *parts: Extreme(parts, sign), terms)
+    return Extreme(terms, sign)
 
 
 def _factor(value: Any) -> Any:
-    return value if _is_integers(value) else array(value)
+    value = as_printed(unframed(value))
+    return value if _is_numbers(value) else array(value)
 
 
-def _is_integers(value: Any) -> bool:
+def as_printed(value: Any) -> Any:
+    """An array of short floats as the long ones that print alike: 12.49, and not 12.4899997."""
+    is_short = type(value) is np.ndarray and value.dtype.kind == "f" and value.itemsize < 8
+    return value.astype(str).astype(float) if is_short else value
+
+
+def _is_numbers(value: Any) -> bool:
     """Whether it is an array that is best not turned into objects."""
-    return type(value) is np.ndarray and value.dtype.kind in "iub"
+    return type(value) is np.ndarray and value.dtype.kind in "iubf"
 
 
 def _matrix_product(left: Any, right: Any) -> Any:
@@ -452,7 +466,7 @@ def has_tuples(cell: Any) -> bool:
     if cell.owner is None or not cell.owner.labels.has_tuples:
         return False
     if isinstance(cell, Expression):
-        return cell.labelled
+        return cell.labelled and type(cell) is not ratios.Ratio
     if cell.lazy is not None:
         return cell.shifted is not None and cell.shifted.block.domain.labelled
     return any(map(has_tuples, cell.cells.flat))
@@ -461,6 +475,8 @@ def has_tuples(cell: Any) -> bool:
 def apply(name: str, *operands: Any) -> Any:
     """An operator on expressions, or element by element on arrays."""
     operands = tuple(map(unframed, aligned(*operands)))
+    if name in ("+", "-", "*", "/"):
+        operands = tuple(map(as_printed, operands))
     if name in ("+", "-"):
         left, right = operands if name == "-" or isinstance(operands[0], Array) else operands[::-1]
         old = left.shifted if isinstance(left, Array) else None
@@ -470,14 +486,14 @@ def apply(name: str, *operands: Any) -> Any:
     opens = is_nested_beside_tuples if whole_tuples else is_nested
     rows = (list, tuple, range, np.ndarray)
     arrays = [
-        array_of(x, opens) if isinstance(x, rows) and opens(x) and not _is_integers(x) else x
+        array_of(x, opens) if isinstance(x, rows) and opens(x) and not _is_numbers(x) else x
         for x in operands
     ]
     if name in affine.OPERATORS:
         contents = (x._content if isinstance(x, Array) else x for x in arrays)
         if (combined := affine.combine(name, *contents)) is not None:
             return Array(combined)
-    return _broadcast(operations.SCALAR[name], [array(x) if _is_integers(x) else x for x in arrays])
+    return _broadcast(operations.SCALAR[name], [array(x) if _is_numbers(x) else x for x in arrays])
 
 
 def _broadcast(function: Callable[..., Any], operands: Sequence[Any]) -> Any:

@@ -107,6 +107,11 @@ class Domain:
             return self.codes.start + self.codes.step * positions
         return self._code_array[positions]
 
+    def positions_of(self, codes: Integers) -> Integers:
+        if isinstance(self.codes, range):
+            return (codes - self.codes.start) // self.codes.step
+        return np.searchsorted(self._code_array, codes)
+
     def values_of(self, codes: Integers) -> NDArray[Any]:
         if self.values is self.codes:
             return codes

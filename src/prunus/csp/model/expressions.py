@@ -39,7 +39,9 @@ _DEEPEST_SHOWN = 12
 
 def _operator(name: str, *, reflected: bool = False) -> Callable[[Any, Any], Any]:
     def method(self: Any, other: Any) -> Any:
-        if isinstance(self, Expression) and (type(other) is int or isinstance(other, Expression)):
+        if isinstance(self, Expression) and (
+            type(other) is int or isinstance(other, Expression) or type(other) is float
+        ):
             return OPERATIONS[name](other, self) if reflected else OPERATIONS[name](self, other)
         return OPERATIONS["apply"](name, *((other, self) if reflected else (self, other)))
 
@@ -56,6 +58,7 @@ class Operators(Unknown):
     __add__, __radd__ = _operator("+"), _operator("+", reflected=True)
     __sub__, __rsub__ = _operator("-"), _operator("-", reflected=True)
     __mul__, __rmul__ = _operator("*"), _operator("*", reflected=True)
+    __truediv__, __rtruediv__ = _operator("/"), _operator("/", reflected=True)
     __floordiv__, __rfloordiv__ = _operator("//"), _operator("//", reflected=True)
     __mod__, __rmod__ = _operator("%"), _operator("%", reflected=True)
     __and__, __rand__ = _operator("&"), _operator("&", reflected=True)
@@ -107,14 +110,6 @@ class Operators(Unknown):
         """
         return OPERATIONS["isin"](self, values)
 
-    def __truediv__(self, other: object) -> NoReturn:
-        raise TypeError(
-            "expressions are integers, so there is no `/`: "
-            "use `//`, multiply both sides out, or write a predicate"
-        )
-
-    __rtruediv__ = __truediv__
-
     def __bool__(self) -> bool:
         if any(map(is_in_pandas, islice(user_frames(), 1))):
             raise ModelError(PANDAS_CURE)  # It would take a TypeError for "not equal".
@@ -141,6 +136,7 @@ class Expression(Operators):
     required, and it counts as a number in a sum.
 
     - Arithmetic is Python's, with `+`, `-`, `*`, `//`, `%`, `abs`, and `**` to a constant power.
+      It is exact with floats, `Decimal` and `Fraction` too, and has `/` by a constant.
     - Comparisons have `==`, `!=`, `<`, `<=`, `>` and `>=`.
     - Logic has `&`, `|`, `^` and `~`. Bracket the comparisons beside them: `(x < 1) | (y < 1)`.
 

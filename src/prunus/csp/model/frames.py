@@ -28,7 +28,12 @@ def unframed(value: Any) -> Any:
         )
     cells = value.to_numpy()
     # Columns of integers beside columns of floats would be rounded to floats.
-    return cells if cells.dtype.kind in "ib" else value.to_numpy(object)
+    return cells if cells.dtype.kind in "ib" or _is_all_floats(value) else value.to_numpy(object)
+
+
+def _is_all_floats(frame: Any) -> bool:
+    kinds = {frame.dtype} if frame.ndim == 1 else set(frame.dtypes)
+    return len(kinds) == 1 and kinds.pop().kind == "f"
 
 
 def labels_of(frame: Any) -> list[list[Any]]:

@@ -13,6 +13,7 @@ from prunus.csp.model.arrays import (
     apply,
     array,
     array_of,
+    as_printed,
     extreme,
     flat_array,
     is_nested_beside_tuples,
@@ -32,14 +33,14 @@ def minimum(*values: Any) -> Expression:
     """The least of the values. Write it in place of Python's `min`.
 
     Args:
-        *values: Integers and integer expressions, or lists and arrays of them, however nested.
+        *values: Numbers and expressions, or lists and arrays of them, however nested.
 
     Returns:
         An expression.
 
     Raises:
         ModelError: There are no values.
-        TypeError: A value is not an integer.
+        TypeError: A value is not a number.
     """
     return extreme(flat_array(*values).tolist(), -1)
 
@@ -48,14 +49,14 @@ def maximum(*values: Any) -> Expression:
     """The greatest of the values. Write it in place of Python's `max`.
 
     Args:
-        *values: Integers and integer expressions, or lists and arrays of them, however nested.
+        *values: Numbers and expressions, or lists and arrays of them, however nested.
 
     Returns:
         An expression.
 
     Raises:
         ModelError: There are no values.
-        TypeError: A value is not an integer.
+        TypeError: A value is not a number.
     """
     return extreme(flat_array(*values).tolist(), 1)
 
@@ -201,18 +202,19 @@ def linear(coefficients: Any, values: Any) -> Expression:
     """The sum of the values times their coefficients.
 
     Args:
-        coefficients: A list or an array of integers or integer expressions.
-        values: As many integers or integer expressions. Two Series are matched by label.
+        coefficients: A list or an array of numbers or expressions.
+        values: As many numbers or expressions. Two Series are matched by label.
 
     Returns:
         An expression.
 
     Raises:
         ModelError: The two differ in length.
-        TypeError: A coefficient or a value is not an integer.
+        TypeError: A coefficient or a value is not a number.
     """
     left, right = (
-        x if _is_flat_list(x) else flat_array(x).tolist() for x in aligned(coefficients, values)
+        x if _is_flat_list(x) else flat_array(as_printed(unframed(x))).tolist()
+        for x in aligned(coefficients, values)
     )
     if len(left) != len(right):
         raise ModelError(f"linear got {len(left)} coefficients for {len(right)} values")

@@ -12,6 +12,7 @@ from prunus.csp.model.arithmetic import Sum
 from prunus.csp.model.domain import Integers
 from prunus.csp.model.expressions import Expression
 from prunus.csp.model.operations import compare
+from prunus.csp.model.ratios import Ratio
 from prunus.csp.model.runtime import in_bulk, lazy
 from prunus.csp.model.sparse import Matrix
 from prunus.csp.model.variables import Block, Variables
@@ -99,17 +100,23 @@ class Selection(Generic[R]):
 
 
 class Sums(Rows):
-    """Linear sums of variables or, with no owner, integers."""
+    """Linear sums of variables or, with no owner, constants."""
 
     def __init__(
-        self, owner: Variables | None, matrix: Matrix, reach: int, given: bool = False
+        self,
+        owner: Variables | None,
+        matrix: Matrix,
+        reach: int,
+        given: bool = False,
+        decimals: int = 0,
     ) -> None:
         """`reach` bounds each row's `Sum.magnitude`, and is within the model's limit.
 
         If the rows were `given` and not computed, one variable alone is that variable and no sum.
+        With `decimals` they stand for floats, and are scaled by that power of ten.
         """
         super().__init__(owner)
-        self.matrix, self.reach, self._given = matrix, reach, given
+        self.matrix, self.reach, self._given, self.decimals = matrix, reach, given, decimals
 
     def shaped(self, shape: tuple[int, ...]) -> Selection[Sums]:
         return Selection(self, np.arange(len(self.matrix)).reshape(shape))
@@ -121,11 +128,11 @@ class Sums(Rows):
         firsts = matrix.starts[:-1][(matrix.lengths == 1) & (matrix.constants == 0)]
         return self._given and bool((matrix.coefficients[firsts] == 1).any())
 
-    def _make(self, row: int) -> Expression | int:
+    def _make(self, row: int) -> Expression | float:
         matrix, owner = self.matrix, self.owner
         constant: int = matrix.constants.item(row)
         if owner is None:
-            return constant
+            return constant / 10**self.decimals if self.decimals else constant
         start, stop = matrix.starts.item(row), matrix.starts.item(row + 1)
         with in_bulk(stop - start):
             terms = tuple(map(owner.__getitem__, matrix.indices[start:stop].tolist()))
@@ -134,7 +141,7 @@ class Sums(Rows):
             return terms[0]
         total = Sum(terms, coefficients, constant)
         total.owner = owner  # Even if its terms have cancelled out.
-        return total
+        return Ratio(total, 10**self.decimals, float) if self.decimals else total
 
 
 class Comparisons(Rows):

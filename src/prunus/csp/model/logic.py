@@ -43,7 +43,9 @@ class Condition(Expression):
 
 
 class Comparison(Condition):
-    __slots__ = ("relation",)
+    __slots__ = ("relation", "source")
+    source: tuple[Expression, Expression]
+    """Set only if it was multiplied out to be whole: the sides that the user wrote."""
 
     def __init__(self, relation: str, left: Expression, right: Expression) -> None:
         if (right.owner is None or right.owner is left.owner) and right.needs is None:
@@ -59,7 +61,8 @@ class Comparison(Condition):
         return RELATIONS[self.relation](assignment(left), assignment(right))
 
     def written(self, writer: Writer) -> Text:
-        return writer.join(self.operands, f" {self.relation} ", OR), COMPARISON
+        sides = getattr(self, "source", self.operands)
+        return writer.join(sides, f" {self.relation} ", OR), COMPARISON
 
 
 class Not(Condition):

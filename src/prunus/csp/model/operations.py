@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from prunus.csp.model import ratios
 from prunus.csp.model.arithmetic import (
     Absolute,
     Choice,
@@ -21,7 +22,6 @@ from prunus.csp.model.arithmetic import (
     Product,
     Quotient,
     Remainder,
-    Sum,
     added,
     scaled,
 )
@@ -30,6 +30,7 @@ from prunus.csp.model.errors import MAX_MAGNITUDE, ModelError
 from prunus.csp.model.expressions import OPERATIONS, Assignment, Expression
 from prunus.csp.model.logic import RELATIONS, And, Comparison, Condition, Implication, Not, Or
 from prunus.csp.model.predicates import Ordering
+from prunus.csp.model.ratios import Ratio, operand
 from prunus.csp.model.variables import Variable, Variables
 
 _MAX_EXPONENT = 64
@@ -37,26 +38,19 @@ _MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 def number(value: Any) -> Expression:
-    """An operand of arithmetic."""
-    if isinstance(value, Expression):
-        if value.labelled:
-            raise TypeError(
-                f"{value!r} has values that are not integers, so it takes no part in arithmetic; "
-                f"look a number up, as in `element({{value: number, ...}}, {value!r})`, "
-                "or write a predicate"
-            )
-        return value
-    if is_whole(value):
-        return Constant(int(value))
-    cure = "; scale it to an integer" if isinstance(value, numbers.Number) else ""
-    raise TypeError(f"expected an integer or an expression, not {value!r}{cure}")
+    """What has to be an integer, such as an index or a duration."""
+    if not (found := operand(value)).labelled:
+        return found
+    if (whole := ratios.ratio_of(found).whole()) is None:
+        raise ratios.not_an_integer(value)
+    return whole
 
 
 def term(value: Any, owner: Variables | None) -> Expression:
     """An operand that is only compared for equality, and so may be any hashable value."""
-    if isinstance(value, Expression):
+    if isinstance(value, Expression) and type(value) is not Ratio:
         return value
-    if is_whole(value) or owner is None:
+    if is_whole(value) or type(value) is Ratio or owner is None:
         return number(value)
     return Constant(owner.labels.code(value), value, labelled=True)
 
@@ -97,19 +91,24 @@ def owner_of(values: Iterable[Any]) -> Variables | None:
 
 
 def _add(left: Any, right: Any, sign: int = 1) -> Expression:
-    if type(right) is int:
-        return scaled(number(left), 1, sign * right)
-    if type(left) is int:
-        return scaled(number(right), sign, left)
-    return added(number(left), number(right), sign)
+    if type(right) is int and not (left := operand(left)).labelled:
+        return scaled(left, 1, sign * right)
+    if type(left) is int and not (right := operand(right)).labelled:
+        return scaled(right, sign, left)
+    left, right = operand(left), operand(right)
+    if left.labelled or right.labelled:
+        return ratios.add(left, right, sign)
+    return added(left, right, sign)
 
 
 def _multiply(left: Any, right: Any) -> Expression:
-    if type(left) is int:
-        return scaled(number(right), left)
-    if type(right) is int:
-        return scaled(number(left), right)
-    left, right = number(left), number(right)
+    if type(left) is int and not (right := operand(right)).labelled:
+        return scaled(right, left)
+    if type(right) is int and not (left := operand(left)).labelled:
+        return scaled(left, right)
+    left, right = operand(left), operand(right)
+    if left.labelled or right.labelled:
+        return ratios.multiply(left, right)
     if isinstance(left, Constant):
         return scaled(right, left.low)
     if isinstance(right, Constant):
@@ -120,11 +119,27 @@ def _multiply(left: Any, right: Any) -> Expression:
 def _power(base: Any, exponent: Any) -> Expression:
     if not is_whole(exponent) or not 0 <= exponent <= _MAX_EXPONENT:
         raise TypeError(f"an exponent must be a constant from 0 to 64, not {exponent!r}")
+    base = operand(base)
     if exponent < 2:
-        return Sum((number(base),), (int(exponent),), 1 - int(exponent))
-    half = number(base) if exponent < 4 else _power(base, exponent // 2)
-    square = Product(half, half)
-    return Product(square, number(base)) if exponent % 2 else square
+        return _add(_multiply(base, int(exponent)), 1 - int(exponent))
+    times = ratios.multiply if base.labelled else Product
+    half = base if exponent < 4 else _power(base, exponent // 2)
+    square = times(half, half)
+    return times(square, base) if exponent % 2 else square
+
+
+def _divide(kind: type[Quotient | Remainder], left: Any, right: Any) -> Expression:
+    left, right = operand(left), operand(right)
+    if not (left.labelled or right.labelled):
+        return kind(left, _divisor(right))
+    dividend, divisor, unit = ratios.multiplied_out(left, right)
+    found = kind(dividend, _divisor(divisor))
+    return found if kind is Quotient else ratios.multiply(found, unit)
+
+
+def _absolute(value: Any) -> Expression:
+    value = operand(value)
+    return ratios.lifted(Absolute, [value]) if value.labelled else Absolute(value)
 
 
 def _divisor(value: Any) -> Expression:
@@ -146,15 +161,33 @@ def compare(relation: str, left: Any, right: Any) -> Expression:
         left = _comparand(_MIRRORED[relation], left, right)
     elif not isinstance(right, Expression):
         right = _comparand(relation, right, left)
-    if relation in ("==", "!=") or not (left.labelled or right.labelled):
+    if not (left.labelled or right.labelled):
+        return Comparison(relation, left, right).total()
+    if _are_amounts(relation, left, right):
+        return ratios.compare(relation, left, right).total()
+    if relation in ("==", "!="):
         return Comparison(relation, left, right).total()
     return Ordering(RELATIONS[relation], (left, right), relation).total()
+
+
+def _are_amounts(relation: str, *sides: Expression) -> bool:
+    """Whether to compare them by arithmetic, and not as labels."""
+    kinds = {type(side) for side in sides}
+    if Ratio in kinds:
+        return True
+    if kinds <= {Variable, Constant} and (Constant in kinds or relation in ("==", "!=")):
+        return False
+    return all(ratios.fits(side) for side in sides)
 
 
 def _comparand(relation: str, value: Any, other: Expression) -> Expression:
     """The node for a plain value in `other <relation> value`."""
     if type(value) is int and -MAX_MAGNITUDE <= value <= MAX_MAGNITUDE:
         return Constant(value)
+    if type(other) is Ratio and ratios.is_number(value) and value == value:
+        if ratios.is_finite(value):
+            return operand(value)
+        return Constant(other.high + 1 if value > 0 else other.low - 1, value)
     if isinstance(value, list | set | dict):
         raise TypeError(f"cannot compare one value with the collection {value!r}; see `isin`")
     value = value.item() if isinstance(value, np.number | np.bool_) else value
@@ -180,13 +213,14 @@ def choose(test: Any, then: Any, otherwise: Any) -> Any:
     test = condition(test)
     if (owner := test.owner) is None:
         return then if Assignment({})(test) else otherwise
-    then, otherwise = term(then, owner), term(otherwise, owner)
+    has_ratio = Ratio in (type(then), type(otherwise))
+    then, otherwise = (operand(x) if has_ratio else term(x, owner) for x in (then, otherwise))
     choice = Choice(test, then, otherwise)
     choice.needs = None  # Only the branch that is taken must be defined.
     for taken, branch in ((test, then), (Not((test,)), otherwise)):
         if branch.needs is not None:
             choice.require(_implies(taken, branch.needs))
-    return choice
+    return ratios.chosen(Choice, test, (then, otherwise), choice) if has_ratio else choice
 
 
 def index_into(given: Any, length: int) -> Expression:
@@ -203,6 +237,8 @@ def look_up(entries: Sequence[Any], index: Any) -> Expression:
     if not entries:
         raise ModelError(f"{index!r} cannot index an empty array")
     place = index_into(index, len(entries))
+    if Ratio in map(type, entries):
+        return ratios.chosen(Element, place, entries, Element(place, (*map(operand, entries),)))
     return Element(place, terms_of(entries, owner_of(chain([place], entries))))
 
 
@@ -226,13 +262,14 @@ SCALAR: dict[str, Callable[..., Expression]] = {
     "-": lambda left, right: _add(left, right, -1),
     "*": _multiply,
     "**": _power,
-    "//": lambda left, right: Quotient(number(left), _divisor(right)),
-    "%": lambda left, right: Remainder(number(left), _divisor(right)),
-    "abs": lambda operand: Absolute(number(operand)),
+    "/": ratios.divide,
+    "//": functools.partial(_divide, Quotient),
+    "%": functools.partial(_divide, Remainder),
+    "abs": _absolute,
     "&": lambda left, right: And((condition(left), condition(right))),
     "|": lambda left, right: Or((condition(left), condition(right))),
     "^": lambda left, right: compare("!=", condition(left), condition(right)),
-    "~": lambda operand: Not((condition(operand),)),
+    "~": lambda value: Not((condition(value),)),
     "implies": _implies,
     "where": choose,
     **{relation: functools.partial(compare, relation) for relation in RELATIONS},

@@ -14,6 +14,7 @@ from prunus.csp.model.errors import ModelError, NoSolutionError
 from prunus.csp.model.expressions import Assignment, Expression
 from prunus.csp.model.frames import is_frame
 from prunus.csp.model.predicates import decoder
+from prunus.csp.model.ratios import Ratio
 from prunus.csp.model.survey import require_within_limits, survey
 from prunus.csp.model.variables import Block, Variable, Variables
 from prunus.drawing.subject import Drawable
@@ -84,11 +85,13 @@ class Solution(Mapping[Any, Any]):
         if not isinstance(expression, Expression):
             return expression
         assignment = Assignment(self._codes)
-        if expression.operands or expression.arrays:
+        is_ratio = type(expression) is Ratio
+        if (expression.operands or expression.arrays) and not is_ratio:
             require_within_limits(survey(expression))
         if expression.needs is not None and not assignment(expression.needs):
             raise ModelError(f"{expression!r} is undefined here: it needs {expression.needs!r}")
-        return decoder(expression)(int(assignment(expression)))
+        value = assignment(expression)
+        return value if is_ratio else decoder(expression)(int(value))
 
     def _array(self, cells: Array) -> Any:
         if (shifted := cells.shifted) is not None:
@@ -99,6 +102,8 @@ class Solution(Mapping[Any, Any]):
         values = [self._value(cell) for cell in cells.cells.flat]
         if all(type(value) in (int, bool) and abs(value) < 2**63 for value in values):
             return np.array(values, None if values else np.int64).reshape(cells.shape)
+        if all(type(x) is float or (type(x) is int and abs(x) < 2**53) for x in values):
+            return np.array(values, float).reshape(cells.shape)
         return np.fromiter(values, object, len(values)).reshape(cells.shape)
 
     def to_dict(self) -> dict[str, Any]:
@@ -145,7 +150,8 @@ class Result(Drawable):
             objective or no proof that it is the best. `"unknown"` has neither a solution nor a
             proof that there is none.
         objective: The objective's value, worsened by the weights of the broken soft constraints. It
-            is `None` if there is no solution, or nothing to optimise.
+            is `None` if there is no solution, or nothing to optimise. It is in the objective's own
+            kind of number. Ranked objectives give a tuple, and so does `bound`.
         bound: No solution has a better objective than this. It is `None` if no bound is known.
         solution: The values of the variables, or `None`.
         violated: The names of the soft constraints that the solution breaks.
@@ -158,8 +164,8 @@ class Result(Drawable):
     """
 
     status: Status
-    objective: int | None = None
-    bound: int | None = None
+    objective: Any = None
+    bound: Any = None
     solution: Solution | None = field(default=None, repr=False)
     violated: tuple[str, ...] = ()
     nodes: int = 0
@@ -172,10 +178,16 @@ class Result(Drawable):
 
     @property
     def gap(self) -> float | None:
-        """`abs(objective - bound) / max(1, abs(objective))`, or `None` if either is missing."""
+        """`abs(objective - bound) / max(1, abs(objective))`, or `None` if either is missing.
+
+        Of ranked objectives it is that of the first which is not proven.
+        """
         if self.objective is None or self.bound is None:
             return None
-        return abs(self.objective - self.bound) / max(1, abs(self.objective))
+        value, bound = self.objective, self.bound
+        if isinstance(value, tuple):
+            value, bound = next((x for x in zip(value, bound, strict=True) if x[0] != x[1]), (0, 0))
+        return float(abs(value - bound) / max(1, abs(value))) if value != bound else 0.0
 
     def __bool__(self) -> bool:
         """Whether there is a solution."""

@@ -18,6 +18,7 @@ from prunus.csp.model.errors import MAX_MAGNITUDE, MAX_NESTING, ModelError
 from prunus.csp.model.expressions import Expression
 from prunus.csp.model.logic import And, Comparison, Condition, Not, Or
 from prunus.csp.model.predicates import Predicate
+from prunus.csp.model.ratios import Ratio, not_an_integer
 from prunus.csp.model.usercode.callers import PACKAGE
 from prunus.csp.model.usercode.hashing import check_constant_rule, check_gets
 from prunus.csp.model.variables import Variable, Variables
@@ -122,6 +123,8 @@ def below(node: Expression) -> tuple[Expression, ...]:
 
 
 def require_within_limits(found: Survey) -> None:
+    if Ratio in found.kinds:
+        raise not_an_integer(next(node for node in found.nodes if type(node) is Ratio))
     open_ended = {kind for kind in found.kinds if not issubclass(kind, _BOUNDED)}
     inner = [node for node in found.nodes if type(node) in open_ended and not node.labelled]
     for node in reversed(inner):  # Inner ones first, to name the cause and not its effects.

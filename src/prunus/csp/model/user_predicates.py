@@ -107,6 +107,10 @@ def predicate(function: Callable[..., Any], *arguments: Any) -> Expression:
             strings, or one is a set or a mapping of variables.
         ModelError: The function reads a variable of a loop that has already ended.
     """
+    return call_of(function, arguments).total()
+
+
+def call_of(function: Callable[..., Any], arguments: Sequence[Any]) -> UserPredicate:
     if not callable(function):
         raise TypeError(f"a predicate must be a function, not {function!r}")
     if not _can_take(function, len(arguments)):
@@ -120,7 +124,7 @@ def predicate(function: Callable[..., Any], *arguments: Any) -> Expression:
             f"a predicate is followed by variables, not by names such as {arguments[0]!r}; "
             f"write model[{arguments[0]!r}]"
         )
-    return UserPredicate(function, arguments).total()
+    return UserPredicate(function, arguments)
 
 
 def _can_take(function: Callable[..., Any], count: int) -> bool:

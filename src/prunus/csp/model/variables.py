@@ -45,7 +45,7 @@ class Variable(Expression):
     """One unknown of a model. It is an `Expression`, and has all of its operators.
 
     `Model.var` makes one, and the elements of `Model.vars` are variables too. One over `range(2)`
-    or `[False, True]` can be used as a condition. Values that are not integers can be compared,
+    or `[False, True]` can be used as a condition. Values that are not numbers can be compared,
     counted and looked up, but take no part in arithmetic.
     """
 
@@ -202,6 +202,13 @@ class Variables:
         for domain, run in self.runs(indices):
             codes[run] = domain.codes_at(positions[run])
         return codes
+
+    def positions(self, indices: Integers, codes: Integers) -> Integers:
+        """The inverse of `codes`."""
+        positions = np.empty(codes.shape, np.int64)
+        for domain, run in self.runs(indices):
+            positions[run] = domain.positions_of(codes[run])
+        return positions
 
     def values(self, codes: Integers) -> NDArray[Any]:
         """From codes to the user's values, which are `int64` if all are integers."""

@@ -55,8 +55,12 @@ def _objective(result: Result) -> str:
     if result.objective is None:
         return ""
     if result.bound is None or result.bound == result.objective:
-        return str(result.objective)
-    return f"{result.objective} (none is better than {result.bound})"
+        return _value(result.objective)
+    return f"{_value(result.objective)} (none is better than {_value(result.bound)})"
+
+
+def _value(objective: object) -> str:
+    return ", then ".join(map(str, objective)) if isinstance(objective, tuple) else str(objective)
 
 
 def _effort(result: Result) -> str:

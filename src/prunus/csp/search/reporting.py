@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable, Sequence
-from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
 
@@ -22,6 +21,9 @@ _REPORT_INTERVAL, _NEGLIGIBLE = 0.02, 0.01
 
 _COMPONENTS_PER_LOOK = 32
 """The gap is a sum over all components, so with many it is not looked at before every turn."""
+
+Suffices = Callable[[int, int], bool]
+"""Whether the caller is content with a cost and its bound."""
 
 
 class _Stage(NamedTuple):
@@ -63,21 +65,25 @@ class Reporter:
         self._checked: tuple[list[Candidate], Solution, tuple[str, ...]] | None = None
         self._next_report = 0.0
 
-    def watch(self, portfolio: Portfolio, constant: int, gap: Fraction) -> None:
-        """Report on this portfolio from now on, and end it once it is within the gap."""
+    def watch(self, portfolio: Portfolio, constant: int, suffices: Suffices | None) -> None:
+        """Report on this portfolio from now on, and end it once its cost and bound suffice."""
         floor = -math.inf if self._stage.portfolio is None else self._stage.bound()
         self._stage, self._unsolved = _Stage(portfolio, portfolio.components, constant, floor), 0
-        if self._problem.cost is not None and (gap or floor > -math.inf):
-            portfolio.suffices = partial(self._is_within, gap)
+        if self._problem.cost is not None and (suffices or floor > -math.inf):
+            portfolio.suffices = partial(self._is_enough, suffices)
 
-    def _is_within(self, gap: Fraction) -> bool:
+    def _is_enough(self, suffices: Suffices | None) -> bool:
         stage, self._looks = self._stage, self._looks + 1
         if not self._is_close and self._looks * _COMPONENTS_PER_LOOK >= len(stage.components):
             self._looks = 0
             if (found := stage.incumbents()) is not None:
-                cost = stage.cost(found)
-                self._is_close |= cost - stage.bound() <= gap * max(1, abs(cost))
+                bound, cost = stage.bound(), stage.cost(found)
+                self._is_close |= cost <= bound or bool(suffices and suffices(cost, bound))
         return self._is_close
+
+    @property
+    def ticks(self) -> int:
+        return sum(component.ticks for component in self._stage.components)
 
     def improved(self) -> None:
         """A component has a new incumbent."""

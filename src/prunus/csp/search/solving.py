@@ -11,15 +11,16 @@ import numpy as np
 
 from prunus.csp.engine.budget import Budget
 from prunus.csp.model.constraints.linear import LinearRows
+from prunus.csp.model.domain import Integers
 from prunus.csp.model.expressions import Assignment
 from prunus.csp.model.logic import And
 from prunus.csp.model.problem import Constraint, Problem
-from prunus.csp.model.result import Result
+from prunus.csp.model.result import Result, Solution
 from prunus.csp.search import exhaustive
 from prunus.csp.search.components import split
 from prunus.csp.search.portfolio.scheduler import Portfolio, check_method, choose_subsolvers
 from prunus.csp.search.portfolio.subsolver import Candidate, Component, Subsolver, components_for
-from prunus.csp.search.reporting import Reporter
+from prunus.csp.search.reporting import Reporter, Suffices
 
 if TYPE_CHECKING:
     from prunus.csp.search.assumptions import IncrementalSolver
@@ -40,6 +41,9 @@ class Options:
     def __post_init__(self) -> None:
         check_method(self.method, self.executor)
 
+    def is_within_gap(self, cost: int, bound: int) -> bool:
+        return cost - bound <= self.gap * max(1, abs(cost))
+
 
 class Solve:
     """One call. `assumptions` is `None` if it neither uses nor keeps what other calls learn."""
@@ -52,7 +56,12 @@ class Solve:
         assumptions: Sequence[Constraint] | None,
         options: Options,
         budget: Budget,
+        suffices: Suffices | None = None,
+        start: Solution | None = None,
     ) -> None:
+        """`suffices` takes the place of the options' gap. `start` is a solution to improve on."""
+        self._suffices = suffices or (options.is_within_gap if options.gap else None)
+        self._start = start
         self._stated, self._assumptions = problem, assumptions
         self._sign, self._soft = sign, soft
         if assumptions:
@@ -65,6 +74,10 @@ class Solve:
             from prunus.csp.search.distributed.cube_and_conquer import distributor
 
             self._distribute = distributor(options.executor, budget, options.seed)
+
+    @property
+    def ticks(self) -> int:
+        return self._reporter.ticks
 
     def run(self, kept: list[IncrementalSolver]) -> Result:
         """A solver is out of `kept` while it is in use, so that no two threads ever share one."""
@@ -100,8 +113,12 @@ class Solve:
         portfolio = Portfolio(components, choose, self._budget, options.threads)
         if earlier is not None:
             portfolio.credit(*earlier.effort)
-            _hand_over(earlier.components[0], components)
-        self._reporter.watch(portfolio, constant, options.gap)
+            if (best := earlier.components[0].incumbent) is not None:
+                codes = self._problem.variables.codes(self._problem.indices, best.positions)
+                _hand_over(self._problem, codes, components, self._budget)
+        elif self._start is not None:
+            _hand_over(self._problem, self._start._codes, components, self._budget)
+        self._reporter.watch(portfolio, constant, self._suffices)
         portfolio.run(self._distribute)
 
     def _search_incrementally(self, kept: list[IncrementalSolver]) -> None:
@@ -120,7 +137,7 @@ class Solve:
             whole = Component(self._problem, self._budget, self._reporter.improved)
             alone = question.subsolver(whole, 0, alone=True)
             portfolio = Portfolio([whole], lambda _: [alone], self._budget)
-            self._reporter.watch(portfolio, 0, self._options.gap)
+            self._reporter.watch(portfolio, 0, self._suffices)
             portfolio.run()
             if not (whole.settled or portfolio.is_over):
                 self._search(portfolio)
@@ -151,12 +168,12 @@ def _is_plainly_connected(problem: Problem) -> bool:
     return 0 < len(reached) == len(problem.indices)
 
 
-def _hand_over(whole: Component, components: Sequence[Component]) -> None:
-    """Give each component its part of the incumbent."""
-    if (best := whole.incumbent) is None:
-        return
-    assignment = Assignment(whole.problem.variables.codes(whole.problem.indices, best.positions))
-    for component in whole.budget.each(components):
+def _hand_over(
+    whole: Problem, codes: Integers, components: Sequence[Component], budget: Budget
+) -> None:
+    """Give each component its part of a solution."""
+    assignment, positions = Assignment(codes), whole.variables.positions(whole.indices, codes)
+    for component in budget.each(components):
         part = component.problem
         cost = 0 if part.cost is None else int(assignment(part.cost))
-        component.incumbent = Candidate(np.take(best.positions, part.indices), cost)
+        component.incumbent = Candidate(np.take(positions, part.indices), cost)

@@ -25,7 +25,7 @@ from prunus.files.saving import restoring, save_csv, save_text
 from prunus.ui.cli.console import Output, Progress
 from prunus.ui.cli.overwriting import inputs_are_read
 from prunus.ui.errors import BadInput
-from prunus.ui.problems import Loaded, explanation, json_values
+from prunus.ui.problems import Loaded, explanation, json_number, json_values
 
 _MOST_NAMES = 9
 
@@ -186,6 +186,7 @@ def fields_of(problem: Loaded, result: Result) -> dict[str, Any]:
     fields = {field.name: getattr(result, field.name) for field in dataclasses.fields(result)}
     del fields["core"]  # The command makes no assumptions.
     fields["gap"] = result.gap
+    fields |= {name: json_number(fields[name]) for name in ("objective", "bound")}
     if result.solution is not None:
         fields["solution"] = json_values(problem.model, result.solution)
     return fields
