@@ -223,7 +223,7 @@ class Model(ModelBuilder):
         from prunus.csp.search.mus import explain
 
         assumed = [] if assume is None else self._assumptions(assume)
-        problem = self._problem(assumed=assumed)
+        problem = self._posed(assumed)
         return explain(problem, assumed, Budget(seconds), self._names_members)
 
     def graph(self) -> Graph:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import dataclasses
 import difflib
 import operator
 from collections.abc import Iterable, Mapping, Sequence
@@ -19,7 +20,7 @@ from prunus.csp.model.expressions import Expression
 from prunus.csp.model.frames import as_mapping, is_frame
 from prunus.csp.model.functions import all_of
 from prunus.csp.model.guidance import Guidance, Phase, hinted_positions, own_variables, phase_of
-from prunus.csp.model.intervals import Interval, interval_of
+from prunus.csp.model.intervals import Interval, interval_of, resting
 from prunus.csp.model.lazy_cells import Shifted
 from prunus.csp.model.objective import (
     Objective,
@@ -52,6 +53,9 @@ class ModelBuilder:
         """Those that each named soft constraint was last given."""
         self._names: set[str | None] = set()
         self._objective, self._sign = Objective(), 1
+        self._intervals: dict[str, Interval] = {}
+        self._ties: set[Constraint] = set()
+        """The constraints that define intervals, and so cannot be removed."""
         self._phases: list[Phase] = []
         self._hints: dict[int, int] = {}
 
@@ -115,29 +119,39 @@ class ModelBuilder:
         Args:
             name: A name that no other interval, variable or array of this model has.
             start: When it begins.
-            duration: How long it takes.
+            duration: How long it is worked on. A mapping such as `{"saw": 4, "laser": 2}` is a
+                choice of machines: `task.on("saw")` is then the interval for that machine's
+                `no_overlap`, and `task.option` the key that is chosen.
             end: When it is over, so that the next task may begin.
             optional: Whether it may be left out, or the condition under which it takes place.
-            calendar: The breaks in which it cannot be worked on.
+            calendar: A `Calendar` of the breaks in which it is not worked on, or a mapping with
+                one for each option.
 
         Returns:
             The interval, with the expressions `start`, `duration`, `end` and `present`.
 
         Raises:
             ModelError: The name is taken, too little is given, or the duration can be negative.
+            TypeError: A time is not an integer.
         """
+        if isinstance(name, str) and (name in self._intervals or name in self._variables.by_name):
+            raise ModelError(f"there is already an interval or a variable named {name!r}")
         parts = {"start": start, "duration": duration, "end": end}
         made, ties = interval_of(self.var, name, **parts, optional=optional, calendar=calendar)
         for tie in ties:
             self.require(tie)
+            self._ties.add(self._hard[-1])
+        self._intervals[name] = made
         return made
 
     def __getitem__(self, name: str) -> Any:
-        """Return the variable or array that was declared under a name.
+        """Return the variable, array or interval that was declared under a name.
 
         Raises:
             KeyError: There is none of that name.
         """
+        if name in self._intervals and name not in self._variables.by_name:
+            return self._intervals[name]
         block = self._variables.by_name[name]
         if not block.shape:
             return self._variables[block.start]
@@ -313,7 +327,8 @@ class ModelBuilder:
 
         Args:
             variables: A variable, or a list or array of them. Without `values`, it is a result, a
-                solution, or a mapping from variables or their names to values.
+                solution, or a mapping from variables or their names to values, or `None` to drop
+                all hints.
             values: A value for each of the variables.
 
         Raises:
@@ -325,6 +340,9 @@ class ModelBuilder:
         if values is not ...:
             self._hints |= hinted_positions(self._variables, variables, values)
             return
+        if variables is None:
+            self._hints.clear()
+            return
         given = variables._found() if isinstance(variables, Result) else as_mapping(variables)
         if not isinstance(given, Mapping):
             raise TypeError("hint takes variables and their values, or a solution or a mapping")
@@ -332,7 +350,7 @@ class ModelBuilder:
             self.hint(self[key] if isinstance(key, str) else key, value)
 
     def _named(self, name: str) -> list[Constraint]:
-        every = [*self._hard, *self._soft]
+        every = [each for each in (*self._hard, *self._soft) if each not in self._ties]
         if name in self._names:
             return [each for each in every if each.given_name == name]
         if found := [each for each in every if each.name == name]:
@@ -424,8 +442,13 @@ class ModelBuilder:
     ) -> Problem:
         """It is fit to be solved under what is `assumed`, which is not among its constraints."""
         objective = self._objective
-        if not with_cost or not (self._soft or objective.ranks or objective.function is not None):
-            return self._posed(assumed, over=over)
+        if not with_cost:  # An absent interval then counts once, and not for each of its times.
+            problem = self._posed(assumed, over=over)
+            rules = (each.condition for each in (*problem.constraints, *assumed))
+            rest = map(constraint_of, resting(self._intervals.values(), rules))
+            return dataclasses.replace(problem, constraints=[*problem.constraints, *rest])
+        if not (self._soft or objective.ranks or objective.function is not None):
+            return self._posed(assumed)
         if not self._has_plain_cost():
             raise ModelError("this search takes one objective of integers; use `Model.solve`")
         terms: list[Any] = [(rank, self._sign) for rank in objective.ranks] + self._fines()

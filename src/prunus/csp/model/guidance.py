@@ -16,6 +16,7 @@ from prunus.csp.model.domain import Integers
 from prunus.csp.model.errors import ModelError
 from prunus.csp.model.expressions import Expression
 from prunus.csp.model.frames import aligned
+from prunus.csp.model.logic import Not
 from prunus.csp.model.survey import scope_of
 from prunus.csp.model.variables import Variable, Variables
 
@@ -69,6 +70,8 @@ def own_variables(owner: Variables, variables: Any) -> tuple[Variable, ...]:
 def hinted_positions(owner: Variables, variables: Any, values: Any) -> dict[int, int]:
     """By the variables' indices."""
     cells: tuple[Variable, ...]
+    if type(variables) is Not and values in (0, 1):
+        return hinted_positions(owner, variables.operands[0], not values)
     if type(variables) is Variable and owner.includes(variables.owner):
         cells, wanted = (variables,), [values]  # A solution as a hint comes here once a variable.
     else:

@@ -9,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from prunus.csp.model.arrays import Array, array
+from prunus.csp.model.constraints.tasks import Interval
 from prunus.csp.model.domain import Integers, is_integer
 from prunus.csp.model.errors import ModelError, NoSolutionError
 from prunus.csp.model.expressions import Assignment, Expression
@@ -31,6 +32,7 @@ class Solution(Mapping[Any, Any]):
 
     - A variable or an expression gives its value.
     - An array, or the name of one, gives a NumPy array of the same shape.
+    - An interval gives its `start`, `end`, `duration` and `option`, or `None` if it is absent.
     - A list, a dict, a Series or a DataFrame of variables gives the same with their values.
 
     An unknown name raises a `KeyError`. A `ModelError` is raised for an expression that belongs to
@@ -60,6 +62,8 @@ class Solution(Mapping[Any, Any]):
             return dict(zip(key, self[key.values()], strict=True))
         if isinstance(key, list | tuple | Iterator | KeysView | ValuesView):
             return [item if is_integer(item) else self[item] for item in key]
+        if isinstance(key, Interval):
+            return key._placed(self.__getitem__)
         if is_frame(key):
             return key.map(lambda cell: self[cell] if isinstance(cell, Expression) else cell)
         if isinstance(key, np.ndarray):
