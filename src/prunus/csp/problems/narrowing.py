@@ -28,7 +28,7 @@ class Narrowed(Puzzle):
     def _narrow(self, guess: Guess | None, symmetries: Iterable[Expression] = ()) -> None:
         """The last step of stating it. `symmetries` keep one of each set of like solutions."""
         self._guess, self._symmetries = guess, list(map(constraint_of, symmetries))
-        self._own_rules, self._own_objective = len(self._hard), self._objective
+        self._own_rules, self._own_objective = list(self._hard), self._objective
 
     @property
     def _has_own_objective(self) -> bool:
@@ -36,7 +36,7 @@ class Narrowed(Puzzle):
 
     @property
     def _is_as_stated(self) -> bool:
-        return self._has_own_objective and len(self._hard) == self._own_rules
+        return self._has_own_objective and self._hard == self._own_rules
 
     def _doubtful_guess(self, assume: Any) -> Guess | None:
         assumes = assume is not None and not (isinstance(assume, list | tuple) and not assume)
