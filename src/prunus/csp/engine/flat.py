@@ -90,6 +90,21 @@ class Selection(NamedTuple):
 
 class Tour(NamedTuple):
     successors: list[View]
+    depot: int | None = None
+    """If given, all that is known is that each place leads there, unless it follows itself."""
+    firsts: Sequence[View] = ()
+    """Of several routes: whether each place is the first of one."""
+    optional: Sequence[int] = ()
+
+
+class Load(NamedTuple):
+    """The demands on each route from the depot add up to no more than the capacity."""
+
+    successors: list[View]
+    depot: int
+    firsts: Sequence[View]
+    demands: Integers
+    capacity: int
 
 
 class Allowed(NamedTuple):
@@ -98,7 +113,7 @@ class Allowed(NamedTuple):
     """The values that the views may take together."""
 
 
-Relation = Cardinality | Lookup | Distinct | Maximum | Product | Selection | Tour | Allowed
+Relation = Cardinality | Lookup | Distinct | Maximum | Product | Selection | Tour | Load | Allowed
 """What a propagator enforces, in terms that the linear relaxation can read."""
 
 Kernel = Callable[..., Any]

@@ -155,13 +155,13 @@ class FlatZinc(Formatted):
     def _guessed(self) -> Domains:
         return self._translation.guessed
 
-    def minimize(self, objective: Any) -> None:
+    def minimize(self, objective: Any, *more: Any) -> None:
         self._has_own_objective = False
-        super().minimize(objective)
+        super().minimize(objective, *more)
 
-    def maximize(self, objective: Any) -> None:
+    def maximize(self, objective: Any, *more: Any) -> None:
         self._has_own_objective = False
-        super().maximize(objective)
+        super().maximize(objective, *more)
 
     def prefer(self, rule: Any, *variables: Any, **options: Any) -> None:
         self._has_own_objective = False

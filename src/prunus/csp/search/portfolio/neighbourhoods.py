@@ -44,7 +44,8 @@ class Neighbourhoods:
         if program is not None:
             np.add.at(self._costs, program.atoms[:, 0], program.costs)
         self._graph = ConstraintGraph(flat, encoding.cost, int(random.integers(1 << 62)))
-        self._tours = [np.array(r.successors) for _, r in flat.relations if isinstance(r, Tour)]
+        tours = (r for _, r in flat.relations if isinstance(r, Tour) and r.depot is None)
+        self._tours = [np.array(tour.successors) for tour in tours]
         orders = [(boolean, a[0] >> 1, b[0] >> 1) for boolean, a, b in flat.orders]
         self._orders = np.array(orders, np.int64).reshape(-1, 3).T
         self._is_timed = np.zeros(flat.variables, bool)
