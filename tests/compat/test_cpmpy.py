@@ -180,3 +180,16 @@ def test_bad_arguments_are_refused():
 def test_an_undefined_test_takes_the_other_branch():
     x, b = cp.intvar(0, 2), cp.boolvar()
     assert solver_of(cp.IfThenElse(2 // x == 1, b, ~b)).solveAll() == 3
+
+
+def test_an_objective_of_floats():
+    x, b = cp.intvar(0, 3), cp.boolvar()
+    solver, worth = solver_of(x + b <= 3), cp.FloatSum([0.25, -1 / 3], [x, ~b], const=1.5)
+    solver.maximize(worth)
+    assert solver.solve() and solver.status().exitstatus == ExitStatus.OPTIMAL
+    assert (x.value(), b.value(), worth.value(), solver.objective_value()) == (2, True, 2.0, 2)
+    solver.minimize(worth)
+    assert solver.solve() and worth.value() == pytest.approx(1.5 - 1 / 3)
+    assert solver.objective_value() is None
+    with pytest.raises(NotSupportedError, match="integers"):
+        solver.solveAll()

@@ -10,7 +10,6 @@ from typing import Any, Self
 from cpmpy.exceptions import NotSupportedError
 from cpmpy.expressions.globalfunctions import FloatSum
 from cpmpy.expressions.utils import flatlist
-from cpmpy.expressions.variables import NegBoolView
 from cpmpy.solvers.solver_interface import ExitStatus, SolverInterface, SolverStatus
 from cpmpy.transformations.get_variables import get_variables
 
@@ -100,11 +99,9 @@ class CPM_prunus(SolverInterface):  # type: ignore[misc]
         variables, values = flatlist([cpm_vars]), flatlist([vals])
         if len(variables) != len(values):
             raise ValueError(f"a hint got {len(values)} values for {len(variables)} variables")
-        self._model._hints.clear()
+        self._model.hint(None)
         for variable, value in zip(variables, values, strict=True):
             if value is not None and variable.lb <= value <= variable.ub:
-                if isinstance(variable, NegBoolView):
-                    variable, value = ~variable, not value
                 self._model.hint(self._translate(variable), int(value))
 
     def solve(
@@ -179,7 +176,12 @@ class CPM_prunus(SolverInterface):  # type: ignore[misc]
 
         Returns:
             How many were found. The status is `OPTIMAL` if those are all.
+
+        Raises:
+            NotSupportedError: The objective has fractions, whose ties rounding could hide.
         """
+        if self._objective is not None and self._objective.labelled:
+            raise NotSupportedError("solveAll needs an objective of integers; scale it up")
         if not self.solve(time_limit, **options):
             return 0
         first = self.result
