@@ -82,6 +82,9 @@ class Premise(Struct):
 
 class Circuit(Struct):
     size: int
+    depot: int  # or `NONE`
+    capacity: int
+    demands: Pointer[int]
     arcs: Pointer[int]  # by tail and head: a given column, or `NONE`
     weights: Pointer[float]  # likewise
     ties: Pointer[float]  # by place

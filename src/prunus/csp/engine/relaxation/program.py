@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from prunus.csp.engine.cdcl.domains import View
-from prunus.csp.engine.flat import Flat, Tour
+from prunus.csp.engine.flat import Flat, Load, Relation, Tour
 from prunus.csp.engine.relaxation.linearisation import (
     EQUALITY,
     LARGEST,
@@ -55,6 +56,15 @@ class Rows:
         return Rows(numbers, self.columns[kept], self.coefficients[kept], *by_row)
 
 
+class Arcs(NamedTuple):
+    """What subtour cuts need to know of a tour."""
+
+    columns: Integers
+    depot: int | None
+    demands: Integers
+    capacity: int
+
+
 class Program:
     """Minimise `costs @ columns + constant`, which is the model's cost in every solution."""
 
@@ -72,11 +82,26 @@ class Program:
         if cost is not None:
             rows = self._expand_objective(rows, cost)
         self.rows = self._needed(rows)
-        tours = (each.successors for _, each in flat.relations if isinstance(each, Tour))
-        self.tours = [self._arcs(tour) for tour in tours if len(tour) <= _LONGEST_TOUR]
+        self.tours = list(self._tours([each for _, each in flat.relations]))
 
     def column_of(self, variable: int) -> int:
         return int(self.atoms[:, 0].searchsorted(variable))
+
+    def _tours(self, relations: list[Relation]) -> Iterator[Arcs]:
+        """Each tour once, or once for each load that it carries."""
+        for tour in relations:
+            if isinstance(tour, Tour) and (size := len(tour.successors)) <= _LONGEST_TOUR:
+                arcs, is_required = (
+                    self._arcs(tour.successors),
+                    ~np.isin(range(size), tour.optional),
+                )
+                loads = [
+                    (load.demands * is_required, load.capacity)
+                    for load in relations
+                    if isinstance(load, Load) and load[:3] == tour[:3] and load.capacity > 0
+                ]
+                for load in loads or [(np.zeros(size, np.int64), 1)]:
+                    yield Arcs(arcs, tour.depot, *load)
 
     def _arcs(self, successors: list[View]) -> Integers:
         """By tail and head: the column that says whether the tour takes the arc, or -1."""

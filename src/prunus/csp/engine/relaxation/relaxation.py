@@ -93,9 +93,11 @@ class LinearRelaxation:
         r, tours = self.record, self._program.tours
         r.circuit_count = len(tours)
         self._arena.hold(r, circuits=records(Circuit, len(tours)))
-        for number, arcs in enumerate(tours):
+        for number, (arcs, depot, demands, capacity) in enumerate(tours):
             circuit, size = r.circuits[number], len(arcs)
-            circuit.size = size
+            circuit.size, circuit.capacity = size, capacity
+            circuit.depot = NONE if depot is None else depot
+            self._arena.hold(circuit, demands=demands)
             self._arena.hold(circuit, arcs=np.where(self.columns["is_used"][arcs], arcs, NONE))
             self._arena.reserve(circuit, weights=arcs.size, ties=size, order=size, is_covered=size)
 

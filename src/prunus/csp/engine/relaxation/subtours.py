@@ -1,5 +1,9 @@
 """Subtour cuts: fewer of a tour's arcs lie within a set of its places than there are places in it
 (Dantzig, Fulkerson and Johnson, 1954). Sets grow by the place that is most strongly tied to them.
+
+Where routes start from a depot, a set without it has fewer arcs by one for each vehicle that its
+demands need (Laporte and Nobert, 1983). The loop of a skipped place counts as an arc, except for
+that of the set's first place, since all might be skipped.
 """
 
 from __future__ import annotations
@@ -20,7 +24,7 @@ def cut_subtours(r: Relaxation) -> None:
         c = r.circuits[number]
         _weigh_arcs(r, c)
         for start in range(c.size):
-            if not c.is_covered[start]:
+            if not c.is_covered[start] and start != c.depot:
                 _grow(r, c, start)
 
 
@@ -45,12 +49,15 @@ def _weigh_arcs(r: Relaxation, c: Circuit) -> None:
 @inline
 def _grow(r: Relaxation, c: Circuit, start: int) -> None:
     for place in range(c.size):
-        c.ties[place] = 0.0
-    inside, chosen = 0.0, start
-    for count in range(1, c.size // 2 + 1):
-        inside, c.order[count - 1] = inside + c.ties[chosen], chosen
-        if inside > count - 1 + _LEAST_VIOLATION:
-            _cut(r, c, count)
+        c.ties[place] = _TAKEN if place == c.depot else 0.0
+    inside, demand, chosen = 0.0, 0, start
+    for count in range(1, c.size // 2 + 1 if c.depot == NONE else c.size):
+        loop = c.weights[chosen * c.size + chosen] / 2 if count > 1 else 0.0
+        inside, c.order[count - 1] = inside + c.ties[chosen] + loop, chosen
+        demand += c.demands[chosen]
+        bound = count - max((demand + c.capacity - 1) // c.capacity, 1)
+        if inside > bound + _LEAST_VIOLATION:
+            _cut(r, c, count, bound)
             return
         weights, c.ties[chosen], strongest = c.weights + chosen * c.size, _TAKEN, _TAKEN
         for place in range(c.size):
@@ -64,12 +71,12 @@ def _grow(r: Relaxation, c: Circuit, start: int) -> None:
 
 
 @inline
-def _cut(r: Relaxation, c: Circuit, count: int) -> None:
-    r.chosen_count, bound = 0, count - 1
+def _cut(r: Relaxation, c: Circuit, count: int, bound: int) -> None:
+    r.chosen_count = 0
     combine(r, 0.0, 1.0)
     for first in range(count):
         c.is_covered[c.order[first]] = True
-        for second in range(count):
+        for second in range(0 if first else 1, count):
             arc = c.arcs[c.order[first] * c.size + c.order[second]]
             if arc != NONE and r.given_columns[arc].local == NONE:
                 bound -= r.given_columns[arc].value

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
-from prunus.csp.engine.cdcl.domains import View
+import numpy as np
+
+from prunus.csp.engine.cdcl.domains import View, negation
 from prunus.csp.engine.flat import Distinct, Tour
 from prunus.csp.engine.propagators.all_different import (
     fits_a_word,
@@ -13,8 +15,8 @@ from prunus.csp.engine.propagators.all_different import (
     post_hall_intervals,
     post_matching,
 )
-from prunus.csp.engine.propagators.circuit import post_circuit
-from prunus.csp.model.constraints.permutations import AllDifferent, Circuit, Inverse
+from prunus.csp.engine.propagators.circuit import post_circuit, post_subcircuit
+from prunus.csp.model.constraints.permutations import AllDifferent, Circuit, Inverse, Subcircuit
 from prunus.csp.transform import numbers, sums
 from prunus.csp.transform.conditions import post_global
 from prunus.csp.transform.flattener import Flattener
@@ -36,6 +38,21 @@ def post_tour(node: Circuit, f: Flattener) -> None:
         post_circuit(f.flat, successors)
         f.flat.relate(Tour(successors))
         _all_different(f, successors)
+
+
+@post_global.register(Subcircuit)
+def post_partial_tour(node: Subcircuit, f: Flattener) -> None:
+    successors, required = f.views(node.arrays[0]), np.flatnonzero(~node.optional).tolist()
+    post_subcircuit(f.flat, successors)
+    forbid_loops(f, successors, required)
+    if required:
+        f.flat.relate(Tour(successors, required[0]))
+    _all_different(f, successors)
+
+
+def forbid_loops(f: Flattener, successors: list[View], places: list[int]) -> None:
+    for place in places:
+        f.flat.clause([negation(sums.is_equal(f, successors[place], place))])
 
 
 @post_global.register(Inverse)
