@@ -112,10 +112,10 @@ PROJECT = (EXAMPLES / "project.mm").read_text()
         ("jobshop", "1 1\n0 9999999999999", 2, "the limit"),
         ("jobshop", "999999999 2\n0 3", 1, "from 1 to 100,000"),
         ("jobshop", "words", None, "no row of numbers"),
-        (None, "2 4\n1 2 1 3 2 4\n2 1 3 2 1 4 1\n", 2, "a flexible job shop"),
+        ("jobshop", "2 4\n1 2 1 3 2 4\n2 1 3 2 1 4 1\n", 2, "a flexible job shop"),
         (None, "2 9\n1 1 2 3\n1 2 1 5 3 4\n", 2, "a flexible job shop"),
-        (None, "2 3 2\n1 1 2 3\n1 2 1 5 3 4\n", 2, "a flexible job shop"),
-        (None, "2 3 1.5\n1 1 2 3\n1 2 1 5 3 4\n", 1, "a flexible job shop"),
+        ("jobshop", "2 3 2\n1 1 2 3\n1 2 1 5 3 4\n", 2, "a flexible job shop"),
+        ("jobshop", "2 3 1.5\n1 1 2 3\n1 2 1 5 3 4\n", 1, "a flexible job shop"),
         (None, "2 2 7 8 9\nprocessing times :\n3 1\n2 2\n", None, "flow shops and open shops"),
         (None, "2 4\n1 2 3 2\n2 1 4 3\n", 2, "a table of times or a list of items"),
         (None, "3 50\n10 20\n30 25\n7 9\n", 2, "a table of times or a list of items"),
@@ -332,14 +332,6 @@ def test_published_optima(data, name):
     result = read(path).solve()
     assert result.status == "optimal"
     assert [path.name, f"optimum={result.objective}"] in [row[:2] for row in known]
-
-
-def test_published_flexible_shops_are_refused(data):
-    paths = list((data / "csp/practice/fjsp").glob("*.txt"))
-    assert paths
-    for path in paths:
-        with pytest.raises(FormatError, match="flexible job shop"):
-            read(path)
 
 
 def test_published_sudokus(data):

@@ -38,6 +38,7 @@ from prunus.csp.engine.columns import (
     append,
     matrix,
 )
+from prunus.csp.model.constraints.calendars import Calendar
 from prunus.csp.model.domain import Integers
 from prunus.native.memory import Image, Place
 from prunus.native.structs import Struct
@@ -116,6 +117,15 @@ class Allowed(NamedTuple):
 Relation = Cardinality | Lookup | Distinct | Maximum | Product | Selection | Tour | Load | Allowed
 """What a propagator enforces, in terms that the linear relaxation can read."""
 
+
+class Machine(NamedTuple):
+    """Tasks that do not overlap, as the searches for schedules read them."""
+
+    tasks: list[tuple[View, View, Literal]]
+    """A start, a duration, and a bound that holds if the task is present and takes time."""
+    setups: Integers | None
+
+
 Kernel = Callable[..., Any]
 
 WIDEST_WITH_HOLES = 4096
@@ -178,8 +188,11 @@ class Flat(Columns):
         """What is posted holds only if this bound does, in half-reification and in explaining."""
         self.orders: list[tuple[int, View, View]] = []
         """Each Boolean that says which of two tasks is first, and their starts."""
-        self.machines: list[list[tuple[View, int]]] = []
-        """The starts and the fixed, positive durations of tasks that do not overlap."""
+        self.machines: list[Machine] = []
+        self.calendars: list[tuple[View, Literal, Calendar]] = []
+        """Starts, and the calendars that they keep to while a bound holds."""
+        self.followers: set[int] = set()
+        """Other times that follow from the order of the tasks."""
         self.timed: set[int] = set()
         """Start times that are not settled by such Booleans alone."""
 

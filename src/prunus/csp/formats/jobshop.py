@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from prunus.csp.formats.fjsp import has_fractional_mean, is_job
 from prunus.csp.formats.numbers import (
     Row,
-    cells_of,
     lines_of_rows,
     require_at_most,
     require_count,
+    require_machines,
     row_of,
     rows_of,
     without_comment,
@@ -25,9 +26,7 @@ Jobs = dict[int, Steps]
 """By the lines that give their machines."""
 
 _EMPTY_CELL = "a machine or a duration has an empty cell; fill it in, or empty the whole pair"
-_FLEXIBLE = "this is a flexible job shop, with a choice of machines, which is not supported"
-_FLEXIBLE_HEADER = re.compile(r"\d++ \d++ \d++[.,]0*+[1-9]\d*+")
-"""Its third number is the mean number of machines for a step."""
+_FLEXIBLE = "this reads as a flexible job shop, with a choice of machines: give --format fjsp"
 _OTHER_SHOPS = re.compile(r'(?im)^[ \t"]*+processing times[ \t,;:"]*+$')
 
 
@@ -44,7 +43,7 @@ def read(source: Source, horizon: int | None = None) -> JobShop:
         jobs = _from_tables(source, header, times, machines)
     else:
         line, text = lines_of_rows(source)[0]
-        if _FLEXIBLE_HEADER.fullmatch(" ".join(cells_of(text))):
+        if has_fractional_mean(text):
             raise source.error(_FLEXIBLE, line)
         header, *rows = rows_of(source)
         if bare := _bare_tables(header, rows):
@@ -52,17 +51,9 @@ def read(source: Source, horizon: int | None = None) -> JobShop:
         else:
             jobs = _from_pairs(source, header, rows)
     require_at_most(source, sum(map(len, jobs.values())), MAX_STEPS, "steps", header.line)
-    _check_machines(source, jobs, header.numbers[1])
+    used = {line: [machine for machine, _ in steps] for line, steps in jobs.items()}
+    require_machines(source, used, header.numbers[1])
     return JobShop(list(jobs.values()), horizon)
-
-
-def _check_machines(source: Source, jobs: Jobs, count: int) -> None:
-    first = 0 if any(machine == 0 for steps in jobs.values() for machine, _ in steps) else 1
-    for line, steps in jobs.items():
-        for machine, _ in steps:
-            if not first <= machine < first + count:
-                known = f"the {count} machines count from {first}"
-                raise source.error(f"there is no machine {machine}: {known}", line)
 
 
 def _visits_each_once(route: Sequence[int], machines: int) -> bool:
@@ -84,7 +75,7 @@ def _from_pairs(source: Source, header: Row, rows: list[Row]) -> Jobs:
         len(row.numbers) % 2 == 0 and _visits_each_once(row.numbers[::2], header.numbers[1])
         for row in rows
     )
-    if not is_classic and rows and all(_is_flexible(row.numbers) for row in rows):
+    if not is_classic and rows and all(is_job(row.numbers) for row in rows):
         cure = "If it is a plain shop, give it as two tables under Times and Machines"
         raise source.error(f"{_FLEXIBLE}. {cure}", rows[0].line)
     machines = _require_header(source, header, rows, has_seeds=False)
@@ -92,16 +83,6 @@ def _from_pairs(source: Source, header: Row, rows: list[Row]) -> Jobs:
         _require_whole_pairs(source, rows)
         _refuse_lookalikes(source, rows, machines)
     return {row.line: list(zip(row.numbers[::2], row.numbers[1::2], strict=True)) for row in rows}
-
-
-def _is_flexible(numbers: list[int]) -> bool:
-    """The number of steps, and for each the number of its machines and that many pairs."""
-    at = 1
-    for _ in range(numbers[0]):
-        if at >= len(numbers) or numbers[at] == 0:
-            return False
-        at += 1 + 2 * numbers[at]
-    return 1 < at == len(numbers)
 
 
 def _require_whole_pairs(source: Source, rows: list[Row]) -> None:

@@ -106,3 +106,13 @@ def require_count(source: Source, rows: list[Row], count: int, what: str, line: 
 def require_at_most(source: Source, count: int, limit: int, what: str, line: int) -> None:
     if not 1 <= count <= limit:
         raise source.error(f"the number of {what} must be from 1 to {limit:,}, not {count:,}", line)
+
+
+def require_machines(source: Source, used: dict[int, list[int]], count: int) -> None:
+    """They are given by line, and count from 0 or from 1."""
+    first = 0 if any(0 in machines for machines in used.values()) else 1
+    for line, machines in used.items():
+        for machine in machines:
+            if not first <= machine < first + count:
+                known = f"the {count} machines count from {first}"
+                raise source.error(f"there is no machine {machine}: {known}", line)

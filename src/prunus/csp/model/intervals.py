@@ -13,7 +13,7 @@ from prunus.csp.model.constraints.scheduling import Cumulative, NoOverlap, Seque
 from prunus.csp.model.constraints.tasks import Alternative, Interval
 from prunus.csp.model.domain import is_whole
 from prunus.csp.model.errors import ModelError
-from prunus.csp.model.expressions import Expression
+from prunus.csp.model.expressions import COMPARISON, Expression, Text, Writer
 from prunus.csp.model.frames import as_mapping, unframed
 from prunus.csp.model.logic import And, Comparison, Not, Or
 from prunus.csp.model.operations import condition, look_up, number
@@ -38,6 +38,17 @@ def interval_of(declare: Declare, name: str, **given: Any) -> tuple[Interval, li
         error.args = (f"in the interval {name!r}: {error}",)
         raise
     return draft.interval(), draft.ties
+
+
+class _Named(And):
+    """A tie whose own text would not tell which interval it is of."""
+
+    def __init__(self, name: str, rule: Expression) -> None:
+        super().__init__((rule,))
+        self._name = name
+
+    def written(self, writer: Writer) -> Text:
+        return f"{self._name}.start + {self._name}.duration == {self._name}.end", COMPARISON
 
 
 class _Draft:
@@ -88,7 +99,8 @@ class _Draft:
         for place, (key, own) in enumerate(self._durations.items()):
             taken = whole.present
             if len(durations) > 1:
-                taken = index == place if taken.low else taken & (index == place)
+                is_chosen: Any = index == place
+                taken = is_chosen if taken.low else taken & is_chosen
             end, length = (whole.end, whole.length) if pauses else (whole.start + own, own)
             options[key] = Interval(f"{self._name} on {key}", whole.start, own, end, taken, length)
         for key, task in (options or {None: whole}).items():
@@ -116,7 +128,8 @@ class _Draft:
         elif end is None:
             end = start + length
         else:
-            self._tie(present, start + length == end)
+            rule = start + length == end
+            self._tie(present, rule if self._declared else _Named(self._name, rule))
         return Interval(self._name, start, duration, end, present, length)
 
 
@@ -126,6 +139,9 @@ def _checked(part: str, value: Any) -> Expression | Sequence[int] | None:
         return None
     if isinstance(value, Array):
         raise TypeError(f"the {part} is an array; declare an interval for each of its elements")
+    if isinstance(value, tuple) and len(value) == 2:
+        cure = "write range(low, high + 1), or a list for just these values"
+        raise TypeError(f"the {part} {value!r} could be two bounds or two values; {cure}")
     if isinstance(value, Iterable) and not isinstance(value, str):
         values = value if isinstance(value, range) else list(unframed(value))
         if not values:
@@ -138,7 +154,8 @@ def _checked(part: str, value: Any) -> Expression | Sequence[int] | None:
         found = number(value)
         least = found.low
     if part == "duration" and least < 0:
-        raise ModelError(f"the duration may not be negative, but it can be {least}")
+        cure = "give a start and an end alone, or write maximum(duration, 0)"
+        raise ModelError(f"the duration may not be negative, but it can be {least}; {cure}")
     return found  # type: ignore[no-any-return]
 
 

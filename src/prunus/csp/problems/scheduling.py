@@ -1,11 +1,11 @@
-"""Job shops, project scheduling under limited resources (RCPSP), and their Gantt charts."""
+"""Plain and flexible job shops, project scheduling (RCPSP), and their Gantt charts."""
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -33,47 +33,36 @@ class Bar(NamedTuple):
     job: int
 
 
-class JobShop(Narrowed):
-    """A job shop: jobs pass through machines, each of which does one step at a time.
-
-    The objective is the makespan. The array `start` has the start of every step, job by job.
-
-    Args:
-        jobs: For each job, its steps in order, as pairs `(machine, duration)`.
-        horizon: If given, every step ends by this time.
-
-    Raises:
-        ValueError: There is no step, or a number is negative or not whole.
-    """
+class Shop(Narrowed):
+    """What plain and flexible job shops share."""
 
     _suffixes = (".csv",)
+    _jobs: Any
+    """Of each step."""
+    _machines: Any
 
-    def __init__(
-        self, jobs: Sequence[Sequence[tuple[int, int]]], horizon: int | None = None
+    def _starts(self, in_turn: int, horizon: int | None) -> Any:
+        require_whole("horizons", [latest := in_turn if horizon is None else horizon])
+        return self.vars("start", len(self._jobs), range(latest + 1))
+
+    def _state(
+        self, ends: Any, machines: Mapping[int, Any], in_turn: int, horizon: int | None
     ) -> None:
-        super().__init__()
-        steps = [(job, *step) for job, own in enumerate(jobs) for step in own]
-        require_whole("machines and durations", [n for step in steps for n in step])
-        if not steps:
-            raise ValueError("a job shop needs at least one step")
-        self._jobs, self._machines, self._durations = job, machine, duration = np.array(steps).T
-        latest = sum(duration.tolist()) if horizon is None else horizon
-        require_whole("horizons", [latest])
-
-        start = self.vars("start", len(steps), range(latest + 1))
-        end, last_ends = start + duration, []
-        for number in np.unique(job):
-            own = np.flatnonzero(job == number)
-            in_order = [end[a] <= start[b] for a, b in pairwise(own)]
+        start, last_ends = self["start"], []
+        for number, first, count in zip(*np.unique(self._jobs, True, False, True), strict=True):
+            in_order = [ends[at] <= start[at + 1] for at in range(first, first + count - 1)]
             self.require(in_order, name=f"job {number} takes its steps in order")
-            last_ends.append(end[own[-1]])
-        for number in np.unique(machine):
-            one_at_a_time = no_overlap(start[machine == number], duration[machine == number])
-            self.require(one_at_a_time, name=f"machine {number} does one step at a time")
+            last_ends.append(ends[first + count - 1])
+        for number in sorted(machines):
+            self.require(machines[number], name=f"machine {number} does one step at a time")
         if horizon is not None:
             self.require([last <= horizon for last in last_ends], name=f"all ends by {horizon}")
         self.minimize(maximum(last_ends))
-        self._narrow(Guess("horizon", latest) if horizon is None else None)
+        self._narrow(Guess("horizon", in_turn) if horizon is None else None)
+
+    def _placed(self, solution: Answer) -> tuple[Any, Any]:
+        """The machine and the duration of each step."""
+        raise NotImplementedError
 
     def picture(self, solution: Answer) -> str:
         """Show a Gantt chart as text, with a row for each machine and a symbol for each job.
@@ -111,14 +100,88 @@ class JobShop(Narrowed):
         save_csv(path, [("job", "machine", "start", "end"), *self._steps(solution)])
 
     def _steps(self, solution: Answer) -> list[list[int]]:
-        start = solution["start"]
-        columns = self._jobs, self._machines, start, start + self._durations
+        start, (machines, durations) = solution["start"], self._placed(solution)
+        columns = self._jobs, machines, start, start + durations
         return list(np.transpose(columns).tolist())
 
     def _chart(self, solution: Answer) -> tuple[list[str], list[Bar]]:
         row = {machine: at for at, machine in enumerate(np.unique(self._machines).tolist())}
         bars = [Bar(row[m], start, end, job) for job, m, start, end in self._steps(solution)]
         return [f"machine {machine}" for machine in row], bars
+
+
+class JobShop(Shop):
+    """A job shop: jobs pass through machines, each of which does one step at a time.
+
+    The objective is the makespan. The array `start` has the start of every step, job by job.
+
+    Args:
+        jobs: For each job, its steps in order, as pairs `(machine, duration)`.
+        horizon: If given, every step ends by this time.
+
+    Raises:
+        ValueError: There is no step, or a number is negative or not whole.
+    """
+
+    def __init__(
+        self, jobs: Sequence[Sequence[tuple[int, int]]], horizon: int | None = None
+    ) -> None:
+        super().__init__()
+        steps = [(job, *step) for job, own in enumerate(jobs) for step in own]
+        require_whole("machines and durations", [n for step in steps for n in step])
+        if not steps:
+            raise ValueError("a job shop needs at least one step")
+        self._jobs, self._machines, self._durations = _, machine, duration = np.array(steps).T
+        start = self._starts(in_turn := sum(duration.tolist()), horizon)
+        on = {
+            x: no_overlap(start[machine == x], duration[machine == x]) for x in np.unique(machine)
+        }
+        self._state(start + duration, on, in_turn, horizon)
+
+    def _placed(self, solution: Answer) -> tuple[Any, Any]:
+        return self._machines, self._durations
+
+
+class FlexibleJobShop(Shop):
+    """A job shop in which each step has a choice of machines.
+
+    The objective is the makespan. The array `start` has the start of every step, job by job. The
+    array `mode` has the place of its machine among those that it may take, counted from 0.
+
+    Args:
+        jobs: For each job, its steps in order. A step is a mapping from machines to durations.
+        horizon: If given, every step ends by this time.
+
+    Raises:
+        ValueError: There is no step, a step has no machine, or a number is negative or not whole.
+    """
+
+    def __init__(
+        self, jobs: Sequence[Sequence[Mapping[int, int]]], horizon: int | None = None
+    ) -> None:
+        super().__init__()
+        self._jobs = np.repeat(np.arange(len(jobs)), [len(steps) for steps in jobs])
+        self._modes = modes = [list(step.items()) for steps in jobs for step in steps]
+        require_whole("machines and durations", [n for own in modes for pair in own for n in pair])
+        if not modes or not all(modes):
+            raise ValueError("a flexible job shop needs at least one step, and each a machine")
+        in_turn = sum(min(duration for _, duration in own) for own in modes)
+        start = self._starts(in_turn, horizon)
+        mode = self.vars("mode", len(modes), range(max(map(len, modes))))
+        self.require(mode < [len(own) for own in modes], name="each step has a machine")
+        ends, tasks = [], defaultdict(list)
+        for own, begin, taken in zip(modes, start, mode, strict=True):
+            ends.append(begin + _by_mode([duration for _, duration in own], taken, mode[0].high))
+            for place, (machine, duration) in enumerate(own):
+                tasks[machine].append((begin, duration * (taken == place if own[1:] else 1)))
+        self._machines = np.array(list(tasks))
+        on = {machine: no_overlap(*zip(*own, strict=True)) for machine, own in tasks.items()}
+        self._state(ends, on, in_turn, horizon)
+
+    def _placed(self, solution: Answer) -> tuple[Any, Any]:
+        chosen = zip(self._modes, solution["mode"].tolist(), strict=True)
+        machines, durations = np.transpose([own[mode] for own, mode in chosen])
+        return machines, durations
 
 
 @dataclass(frozen=True)
@@ -210,14 +273,10 @@ class Project(Narrowed):
         self._narrow(Guess("horizon", latest) if horizon is None else None)
 
     def _by_mode(self, options: list[list[int]]) -> list[Any]:
-        """For each job, the option of its mode. Modes that it lacks repeat its last."""
-        most = max(map(len, options))
-        return [
-            element(own + own[-1:] * (most - len(own)), self["mode"][at])
-            if len(set(own)) > 1
-            else own[0]
-            for at, own in enumerate(options)
-        ]
+        """For each job, the option of its mode."""
+        last = max(map(len, options)) - 1
+        modes = self["mode"] if last else [0] * len(options)
+        return [_by_mode(own, mode, last) for own, mode in zip(options, modes, strict=True)]
 
     def _needs(self, resource: str) -> list[Any]:
         return self._by_mode([[m.needs.get(resource, 0) for m in job.modes] for job in self._jobs])
@@ -284,6 +343,13 @@ class Project(Narrowed):
         shown = [(job, start, end) for job, _, start, end in self._timed(solution) if start < end]
         bars = [Bar(row, start, end, row) for row, (_, start, end) in enumerate(shown)]
         return [job.name for job, *_ in shown], bars
+
+
+def _by_mode(options: list[int], mode: Any, last: int) -> Any:
+    """The modes that it lacks, up to the last of any, repeat its own last."""
+    if len(set(options)) == 1:
+        return options[0]
+    return element(options + options[-1:] * (last + 1 - len(options)), mode)
 
 
 def cycle_in(successors: Mapping[Any, Sequence[Any]]) -> list[Any]:

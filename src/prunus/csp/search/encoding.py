@@ -130,6 +130,13 @@ class Encoding:
         solver.start()
         return solver
 
+    def solver_given(self, bounds: Integers) -> Solver:
+        """With these bounds, a side and a value each, from the start."""
+        facts = [(side, value) for side, value in bounds.tolist()]
+        solver = self._solver(True, False, 0, user_branching=False, cube=facts)
+        solver.start()
+        return solver
+
     def enumerator(self) -> Solver:
         solver = self._solver(False, False, 0, user_branching=True, cube=self._cube)
         solver.engine.enumerating = True
@@ -160,6 +167,7 @@ class Encoding:
             self.arrays.domains["holes"] == 0
         )
         derived[: 1 + self.flat.primary] = False
+        derived[list(self.flat.followers)] = True
         choices["deferred"] = self.ordered | derived
         if self.cost is not None:
             choices["deferred"][self.cost[0] >> 1] = True

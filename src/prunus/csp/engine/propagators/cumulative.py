@@ -1,6 +1,7 @@
-"""Scheduling on a shared resource: time-tabling, overload checking and edge finding.
+"""Scheduling on a shared resource: time-tabling and overload checking.
 
-Time-tabling and edge finding narrow the starts in both directions of time.
+Time-tabling narrows the starts in both directions of time. A task that may yet be absent loads
+nothing, and is made absent once it fits nowhere.
 """
 
 from __future__ import annotations
@@ -8,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from prunus.csp.engine.cdcl.domains import (
-    FALSE,
+    Literal,
     View,
     at_least,
     at_most,
@@ -16,6 +17,7 @@ from prunus.csp.engine.cdcl.domains import (
     is_fixed,
     low,
     negated,
+    negation,
 )
 from prunus.csp.engine.cdcl.layout import Engine
 from prunus.csp.engine.cdcl.trail import because, conclude
@@ -25,18 +27,19 @@ from prunus.native.memory import Place, Zeros
 from prunus.native.structs import Pair, Pointer, Struct, inline, routine
 
 _NOBODY = -1
-
-_NEVER = -(1 << 62)
+_FAILED = -(1 << 62)
 
 
 class Task(Struct):
     start_view: Pair
     duration_view: Pair
     demand_view: Pair
+    presence: Pair  # a bound
     # As `read_tasks` found them:
     start: Pair  # or, looking backward, the negated end of the least duration
     duration: int
     demand: int
+    is_present: int
 
 
 class Tasks(Struct):
@@ -65,7 +68,10 @@ def read_tasks(e: Engine, c: Tasks) -> None:
     for place in range(c.size):
         task = c.tasks[place]
         duration, demand = low(e, task.duration_view), low(e, task.demand_view)
-        task.duration, task.demand = (duration, demand) if duration and demand else (0, 0)
+        head, value = task.presence
+        counts = duration and demand and value + e.lows[head ^ 1] <= 0
+        task.duration, task.demand = (duration, demand) if counts else (0, 0)
+        task.is_present = e.lows[head] >= value
         side, offset = task.start_view
         task.start = negated((side, offset + task.duration)) if c.backward else (side, offset)
 
@@ -86,6 +92,7 @@ def state_window(e: Engine, task: Task, earliest: int, latest: int) -> None:
     """That the task starts in this window, and is as large as it was read."""
     because(e, at_least(task.start, earliest))
     because(e, at_most(task.start, latest))
+    because(e, task.presence)
     state_size(e, task)
 
 
@@ -95,10 +102,12 @@ def resource_of(
     durations: Sequence[View],
     demands: Sequence[View],
     capacity: View,
+    presences: Sequence[Literal],
 ) -> tuple[Place, list[tuple[Sequence[View], int]]]:
     """Return the record, and the events to wake on."""
     size = len(starts)
-    rows = [(*a, *b, *c, 0, 0, 0, 0) for a, b, c in zip(starts, durations, demands, strict=True)]
+    tasks = zip(starts, durations, demands, presences, strict=True)
+    rows = [(*a, *b, *c, *d, 0, 0, 0, 0, 0) for a, b, c, d in tasks]
     forward, backward = (
         flat.image.record(
             Tasks,
@@ -114,7 +123,7 @@ def resource_of(
         )
         for backward in (0, 1)
     )
-    sizes = [view for view in (*durations, *demands, negated(capacity)) if flat.width(view) > 1]
+    sizes = [x for x in (*durations, *demands, negated(capacity), *presences) if flat.width(x) > 1]
     record = flat.image.record(Resource, forward=forward, backward=backward)
     return record, [(starts, BOUNDS), (sizes, RISE)]
 
@@ -142,8 +151,13 @@ def _sweep(e: Engine, c: Tasks) -> bool:
             return False
     for place in range(c.size):
         task = c.tasks[place]
-        if task.demand + c.scratch[peak][1] > high(e, c.capacity) and not is_fixed(e, task.start):
-            if not _postpone(e, c, place, steps):
+        if task.demand and task.demand + c.scratch[peak][1] > high(e, c.capacity):
+            if not task.is_present:
+                if _postpone(e, c, place, steps, False) > high(e, task.start):
+                    because(e, at_most(task.start, _postpone(e, c, place, steps, True) - 1))
+                    if not conclude(e, negation(task.presence)):
+                        return False
+            elif not is_fixed(e, task.start) and _postpone(e, c, place, steps, True) == _FAILED:
                 return False
     return True
 
@@ -158,7 +172,8 @@ def _build_profile(e: Engine, c: Tasks) -> tuple[int, int]:
     begins, ends = c.first_keys, c.second_keys
     for place in range(c.size):
         task = c.tasks[place]
-        begins[place], ends[place] = high(e, task.start), low(e, task.start) + task.duration
+        begins[place] = high(e, task.start)
+        ends[place] = low(e, task.start) + task.duration * task.is_present
     sort_by(e, c.first_order, begins, c.size)
     sort_by(e, c.second_order, ends, c.size)
     begun, ended, steps, load = 0, 0, 0, 0
@@ -177,25 +192,32 @@ def _build_profile(e: Engine, c: Tasks) -> tuple[int, int]:
     return steps, peak
 
 
-@inline
-def _postpone(e: Engine, c: Tasks, place: int, steps: int) -> bool:
+@routine
+def _postpone(e: Engine, c: Tasks, place: int, steps: int, explains: bool) -> int:
+    """Return its earliest start. Only a task that is present moves, one step at a time."""
     task, room = c.tasks[place], high(e, c.capacity) - c.tasks[place].demand
+    start = low(e, task.start)
+    if explains and not task.is_present:
+        because(e, at_least(task.start, start))
     for step in range(steps - 1):
         (begin, load), end = c.scratch[step], c.scratch[step + 1][0]
-        earliest_end = low(e, task.start) + task.duration
-        if begin >= earliest_end:
+        if begin >= start + task.duration or start > high(e, task.start):
             break
         own = c.first_keys[place] <= begin < c.second_keys[place]
-        if load > room and end > low(e, task.start) and not own:
-            moment = min(end, earliest_end) - 1
-            because(e, at_most(c.capacity, room + task.demand))
-            because(e, at_least(task.start, moment + 1 - task.duration))
-            state_size(e, task)
-            _state_load(e, c, moment, end, room + 1, place)
-            if not conclude(e, at_least(task.start, end)):
-                return False
+        if load > room and end > start and not own:
+            moment, start = min(end, start + task.duration) - 1, end
+            if explains:
+                because(e, at_most(c.capacity, room + task.demand))
+                state_size(e, task)
+                _state_load(e, c, moment, end, room + 1, place)
+            if task.is_present:
+                because(e, at_least(task.start, moment + 1 - task.duration))
+                because(e, task.presence)
+                if not conclude(e, at_least(task.start, end)):
+                    return _FAILED
+                start = low(e, task.start)
     e.ticks += steps >> 2
-    return True
+    return start
 
 
 @routine
@@ -223,7 +245,8 @@ def _read_windows(e: Engine, c: Tasks) -> None:
 
 @inline
 def _is_due(c: Tasks, place: int, deadline: int) -> bool:
-    return c.second_keys[place] <= deadline and c.tasks[place].duration > 0
+    task = c.tasks[place]
+    return c.second_keys[place] <= deadline and task.duration * task.is_present > 0
 
 
 @routine
@@ -254,75 +277,3 @@ def overload(e: Engine, resource: Resource, tag: int) -> bool:
                     if not conclude(e, at_least(c.capacity, needed)):
                         return False
     return True
-
-
-def edge_finding(e: Engine, resource: Resource, tag: int) -> bool:
-    """Edge finding, for a resource that does one task at a time (Carlier and Pinson, 1989).
-
-    A task that cannot fit before the deadline of a set of others comes after them all.
-    """
-    return _sweep_energy(e, resource.forward) and _sweep_energy(e, resource.backward)
-
-
-@routine
-def _sweep_energy(e: Engine, c: Tasks) -> bool:
-    _read_windows(e, c)
-    for last in range(c.size):
-        if c.tasks[last].duration and not _find_edges(e, c, c.second_keys[last]):
-            return False
-    return True
-
-
-@inline
-def _find_edges(e: Engine, c: Tasks, deadline: int) -> bool:
-    if not _sum_up(e, c, deadline):
-        return False
-    best, best_end = -1, _NEVER  # The rank so far from which the due tasks end latest.
-    for rank in range(c.size):
-        place = c.first_order[rank]
-        end = c.first_keys[place] + c.scratch[rank][0]
-        if _is_due(c, place, deadline):
-            if end > best_end:
-                best, best_end = rank, end
-        elif c.tasks[place].duration and c.scratch[0][0]:
-            first, end = (best, best_end) if best_end >= end else (rank, end)
-            overrun = end + c.tasks[place].duration
-            if overrun > deadline and not _put_last(e, c, place, first, deadline, overrun):
-                return False
-    return True
-
-
-@inline
-def _sum_up(e: Engine, c: Tasks, deadline: int) -> bool:
-    """For each rank: the due work from there on, and the rank from which it ends latest."""
-    work, critical, end = 0, -1, _NEVER
-    for rank in range(c.size - 1, -1, -1):
-        place = c.first_order[rank]
-        if _is_due(c, place, deadline):
-            work += c.tasks[place].duration
-            if c.first_keys[place] + work > end:
-                critical, end = rank, c.first_keys[place] + work
-            if end > deadline:
-                _state_set(e, c, rank, deadline, c.first_keys[place], end - 1)
-                return conclude(e, FALSE)
-        c.scratch[rank] = work, critical
-    return True
-
-
-@inline
-def _put_last(e: Engine, c: Tasks, place: int, first: int, deadline: int, overrun: int) -> bool:
-    task, critical = c.tasks[place], c.scratch[first][1]
-    if critical < 0:
-        return True
-    release, later_release = (
-        c.first_keys[c.first_order[first]],
-        c.first_keys[c.first_order[critical]],
-    )
-    bound = later_release + c.scratch[critical][0]
-    if bound <= low(e, task.start):
-        return True
-    because(e, at_least(task.start, release))
-    state_size(e, task)
-    _state_set(e, c, first, deadline, release, overrun - 1)
-    _state_set(e, c, critical, deadline, later_release, overrun - 1)
-    return conclude(e, at_least(task.start, bound))

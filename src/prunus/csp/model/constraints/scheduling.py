@@ -230,8 +230,11 @@ def _setups(given: Any, count: int, kept: list[int], labels: list[Any] | None) -
     return table.astype(np.int64)
 
 
-def no_overlap_2d(xs: Any, ys: Any, widths: Any, heights: Any) -> Expression:
+def no_overlap_2d(xs: Any, ys: Any, widths: Any = None, heights: Any = None) -> Expression:
     """The condition that no two rectangles overlap. They may touch.
+
+    Write `no_overlap_2d(xs, ys, widths, heights)`, or give just two lists of intervals, one for
+    each axis. A rectangle is then absent if either of its intervals is.
 
     Args:
         xs: A list or an array with an integer expression for the left side of each rectangle.
@@ -248,6 +251,10 @@ def no_overlap_2d(xs: Any, ys: Any, widths: Any, heights: Any) -> Expression:
         TypeError: A value is not an integer.
     """
     xs, ys, widths, heights = aligned(xs, ys, widths, heights)
+    if widths is None and heights is None:
+        axes = [intervals_in("no_overlap_2d", axis, ", or corners and sizes") for axis in (xs, ys)]
+        xs, ys = ([side.start for side in axis] for axis in axes)
+        widths, heights = ([if_present(side, side.length) for side in axis] for axis in axes)
     xs, ys = numbers(xs), numbers(ys)
     widths, heights = numbers(widths, len(xs)), numbers(heights, len(xs))
     require_same_length("no_overlap_2d", xs=xs, ys=ys, widths=widths, heights=heights)

@@ -1,149 +1,40 @@
-"""Tabu search over the order of tasks on machines (Nowicki and Smutnicki, 1996).
+"""Tabu search over the machines of tasks and their order there (Nowicki and Smutnicki, 1996).
 
-The orders and the precedences form a graph, whose longest path to the sink is the makespan. A move
-takes a task of that path to one end of its *block*, a run of the path on one machine. It is judged
-by an estimate from the heads and tails around it (Balas and Vazacopoulos, 1998).
+A move takes a task of the critical path to one end of its *block*, a run of the path on one
+machine, or else to the best place on another of its machines (Mastrolilli and Gambardella, 2000).
+It is judged by an estimate from the heads and tails around it (Balas and Vazacopoulos, 1998).
 """
 
 from __future__ import annotations
 
-from prunus.native.prng import Xorshift, random_below
-from prunus.native.structs import Pair, Pointer, Struct, inline, routine
+from prunus.csp.search.local.schedules import (
+    NEVER,
+    NO_PATH,
+    NOBODY,
+    Shop,
+    Task,
+    move,
+    remember,
+    timed,
+)
+from prunus.native.prng import random_below
+from prunus.native.structs import inline, routine
 
-NOBODY = 0
-"""Task 0 stands before and after the tasks of every machine."""
-
-NO_PATH = -(1 << 61)
-_NEVER = 1 << 62
-_PATIENCE_PER_TASK = 100
-
-
-class Task(Struct):
-    release: int
-    duration: int
-    first_before: int  # in `arcs`; the end is the next task's
-    first_after: int
-    row: int  # plus another's `column`: the place in `tabu` for coming before that one
-    column: int
-    before: int  # on its machine
-    after: int
-    best_before: int
-    best_after: int
-    best_head: int
-    head: int  # the earliest start
-    tail: int  # the longest path from its start to the sink
-    own_head: int  # the same two, by precedences and not by its machine
-    own_tail: int
-    waiting: int
+_FARTHEST = 64
+"""Within a block. A move takes as many steps to judge as it passes tasks."""
 
 
-class Shop(Xorshift):
-    size: int
-    sink: int
-    tasks: Pointer[Task]
-    arcs: Pointer[Pair]  # a task, and the least time between the starts
-    tabu: Pointer[int]  # the step until which an order is forbidden
-    order: Pointer[int]  # topological
-    path: Pointer[int]  # critical, from the sink backwards
-    line: Pointer[int]  # a block as a move would leave it
-    starts: Pointer[int]
-    tenure: int
-    steps: int
-    ticks: int
-    best: int
-    improved_at: int
-    # The best move so far of this step puts `moved` just before or after `anchor`.
-    moved: int
-    anchor: int
-    forward: int
-    estimate: int
-    ties: int
-
-
-def improve(shop: Shop, ticks: int, fresh: int) -> int:
-    """Return whether it can go on. If `fresh`, the best orders have been replaced."""
+def improve(shop: Shop, ticks: int) -> int:
+    """Return whether this run goes on: it has a move, and has not lost its patience."""
     deadline = shop.ticks + ticks
-    if fresh:
-        _recall(shop)
-        if not _schedule(shop):
-            return 0
-        _remember(shop)
     while shop.ticks < deadline:
         shop.steps += 1
-        if not _choose(shop):
+        if shop.steps > shop.improved_at + shop.patience or not _choose(shop):
             return 0
-        task = shop.tasks[shop.moved]
-        before, after = task.before, task.after
         _make(shop)
-        if not _schedule(shop):  # Precedences other than those of a job shop can close a cycle.
-            _put_between(shop, shop.moved, before, after)
-            _schedule(shop)
-        elif shop.tasks[shop.sink].head < shop.best:
-            _remember(shop)
-        elif shop.steps > shop.improved_at + _PATIENCE_PER_TASK * shop.size:
-            shop.improved_at = shop.steps
-            _recall(shop)
-            _schedule(shop)
+        if shop.tasks[shop.sink].head < shop.best:
+            remember(shop)
     return 1
-
-
-@routine
-def _remember(shop: Shop) -> None:
-    shop.best, shop.improved_at = shop.tasks[shop.sink].head, shop.steps
-    for number in range(1, shop.size):
-        task = shop.tasks[number]
-        task.best_before, task.best_after, task.best_head = task.before, task.after, task.head
-
-
-@routine
-def _recall(shop: Shop) -> None:
-    for number in range(1, shop.size):
-        task = shop.tasks[number]
-        task.before, task.after = task.best_before, task.best_after
-
-
-@routine
-def _schedule(shop: Shop) -> bool:
-    """Find all heads and tails. Return false if there is a cycle."""
-    tasks, ready = shop.tasks, 0
-    shop.ticks += shop.size + tasks[shop.size].first_before
-    for number in range(1, shop.size):
-        task = tasks[number]
-        task.own_head = task.release
-        task.waiting = tasks[number + 1].first_before - task.first_before + (task.before != NOBODY)
-        shop.order[ready] = number
-        ready += task.waiting == 0
-    for place in range(shop.size - 1):
-        if place == ready:
-            return False
-        number = shop.order[place]
-        task = tasks[number]
-        task.head = max(task.own_head, tasks[task.before].head + tasks[task.before].duration)
-        for arc in range(task.first_after, tasks[number + 1].first_after):
-            later, gap = shop.arcs[arc]
-            tasks[later].own_head = max(tasks[later].own_head, task.head + gap)
-            ready = _release(shop, later, ready)
-        if task.after != NOBODY:
-            ready = _release(shop, task.after, ready)
-    for place in range(shop.size - 2, -1, -1):
-        _find_tail(shop, shop.order[place])
-    return True
-
-
-@inline
-def _release(shop: Shop, number: int, ready: int) -> int:
-    shop.tasks[number].waiting -= 1
-    shop.order[ready] = number
-    return ready + (shop.tasks[number].waiting == 0)
-
-
-@inline
-def _find_tail(shop: Shop, number: int) -> None:
-    task, tail = shop.tasks[number], 0 if number == shop.sink else NO_PATH
-    for arc in range(task.first_after, shop.tasks[number + 1].first_after):
-        later, gap = shop.arcs[arc]
-        tail = max(tail, gap + shop.tasks[later].tail)
-    task.own_tail, task.tail = tail, max(tail, task.duration + shop.tasks[task.after].tail)
 
 
 @inline
@@ -152,24 +43,25 @@ def _trace_path(shop: Shop) -> int:
     tasks, number, length = shop.tasks, shop.sink, 0
     while number != NOBODY:
         shop.path[length], length = number, length + 1
-        task, chosen = tasks[number], NOBODY
-        if tasks[task.before].head + tasks[task.before].duration == task.head:
-            chosen = task.before
-        for arc in range(task.first_before, tasks[number + 1].first_before):
-            earlier, gap = shop.arcs[arc]
-            if tasks[earlier].head + gap == task.head and (
+        task = tasks[number]
+        free = tasks[task.before].end + task.setup
+        chosen, ready = task.before if free >= task.own_head else NOBODY, max(free, task.own_head)
+        for at in range(task.first_before, tasks[number + 1].first_before):
+            arc = shop.arcs[at]
+            earlier = tasks[arc.task]
+            if (earlier.end if arc.from_end else earlier.head) + arc.lag == ready and (
                 chosen == NOBODY or random_below(shop, 2)
             ):
-                chosen = earlier
+                chosen = arc.task
         number = chosen
+    shop.ticks += length
     return length
 
 
 @inline
 def _choose(shop: Shop) -> bool:
-    """Return false if the path has no block, so that no order is shorter."""
     length, last = _trace_path(shop), 0
-    shop.estimate, shop.ties = _NEVER, 0
+    shop.estimate, shop.ties = NEVER, 0
     while last < length:
         first = last
         while first + 1 < length and shop.tasks[shop.path[first]].before == shop.path[first + 1]:
@@ -177,18 +69,44 @@ def _choose(shop: Shop) -> bool:
         if first > last:
             _try_block(shop, first, last, length)
         last = first + 1
+    for place in range(1, length):
+        number = shop.path[place]
+        for mode in range(shop.tasks[number].first_mode, shop.tasks[number + 1].first_mode):
+            if mode != shop.tasks[number].mode:
+                _try_mode(shop, number, mode)
     return shop.ties > 0
 
 
 @inline
 def _try_block(shop: Shop, first: int, last: int, length: int) -> None:
-    """By places in the path. Another task at either end of the path would seldom shorten it."""
+    """By places in the path. Another task at either end of the path would seldom shorten it.
+
+    Moves within a block can shorten it only by their set-ups.
+    """
     opens, closes = first == length - 1, last <= 1
+    has_setups = shop.tasks[shop.path[first]].row > 0
     for place in range(last, first + 1):
-        if place > last and (opens or not closes):
+        if place > last and (opens or not closes or has_setups):
             _try_move(shop, place, last, True)
-        if place < first and (closes or not opens) and (first > last + 1 or closes):
+        if place < first and (
+            has_setups or ((closes or not opens) and (first > last + 1 or closes))
+        ):
             _try_move(shop, first, place, False)
+        for _ in range(2 * has_setups):
+            nearest = max(last, place - _FARTHEST)
+            other = nearest + random_below(shop, min(first, place + _FARTHEST) - nearest + 1)
+            if other != place:
+                _try_move(shop, max(place, other), min(place, other), place > other)
+
+
+@inline
+def _own_tail(task: Task, duration: int) -> int:
+    return max(task.start_tail, duration + task.end_tail)
+
+
+@inline
+def _pair(shop: Shop, first: int, second: int) -> int:
+    return first * shop.size + second & shop.tabu_mask
 
 
 @routine
@@ -196,63 +114,101 @@ def _try_move(shop: Shop, first: int, last: int, forward: bool) -> None:
     """The first of these tasks goes after the last if `forward`, or else the last before it."""
     early, late = shop.tasks[shop.path[first]], shop.tasks[shop.path[last]]
     if first > last + 1:
-        if forward and late.tail + early.duration < early.own_tail:
-            return  # It could close a cycle.
-        if not forward and early.head + early.duration < late.own_head:
+        if first > last + _FARTHEST:
             return
-    count, moved = first - last + 1, shop.path[first if forward else last]
-    is_tabu, mover = False, shop.tasks[moved]
+        if forward and late.tail + early.duration < _own_tail(early, early.duration):
+            return  # It could close a cycle.
+        if not forward and early.end < late.own_head:
+            return
+    count, moved, is_tabu = first - last + 1, shop.path[first if forward else last], False
     for at in range(count - 1):
-        number = shop.path[first - at - forward]
-        other = shop.tasks[number]
-        shop.line[at + (not forward)] = number
-        entry = other.row + mover.column if forward else mover.row + other.column
+        other = shop.line[at + (not forward)] = shop.path[first - at - forward]
+        entry = _pair(shop, other, moved) if forward else _pair(shop, moved, other)
         is_tabu |= shop.tabu[entry] > shop.steps
     shop.line[count - 1 if forward else 0] = moved
     estimate = _longest_through(shop, count, early.before, late.after)
-    if is_tabu and estimate >= shop.best:
-        estimate = _NEVER  # If all are tabu, any will do.
-    if estimate <= shop.estimate:
-        shop.ties = 1 if estimate < shop.estimate else shop.ties + 1
-        if shop.ties == 1 or random_below(shop, shop.ties) == 0:
-            shop.estimate, shop.moved, shop.forward = estimate, moved, forward
-            shop.anchor = shop.path[last if forward else first]
+    before, after = (shop.path[last], late.after) if forward else (early.before, shop.path[first])
+    _consider(shop, estimate, is_tabu, (moved, shop.tasks[moved].mode), (before, after))
 
 
 @inline
 def _longest_through(shop: Shop, count: int, before: int, after: int) -> int:
-    free, tail = shop.tasks[before].head + shop.tasks[before].duration, shop.tasks[after].tail
-    longest = NO_PATH
+    previous, following = shop.tasks[before], shop.tasks[after]
+    free, tail, longest = previous.end, following.tail, NO_PATH
     shop.ticks += 1 + (count >> 1)
     for at in range(count):
         task = shop.tasks[shop.line[at]]
-        shop.starts[at] = max(free, task.own_head)
-        free = shop.starts[at] + task.duration
+        ready = max(free + shop.setups[previous.row + task.column], task.own_head)
+        shop.spans[at] = timed(task.calendar, ready, task.work)
+        free, previous = shop.spans[at][1], task
     for at in range(count - 1, -1, -1):
-        task = shop.tasks[shop.line[at]]
-        tail = max(task.own_tail, task.duration + tail)
-        longest = max(longest, shop.starts[at] + tail)
+        task, (start, end) = shop.tasks[shop.line[at]], shop.spans[at]
+        tail += end - start + shop.setups[task.row + following.column]
+        tail, following = max(tail, _own_tail(task, end - start)), task
+        longest = max(longest, start + tail)
     return longest
+
+
+@routine
+def _try_mode(shop: Shop, number: int, own: int) -> None:
+    """What ends before the task is ready stays before it. What has a short tail stays after it."""
+    tasks, task, mode = shop.tasks, shop.tasks[number], shop.modes[own]
+    ready, is_tabu = max(task.own_head, mode.release), max(mode.tabu, task.tabu) > shop.steps
+    extra = (mode.work - task.work) * shop.thrift >> 4
+    least = ready + _own_tail(task, mode.work)
+    if least + extra > shop.estimate or (is_tabu and least >= shop.best and shop.ties):
+        return
+    machine = shop.machines[mode.machine]
+    line, at, stop = shop.lines + machine.first, 0, machine.size
+    while at < stop:
+        middle = at + stop >> 1
+        at, stop = (at, middle) if tasks[line[middle]].end > task.own_head else (middle + 1, stop)
+    rest = _own_tail(task, task.duration) - task.duration
+    while mode.row and at > 0 and tasks[line[at - 1]].tail <= rest:
+        at -= 1
+    shop.ticks += 3
+    before = line[at - 1] if at else NOBODY
+    while True:
+        after = line[at] if at < machine.size else NOBODY
+        free = tasks[before].end + shop.setups[tasks[before].row + mode.column]
+        start, end = timed(mode.calendar, max(ready, free), mode.work)
+        tail = shop.setups[mode.row + tasks[after].column] + tasks[after].tail
+        estimate = max(start + _own_tail(task, end - start), end + tail)
+        _consider(shop, estimate + extra, is_tabu, (number, own), (before, after))
+        shop.ticks += 1
+        if after == NOBODY or (tasks[after].tail <= rest and tasks[after].end > task.own_head):
+            break
+        before, at = after, at + 1
+
+
+@inline
+def _consider(
+    shop: Shop, estimate: int, is_tabu: bool, moved: tuple[int, int], between: tuple[int, int]
+) -> None:
+    if is_tabu and estimate >= shop.best:
+        estimate = NEVER  # If all are tabu, any will do.
+    if estimate <= shop.estimate:
+        shop.ties = 1 if estimate < shop.estimate else shop.ties + 1
+        if shop.ties == 1 or random_below(shop, shop.ties) == 0:
+            shop.estimate, shop.moved, shop.between = estimate, moved, between
 
 
 @inline
 def _make(shop: Shop) -> None:
-    """Make the chosen move, and forbid the orders that it reverses."""
-    mover, anchor, number = shop.tasks[shop.moved], shop.tasks[shop.anchor], shop.moved
-    until = shop.steps + shop.tenure + random_below(shop, shop.tenure)
-    while number != shop.anchor:
-        number = shop.tasks[number].after if shop.forward else shop.tasks[number].before
-        other = shop.tasks[number]
-        shop.tabu[mover.row + other.column if shop.forward else other.row + mover.column] = until
-    if shop.forward:
-        _put_between(shop, shop.moved, shop.anchor, anchor.after)
+    """Make the chosen move, and forbid the orders that it reverses or the mode that it leaves."""
+    (number, mode), (before, after), tasks = shop.moved, shop.between, shop.tasks
+    task, until = tasks[number], shop.steps + shop.tenure + random_below(shop, shop.tenure)
+    if mode != task.mode:
+        shop.modes[task.mode].tabu = shop.steps + shop.stay + random_below(shop, shop.stay)
+        task.tabu = shop.steps + shop.hold + random_below(shop, shop.hold + 1)
+    elif before != NOBODY and tasks[before].rank > task.rank:
+        other = task.after
+        while other != after:
+            shop.tabu[_pair(shop, number, other)], other = until, tasks[other].after
     else:
-        _put_between(shop, shop.moved, anchor.before, shop.anchor)
-
-
-@routine
-def _put_between(shop: Shop, number: int, before: int, after: int) -> None:
-    tasks, task = shop.tasks, shop.tasks[number]
-    tasks[task.before].after, tasks[task.after].before = task.after, task.before
-    task.before, task.after = before, after
-    tasks[before].after = tasks[after].before = number
+        other = task.before
+        while other != before:
+            shop.tabu[_pair(shop, other, number)], other = until, tasks[other].before
+    if not move(shop, number, mode, before, after):  # Unusual precedences can close a cycle.
+        shop.modes[mode].tabu = until
+        shop.tabu[_pair(shop, before, number)] = shop.tabu[_pair(shop, number, after)] = until

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Sequence
 
 import numpy as np
 
-from prunus.csp.engine.cdcl.domains import at_most
+from prunus.csp.engine.cdcl.domains import TRUE, Literal, at_most
 from prunus.csp.engine.cdcl.layout import EXHAUSTED, PAUSED, REFUTED, SOLVED
+from prunus.csp.engine.flat import Flat
 from prunus.csp.engine.solver import BY_LITERAL, BY_VARIABLE, Solver, Style
 from prunus.csp.model.domain import Integers
 from prunus.csp.model.runtime import lazy
@@ -156,7 +157,7 @@ class CDCL(EngineSubsolver):
 
 
 class EarliestStart(EngineSubsolver):
-    """A first schedule, by always starting the task that can start first."""
+    """A first schedule, by spreading tasks over their machines and starting whichever can first."""
 
     learning = False
     _useful = True
@@ -166,14 +167,39 @@ class EarliestStart(EngineSubsolver):
         return MOST_WEIGHT if self._useful else 0.0
 
     def advance(self, ticks: int) -> int:
-        self._useful = len(self.component.encoding.starts) > 0
+        encoding = self.component.encoding
+        is_dispatched = self.component.incumbent is not None and encoding.flat.machines
+        self._useful = len(encoding.starts) > 0 and not is_dispatched
         return super().advance(ticks) if self._useful else 0
 
+    @lazy
+    def solver(self) -> Solver:
+        encoding = self.component.encoding
+        solver = encoding.solver(learning=False, seed=self.seed)
+        solver.set_starts(encoding.starts)
+        solver.assume(_balanced(encoding.flat))
+        solver.engine.lenient = True
+        return solver
+
     def search(self, ticks: int) -> int:
-        self.solver.set_starts(self.component.encoding.starts)
         status = self.solver.search(ticks)
         self._useful = status == PAUSED and self.solver.engine.conflicts < _FEW_CONFLICTS
         return status
+
+
+def _balanced(flat: Flat) -> list[Literal]:
+    """The presences of optional tasks. Of those with one start, the least loaded leads."""
+    loads, options = [0] * len(flat.machines), defaultdict(list)
+    for number, machine in enumerate(flat.machines):
+        for start, duration, presence in machine.tasks:
+            if presence == TRUE:
+                loads[number] += flat.low(duration)
+            else:
+                options[start].append((number, flat.low(duration), presence))
+    for own in options.values():
+        own.sort(key=lambda option: loads[option[0]] + 2 * option[1])
+        loads[own[0][0]] += own[0][1]
+    return [presence for own in options.values() for _, _, presence in own]
 
 
 class DepthFirst(EngineSubsolver):

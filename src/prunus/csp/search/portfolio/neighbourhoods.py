@@ -32,6 +32,8 @@ class Decisions(NamedTuple):
     """Whether to keep only ones, so that what is freed may go anywhere (ruin and recreate)."""
     keeps_times: bool = False
     """If not, tasks keep only their order, and other starts may fall. That suits a makespan."""
+    with_machines: bool = False
+    """Whether the variables are starts, each of which keeps its machine or is free to change it."""
 
 
 class Neighbourhoods:
@@ -48,6 +50,13 @@ class Neighbourhoods:
         self._tours = [np.array(tour.successors) for tour in tours]
         orders = [(boolean, a[0] >> 1, b[0] >> 1) for boolean, a, b in flat.orders]
         self._orders = np.array(orders, np.int64).reshape(-1, 3).T
+        modes = [
+            (number, start[0] >> 1, *presence)
+            for number, machine in enumerate(flat.machines)
+            for start, _, presence in machine.tasks
+        ]
+        self._modes = np.array(modes, np.int64).reshape(-1, 4)
+        """A machine, a start, and the bound that holds if that task is on it."""
         self._is_timed = np.zeros(flat.variables, bool)
         self._is_timed[list(flat.timed)] = True
 
@@ -59,12 +68,17 @@ class Neighbourhoods:
             self.decisions.append(Decisions(sets[0][spans[sets[0]] == 1], only_raised=True))
         if len(encoding.starts):
             self.decisions.append(Decisions(sets[0], keeps_times=True))
+        if is_flexible := self._modes[:, 2].any():
+            starts = np.union1d(self._modes[:, 1], encoding.starts)
+            self.decisions += [Decisions(starts, False, times, True) for times in (False, True)]
         self.shapes: list[Shape] = [self._at_random, self._stretches]
         self.shapes += [
             partial(self._connected, most) for most in self._graph.distinct(_LONGEST_LINKS)
         ]
         if any((spans[variables] > 1).mean() > 0.5 for variables in sets):
             self.shapes.append(self._by_value)
+        if is_flexible:
+            self.shapes.append(self._on_machines)
         if self._tours:
             self.shapes.append(self._paths)
         if program is not None:
@@ -115,9 +129,14 @@ class Neighbourhoods:
         variables, kept = decisions.variables, np.zeros(len(values), bool)
         if decisions.only_raised:
             variables = variables[values[variables] > self._lows[2 * variables]]
+        if decisions.with_machines:
+            taken = self._taken(values)
+            variables = np.setdiff1d(variables, np.setdiff1d(self._modes[:, 1], taken[:, 1]))
         if (count := max(round(share * len(variables)), _FEWEST)) < len(variables):
             kept[variables], kept[shape(variables, count, values)] = True, False
         keeps_low = kept
+        if decisions.with_machines:
+            kept[taken[kept[taken[:, 1]], 2] >> 1] = True
         if not decisions.keeps_times:
             booleans, firsts, seconds = self._orders
             ordering = booleans[kept[firsts] & kept[seconds]]
@@ -128,6 +147,10 @@ class Neighbourhoods:
         bounds = np.where(sides & 1, -1, 1) * values[sides >> 1]
         facts: Integers = np.stack([sides, bounds], axis=1)[bounds > self._lows[sides]]
         return facts
+
+    def _taken(self, values: Integers) -> Integers:
+        sides, least = self._modes[:, 2:].T
+        return self._modes.compress(np.where(sides & 1, -1, 1) * values[sides >> 1] >= least, 0)
 
     def whole_in(self, relaxed: NDArray[np.float64], only_raised: bool) -> Integers:
         """The facts that keep what the relaxation has whole (RENS; Berthold, 2014)."""
@@ -155,6 +178,14 @@ class Neighbourhoods:
         """The tasks of some period, or the contents of some bins."""
         order = np.lexsort((self._random.random(len(decisions)), values[decisions]))
         return self._windows(decisions[order], count)
+
+    def _on_machines(self, decisions: Integers, count: int, values: Integers) -> Integers:
+        """The tasks around some moment on a few machines that they can move between."""
+        taken, (machines, starts) = self._taken(values), self._modes[:, :2].T
+        centre = self._random.choice(starts)
+        near = self._random.permutation(machines[starts == centre])[: self._log_uniform(4) + 1]
+        is_far = ~np.isin(decisions, taken[np.isin(taken[:, 0], near), 1])
+        return decisions[np.lexsort((np.abs(values[decisions] - values[centre]), is_far))[:count]]
 
     def _paths(self, decisions: Integers, count: int, values: Integers) -> Integers:
         """Stretches of a tour, and the places that they might move to."""

@@ -1,142 +1,254 @@
-"""Tabu search as a subsolver: it reorders the tasks on machines, where the cost is the makespan.
+"""The subsolver for shops: a greedy schedule at once, and then tabu search on the makespan.
 
-It sees only the machines and the precedences. If a schedule of its own breaks any other constraint,
-it stops.
+Each run of the search starts between two of the best schedules so far, as in path relinking (Peng,
+Lü and Cheng, 2015). It sees only machines and precedences, so the engine completes its schedules.
+If they keep breaking other constraints, it stops.
 """
 
 from __future__ import annotations
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from prunus.csp.engine.cdcl.layout import PAUSED, SOLVED
 from prunus.csp.engine.flat import Flat
+from prunus.csp.engine.memory import load
+from prunus.csp.engine.propagators.calendar import breaks_in
 from prunus.csp.model.domain import Integers
 from prunus.csp.model.runtime import lazy
-from prunus.csp.search.local.tabu_search import NO_PATH, NOBODY, Shop, Task, improve
+from prunus.csp.search.local.schedules import NO_PATH, NOBODY, Arc, Line, Mode, Shop, Task, dispatch
+from prunus.csp.search.local.tabu_search import improve
+from prunus.csp.search.portfolio.shops import SINK, Structure, find_shop
 from prunus.csp.search.portfolio.subsolver import Candidate, Component, Reward, Subsolver
+from prunus.native.arena import Arena
 from prunus.native.kernel import native
-from prunus.native.memory import address_of, records
+from prunus.native.memory import Image, address_of, records
 from prunus.native.prng import first_word
 
-_MOST_PAIRS = 1 << 23
 _EAGERNESS = 6
-_LEAST_TENURE = 3
+_LEAST_TENURE, _PATIENCE_PER_TASK, _MOST_PAIRS = 3, 50, 1 << 21
+_STAY, _HOLD, _THRIFT, _POOL, _NEAR = 10, 5, 0, 8, 0.02
+_FEW_TASKS, _HEAD_START = 225, 1_000_000
+"""A plain shop this small is often proved, and the smallest before this many ticks."""
+_NO_PROOF_SOON = 2e8
+_PYTHON_TICKS, _TICKS_PER_OFFER = 20_000, 4
+_STEP, _FEW_CONFLICTS, _FEW_REFUSALS = 1 << 20, 100, 3
+
+
+class Schedule(NamedTuple):
+    makespan: int
+    starts: Integers
+    modes: Integers
 
 
 class DisjunctiveGraph:
-    """The kernel's memory. Task `v` is the engine's variable `v` plus its offset as a start."""
+    """The kernels' memory. The structure's task `n` is their task `n + 1`."""
 
-    def __init__(self, flat: Flat, sink: int, seed: int) -> None:
-        size = flat.primary + 2
-        # What is not the model's own is left out, except the cost, which comes last.
-        self._sink_variable, self._last = sink, size - 1
-        self.tasks = records(Task, size + 1)
-        self.offsets = np.zeros(size, np.int64)
-        self.machines = [np.array([s[0] >> 1 for s, _ in tasks]) for tasks in flat.machines]
-        pairs = 0
-        for members, tasks in zip(self.machines, flat.machines, strict=True):
-            self.offsets[members] = [start[1] for start, _ in tasks]
-            self.tasks["duration"][members] = [duration for _, duration in tasks]
-            self.tasks["column"][members] = np.arange(len(members))
-            self.tasks["row"][members] = pairs + len(members) * np.arange(len(members))
-            pairs += len(members) ** 2
-        self.tasks["release"][:size] = self.offsets + np.append(
-            flat.lows[0::2][: size - 1], NO_PATH
-        )
-        self.tasks["head"][NOBODY] = self.tasks["tail"][NOBODY] = NO_PATH
+    def __init__(self, flat: Flat, structure: Structure, seed: int) -> None:
+        size, arena = len(structure.starts) + 2, Arena()
+        self._arena, self.shop = arena, Shop(size=size, sink=size - 1, random=first_word(seed))
+        self._tasks, shop = records(Task, size + 1), self.shop
+        self._tasks["first_mode"][2:] = np.cumsum([*map(len, structure.modes), 0])
+        self._tasks["end"][NOBODY] = self._tasks["tail"][NOBODY] = NO_PATH
+        self._tasks["release"][shop.sink] = NO_PATH
+        self._sides, self._offsets = np.array(structure.starts).T
+        self.latest = np.array(structure.latest)
+        self._lay_out_modes(flat, structure)
+        self._lay_out_arcs(structure)
+        shop.tabu_mask = min(1 << (size * size).bit_length(), _MOST_PAIRS) - 1
+        arena.hold(shop, tasks=self._tasks)
+        arena.reserve(shop, order=size, line=size, path=size, spans=size, tabu=shop.tabu_mask + 1)
+        shop.tenure = _LEAST_TENURE + size // shop.machine_count // max(shop.machine_count, 4)
+        shop.stay, shop.hold, shop.thrift = _STAY, _HOLD, _THRIFT
+        shop.patience = _PATIENCE_PER_TASK * size
 
-        self._kept: dict[str, NDArray[Any]] = {"tasks": self.tasks, "arcs": self._arcs(flat)}
-        self._kept |= {
-            name: np.zeros(size, np.int64) for name in ("order", "path", "line", "starts")
-        }
-        self._kept["tabu"] = np.zeros(pairs, np.int64)
-        self._header = records(Shop, 1)
-        for name, array in self._kept.items():
-            self._header[name] = address_of(array)
-        shop = self.shop = Shop(address_of(self._header))
-        shop.size, shop.sink, shop.random = size, min(sink, self._last), first_word(seed)
-        shop.tenure = _LEAST_TENURE + max(map(len, self.machines)) // max(len(self.machines), 4)
+    def _lay_out_modes(self, flat: Flat, structure: Structure) -> None:
+        given, image = [mode for own in structure.modes for mode in own], Image()
+        machines, places, presences, works, releases, calendars = zip(*given, strict=True)
+        self._presences, modes = np.array(presences), records(Mode, len(given))
+        self._machines = np.array(machines)
+        modes["machine"], modes["work"], modes["release"] = machines, works, releases
+        breaks = {x: breaks_in(image, x.breaks, x.pauses) for x in dict.fromkeys(calendars) if x}
+        self._breaks = image.copy()
+        modes["calendar"] = [
+            address_of(self._breaks) + breaks[own].offset if own else 0 for own in calendars
+        ]
+        tables = [
+            np.empty((0, 0), np.int64) if m.setups is None else m.setups for m in flat.machines
+        ]
+        firsts = np.cumsum([1, *(table.size for table in tables)])[self._machines]
+        widths = np.array([len(table) for table in tables])[self._machines]
+        modes["column"] = np.where(widths, places, 0)
+        modes["row"] = np.where(widths, firsts + widths * places, 0)
+        lines = records(Line, len(tables))
+        lines["first"][1:] = np.bincount(machines, minlength=len(lines)).cumsum()[:-1]
+        self.shop.machine_count, self.shop.has_calendars = len(lines), bool(breaks)
+        setups = np.concatenate([[0], *map(np.ravel, tables)])
+        self._arena.hold(self.shop, modes=modes, machines=lines, setups=setups)
+        self._arena.reserve(self.shop, lines=len(modes))
 
-    def _arcs(self, flat: Flat) -> Integers:
+    def _lay_out_arcs(self, structure: Structure) -> None:
         """Those into each task, and then those out of each."""
-        edges = flat.unguarded_edges()
-        mirrored = edges[:, 0] & 1 == 1
-        edges[mirrored, :2] = edges[mirrored, 1::-1] ^ 1
-        ends = edges[:, :2] >> 1
-        known = (edges[:, :2] & 1 == 0) & ((ends < self._last) | (ends == self._sink_variable))
-        kept = np.all(known & (ends > 0), axis=1)
-        earlier, later = np.minimum(ends[kept], self._last).T
-        gaps = edges[kept, 2] + self.offsets[later] - self.offsets[earlier]
-        into, out_of, numbers = later.argsort(), earlier.argsort(), np.arange(len(self.tasks))
-        self.tasks["first_before"] = later[into].searchsorted(numbers)
-        self.tasks["first_after"] = len(gaps) + earlier[out_of].searchsorted(numbers)
-        others = np.append(earlier[into], later[out_of])
-        return np.stack([others, np.append(gaps[into], gaps[out_of])], axis=1)
+        earlier, later, lags, from_ends = np.array(structure.precedences, np.int64).reshape(-1, 4).T
+        earlier, later = earlier + 1, np.where(later == SINK, self.shop.sink, later + 1)
+        into, out_of, numbers = later.argsort(), earlier.argsort(), np.arange(len(self._tasks))
+        self._tasks["first_before"] = later[into].searchsorted(numbers)
+        self._tasks["first_after"] = len(lags) + earlier[out_of].searchsorted(numbers)
+        arcs, both = records(Arc, 2 * len(lags)), np.append(into, out_of)
+        arcs["task"] = np.append(earlier[into], later[out_of])
+        arcs["lag"], arcs["from_end"] = lags[both], from_ends[both]
+        self._arena.hold(self.shop, arcs=arcs)
 
-    def adopt(self, positions: Integers) -> None:
-        for members in self.machines:
-            order = members[np.argsort(positions[members - 1] + self.offsets[members])]
-            self.tasks["best_before"][order] = [NOBODY, *order[:-1]]
-            self.tasks["best_after"][order] = [*order[1:], NOBODY]
+    def dispatch(self, priorities: Integers, modes: Integers | None = None) -> bool:
+        """Without modes it is greedy, and the priorities only break ties."""
+        tasks = self._tasks[1:-2]
+        tasks["priority"][:, 0] = NO_PATH if modes is None else priorities
+        tasks["priority"][:, 1], tasks["mode"] = priorities, 0 if modes is None else modes
+        return native(dispatch).call(self.shop.address, modes is None) != 0
 
-    def positions(self) -> Integers:
-        return np.array(self.tasks["best_head"][1 : self._last] - self.offsets[1:-1], np.int64)
+    def best(self) -> Schedule:
+        tasks = self._tasks[1:-2]
+        return Schedule(self.shop.best, tasks["best_head"].copy(), tasks["best_mode"].copy())
 
+    def bounds_of(self, schedule: Schedule) -> Integers:
+        """The engine's literals that say so."""
+        values = schedule.starts - self._offsets
+        starts = np.stack([self._sides, values, self._sides ^ 1, -values], axis=1).reshape(-1, 2)
+        return np.concatenate([self._presences[schedule.modes], starts])
 
-def _is_a_shop(flat: Flat, cost_side: int) -> bool:
-    starts = [start[0] for tasks in flat.machines for start, _ in tasks]
-    return (
-        0 < len(starts) == len(set(starts))
-        and cost_side % 2 == 0
-        and all(side % 2 == 0 and 0 < side <= 2 * flat.primary for side in starts)
-        and sum(len(tasks) ** 2 for tasks in flat.machines) <= _MOST_PAIRS
-    )
+    def adopt(self, values: Integers) -> bool:
+        """From a solution's values of the engine's variables, if it leaves no task out."""
+        sides, least = self._presences.T
+        modes = np.flatnonzero(np.where(sides & 1, -1, 1) * values[sides >> 1] >= least)
+        starts = values[self._sides >> 1] + self._offsets
+        return len(modes) == len(starts) and self.dispatch(starts, modes)
+
+    def distance(self, a: Schedule, b: Schedule) -> float:
+        """The share of the tasks that have another machine or another task before them."""
+        before = []
+        for schedule in (a, b):
+            order = np.lexsort((schedule.starts, self._machines[schedule.modes]))
+            before.append(np.empty_like(order))
+            before[-1][order] = np.roll(order, 1)
+        return float(np.mean((a.modes != b.modes) | (before[0] != before[1])))
 
 
 class TabuSearch(Subsolver):
     def __init__(self, component: Component, seed: int, start: float) -> None:
         super().__init__(component, seed, start)
+        self._random = np.random.default_rng(seed % 2**64)
         self._reward = Reward(least=0.01, half_life=1e4 * len(component.problem.indices))
-        self._useful = True
-        self._own: Candidate | None = None
+        self._useful, self._is_hard, self._is_running = True, False, False
+        self._known: Candidate | None = None
+        """The last incumbent that it made or took up."""
+        self._pool: list[Schedule] = []
+        self._best: Schedule | None = None
+        self._offered: Schedule | None = None
+        self._offer_at = self._refusals = self._runs = 0
 
     @property
     def weight(self) -> float:
-        return (
-            _EAGERNESS
-            * self._reward.weight
-            * (self._useful and self.component.incumbent is not None)
+        extra = self._is_hard * min(self.component.ticks / _NO_PROOF_SOON, 1.0) ** 2
+        return _EAGERNESS * (self._reward.weight + extra) * self._useful
+
+    def toll(self) -> int:
+        """The engine schedules a small plain shop as soon, and has no more kernels to load."""
+        flat = self.component.encoding.flat
+        tasks = [presence for machine in flat.machines for _, _, presence in machine.tasks]
+        is_plain = all(machine.setups is None for machine in flat.machines) and not flat.calendars
+        self._useful = bool(tasks)
+        self._is_hard = len(tasks) > _FEW_TASKS or not is_plain or any(head for head, _ in tasks)
+        return round(_HEAD_START * self.weight) * (
+            len(tasks) <= (30 if self._is_hard else _FEW_TASKS)
         )
 
     @lazy
     def _graph(self) -> DisjunctiveGraph | None:
-        encoding = self.component.encoding
-        if encoding.cost is None or not _is_a_shop(encoding.flat, encoding.cost[0]):
+        component = self.component
+        if not self._useful or (found := find_shop(component.encoding, component.budget)) is None:
             return None
-        with self.component.budget.paused():
-            native(improve)
-        return DisjunctiveGraph(encoding.flat, encoding.cost[0] >> 1, self.seed)
+        load([dispatch], component.budget)
+        self._has_makespan = any(arc.later == SINK for arc in found.precedences)
+        return DisjunctiveGraph(component.encoding.flat, found, self.seed)
 
     def advance(self, ticks: int) -> int:
-        graph, best = self._graph, self.component.incumbent
-        if graph is None or best is None:
+        if (graph := self._graph) is None:
             self._useful = False
             return 0
-        shop, fresh = graph.shop, best is not self._own
-        if fresh:
-            graph.adopt(best.positions)
-        before, self._own = shop.best, best
-        self._useful = native(improve).call(shop.address, ticks, fresh) != 0
-        improved = (self._useful or shop.steps > 0) and shop.best != before and self._offer(graph)
-        self._reward.update(ticks, improved)
+        shop, start = graph.shop, graph.shop.ticks
+        if self._best is None:
+            self._useful = self._is_running = graph.dispatch(graph.latest)
+        else:
+            load([improve], self.component.budget)
+        while self._best is not None and shop.ticks < start + ticks:
+            if not self._is_running:
+                self._start_run(graph)
+            self._is_running = native(improve).call(shop.address, start + ticks - shop.ticks) != 0
+            if not self._is_running:
+                self._admit(graph, graph.best())
+            if shop.best < self._best.makespan:
+                self._best = graph.best()
+        self._best = self._best or graph.best()
+        gained = self._useful and shop.ticks >= self._offer_at and self._offer(graph, self._best)
+        self._useful &= self._has_makespan and self._refusals < _FEW_REFUSALS
+        self._reward.update(shop.ticks - start, gained)
         self.nodes = shop.steps
-        return ticks
+        return shop.ticks - start
 
-    def _offer(self, graph: DisjunctiveGraph) -> bool:
-        found = self.component.candidate_at(graph.positions())
-        self._useful &= found is not None
-        if improved := found is not None and self.component.offer(found):
-            self._own = found
-        return improved
+    def _start_run(self, graph: DisjunctiveGraph) -> None:
+        """From another's solution, from a new greedy one, or from between two of the pool."""
+        pool, random, incumbent = self._pool, self._random, self.component.incumbent
+        graph.shop.ticks += _PYTHON_TICKS
+        self._runs += 1
+        if incumbent is not None and incumbent is not self._known and incumbent.values is not None:
+            self._known = incumbent
+            if graph.adopt(incumbent.values):
+                return
+        if len(pool) < min(2 + self._runs // 4, _POOL):
+            graph.dispatch(random.permutation(len(graph.latest)))
+            return
+        a, b = (pool[at] for at in random.choice(len(pool), 2, replace=False))
+        share = random.uniform(0.3, 0.7)
+        starts = (a.starts + share * (b.starts - a.starts)).argsort().argsort()
+        graph.dispatch(starts, np.where(random.random(len(starts)) < share, b.modes, a.modes))
+
+    def _admit(self, graph: DisjunctiveGraph, new: Schedule) -> None:
+        """It takes the place of a near twin, or else of the worst."""
+        pool = self._pool
+        twins = [at for at, old in enumerate(pool) if graph.distance(new, old) < _NEAR]
+        if not twins and len(pool) < min(2 + self._runs // 4, _POOL):
+            pool.append(new)
+            return
+        rival = max(twins or range(len(pool)), key=lambda at: pool[at].makespan)
+        if new.makespan <= pool[rival].makespan:
+            pool[rival] = new
+
+    def _offer(self, graph: DisjunctiveGraph, schedule: Schedule) -> bool:
+        component, encoding = self.component, self.component.encoding
+        if schedule is self._offered or (schedule.starts > graph.latest).any():
+            return False
+        self._offered, best = schedule, component.incumbent
+        if (
+            self._has_makespan
+            and best
+            and encoding.cost
+            and schedule.makespan + encoding.cost[1] >= best.cost
+        ):
+            return False
+        solver = encoding.solver_given(graph.bounds_of(schedule))
+        while (
+            status := solver.search(_STEP)
+        ) == PAUSED and solver.engine.conflicts < _FEW_CONFLICTS:
+            component.budget.check()
+        ticks = solver.engine.ticks + _PYTHON_TICKS + 10 * encoding.flat.variables
+        graph.shop.ticks += ticks
+        self._offer_at = graph.shop.ticks + _TICKS_PER_OFFER * ticks
+        if status == SOLVED:
+            values = solver.values()
+            found = Candidate(encoding.positions(values), encoding.cost_of(values), values)
+            if component.offer(found):
+                self._known, self._refusals = found, 0
+                return True
+        self._refusals += 1
+        return False
