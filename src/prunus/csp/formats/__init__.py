@@ -11,7 +11,18 @@ from prunus.csp.formats.source import FormatError, Source
 from prunus.csp.problems import Puzzle
 from prunus.files.saving import PathLike
 
-FORMATS = ("xcsp3", "flatzinc", "dimacs", "jobshop", "psplib", "vlsi", "sudoku", "t1", "timetable")
+FORMATS = (
+    "xcsp3",
+    "flatzinc",
+    "dimacs",
+    "jobshop",
+    "fjsp",
+    "psplib",
+    "vlsi",
+    "sudoku",
+    "t1",
+    "timetable",
+)
 """The names that `read` and `read_all` take as `format`."""
 
 __all__ = ["FORMATS", "FormatError", "read", "read_all"]
@@ -23,7 +34,7 @@ def read(path: PathLike, format: str | None = None, **settings: Any) -> Puzzle:
     Args:
         path: The file, which may be compressed with gzip, bzip2 or xz. `-` is standard input.
         format: One of `FORMATS`. By default it is told from the content.
-        **settings: Those of the format: `colours` for dimacs; `horizon` for jobshop and psplib;
+        **settings: Those of the format: `colours` for dimacs; `horizon` for jobshop, fjsp, psplib;
             `rotation` and `height` for vlsi; `unused` for xcsp3; `dates`, `previous` and `fixed`
             for timetable.
 

@@ -7,7 +7,7 @@ from prunus.csp.problems.cryptarithms import cryptarithm
 from prunus.csp.problems.n_queens import queens
 from prunus.csp.problems.plates import Plate
 from prunus.csp.problems.puzzle import Puzzle
-from prunus.csp.problems.scheduling import Job, JobShop, Mode, Project
+from prunus.csp.problems.scheduling import FlexibleJobShop, Job, JobShop, Mode, Project
 from prunus.csp.problems.sudokus import Sudoku, sudoku
 
 BUNDLED: dict[str, Callable[..., Puzzle]] = {
@@ -20,6 +20,7 @@ BUNDLED: dict[str, Callable[..., Puzzle]] = {
 
 __all__ = [
     "BUNDLED",
+    "FlexibleJobShop",
     "GraphColouring",
     "Job",
     "JobShop",

@@ -13,6 +13,7 @@ from prunus.csp.engine.relaxation import relaxation
 from prunus.csp.engine.user_branching import user_branch
 from prunus.csp.search.local import violations
 from prunus.csp.search.local.kernel import advance
+from prunus.csp.search.local.schedules import dispatch
 from prunus.csp.search.local.tabu_search import improve
 from prunus.csp.search.portfolio.constraint_graph import grow
 from prunus.csp.search.portfolio.jumps import jump
@@ -23,7 +24,7 @@ from prunus.native.kernel import kernels_in, native
 def functions() -> list[Callable[..., int]]:
     plugins = [*_taking(propagators, "Engine"), *_taking(violations, "Network")]
     plugins += [index_by_event, *_taking(propagators, "Store"), *_taking(presolve, "Store")]
-    return [run, advance, improve, user_branch, grow, jump, *relaxation.KERNELS, *plugins]
+    return [run, advance, dispatch, improve, user_branch, grow, jump, *relaxation.KERNELS, *plugins]
 
 
 def loaders() -> list[Callable[[], object]]:

@@ -74,7 +74,7 @@ def choose_subsolvers(
         chosen.append(HintSearch(component, seed, first))
     if problem.guidance.phases:
         chosen.append(FixedSearch(component, seed, first))
-    chosen.append(EarliestStart(component, seed, first))
+    chosen += [TabuSearch(component, seed, first), EarliestStart(component, seed, first)]
     chosen += [CDCL(component, own, first, _styles(n, threads)) for n, own in enumerate(seeds)]
     in_order = DepthFirst(component, seed, later, None)
     chosen += [in_order, DepthFirst(component, seed, later, in_order)]
@@ -84,7 +84,6 @@ def choose_subsolvers(
     local_start = 0 if is_vast else later + 4 * _HEAD_START
     chosen.append(BackgroundLocalSearch(component, seed, local_start))
     if problem.cost is not None:
-        chosen.append(TabuSearch(component, seed, later))
         chosen.append(CoreGuided(component, seed, later + 2 * _HEAD_START))
         chosen += [LNS(component, own, later + 4 * _HEAD_START) for own in seeds]
     for subsolver in chosen:  # Without CDCL or a time limit, the rest might never end.
