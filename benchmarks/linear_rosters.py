@@ -1,26 +1,17 @@
-"""Public rosters as plain linear models, beside CP-SAT at its best: the cost after 20 s."""
+"""Public rosters, from their files and as plain linear models, beside CP-SAT at its best: the cost
+after 20 s."""
 
 import math
-from collections import defaultdict
 from functools import partial
 from itertools import pairwise
 from statistics import mean
 
-from benchmarks.common import data, show
-from benchmarks.programs import dot, race, stated
+from benchmarks.common import data, show, timed
+from benchmarks.programs import Answer, dot, race, require_agreement
+from benchmarks.shift_checker import checked_penalty, sections
+from prunus.csp.formats import read
 
-SECONDS, TARGET = 20, 0.15
-
-
-def sections(path):
-    """The rows of each section of a file of Curtois and Qu's shift scheduling benchmarks."""
-    found = defaultdict(list)
-    for line in map(str.strip, path.read_text().splitlines()):
-        if line.startswith("SECTION_"):
-            rows = found[line.removeprefix("SECTION_")]
-        elif line and not line.startswith("#"):
-            rows.append([int(x) if x.lstrip("-").isdecimal() else x for x in line.split(",")])
-    return found
+SECONDS, TARGET = 20, 0.08
 
 
 def roster(s, instance):
@@ -77,21 +68,29 @@ def _windows(items, length):
 
 
 def instances():
-    """For each name, its program and the best known cost."""
+    """The best known cost of each file."""
     listed = data("csp", "practice", "list.tsv")
     rows = (line.split("\t") for line in listed.read_text().splitlines())
-    paths = {listed.parent / row[1]: int(row[2]) for row in rows if row[0] == "roster"}
-    return {p.stem: (partial(roster, instance=sections(p)), best) for p, best in paths.items()}
+    return {listed.parent / row[1]: int(row[2]) for row in rows if row[0] == "roster"}
 
 
-def run(names=None, seconds=SECONDS):
-    known, gaps, solves_all = instances(), [], True
-    stated(next(iter(known.values()))[0]).solve(1)  # Compile.
-    for name in names or known:
-        program, best = known[name]
-        ours, theirs, figures = race(name, program, seconds)
-        gaps.append([1 - best / answer.cost for answer in (ours, theirs)])  # None is 100%.
-        solves_all &= ours.cost < math.inf
-        show(f"{name}, best known {best}", figures)
-    ours, theirs = map(mean, zip(*gaps, strict=True))
-    show("mean gap", f"Prunus {ours:.1%}  CP-SAT {theirs:.1%}", solves_all and ours < TARGET)
+def from_file(path, seconds):
+    """Reading it counts towards the time."""
+    problem, reading = timed(partial(read, path, "shifts"))
+    result, solving = timed(partial(problem.solve, seconds=seconds - reading))
+    cost = checked_penalty(sections(path), problem.values(result)["shifts"]) if result else math.inf
+    assert not result or result.bound <= cost == result.objective
+    return Answer(cost, result.status == "optimal", reading + solving), result.bound
+
+
+def run(seconds=SECONDS):
+    gaps = []
+    from_file(next(iter(instances())), 2)  # Compile.
+    for path, best in instances().items():
+        own, bound = from_file(path, seconds)
+        ours, theirs, figures = race(path.stem, partial(roster, instance=sections(path)), seconds)
+        require_agreement(path.stem, own, ours, theirs, Answer(best, True, 0))
+        gaps.append([1 - best / answer.cost for answer in (own, ours, theirs)])  # None is 100%.
+        show(f"{path.stem}, best known {best}", f"file {own} (bound {bound})  {figures}")
+    own, ours, theirs = map(mean, zip(*gaps, strict=True))
+    show("mean gap", f"file {own:.2%}  Prunus {ours:.2%}  CP-SAT {theirs:.1%}", own < TARGET)

@@ -1,4 +1,4 @@
-"""Vector (SIMD) primitives: `LANES` 32-bit floats as one value, which stays in registers.
+"""Vector (SIMD) primitives: `LANES` floats or `COSTS` integers as one value, in registers.
 
 LLVM splits it into whatever vectors the processor has. These plain versions say what each does.
 """
@@ -8,11 +8,12 @@ from __future__ import annotations
 from typing import NewType
 
 from prunus.native.primitives import singles_at
-from prunus.native.structs import Float32
+from prunus.native.structs import Float32, Int32, Pointer
 
-LANES = 64
+LANES, COSTS = 64, 16
 
 Lanes = NewType("Lanes", list[float])
+Costs = NewType("Costs", list[int])
 
 
 def load(address: int) -> Lanes:
@@ -39,3 +40,21 @@ def where_positive(lanes: Lanes, test: Lanes) -> Lanes:
 
 def total(lanes: Lanes) -> Float32:
     return sum(lanes)
+
+
+def load_costs(first: Pointer[Int32]) -> Costs:
+    return Costs([first[lane] for lane in range(COSTS)])
+
+
+def store_costs(first: Pointer[Int32], costs: Costs) -> None:
+    for lane, cost in enumerate(costs):
+        first[lane] = cost
+
+
+def spread_cost(cost: int) -> Costs:
+    return Costs([cost] * COSTS)
+
+
+def min_plus(least: Costs, a: Costs, b: Costs) -> Costs:
+    """The sums must fit 32 bits."""
+    return Costs([min(x, y + z) for x, y, z in zip(least, a, b, strict=True)])

@@ -16,7 +16,7 @@ from numba.core.typing import templates
 from numba.extending import lower_builtin, models, register_model
 
 from prunus.native import lanes, primitives, structs
-from prunus.native.lanes import LANES, Lanes
+from prunus.native.lanes import COSTS, LANES, Costs, Lanes
 from prunus.native.structs import WORD, Float32, Int16, Int32, Pair
 
 _WORD, _INT = ir.IntType(8 * WORD), ir.IntType(32)
@@ -28,6 +28,7 @@ _STORED: dict[Any, Any] = {
     float: ir.DoubleType(),
     Float32: ir.FloatType(),
     Lanes: _VECTOR,
+    Costs: ir.VectorType(_INT, COSTS),
 }
 _NARROW = (Int32, Int16)
 _PLAIN: dict[Any, Any] = {
@@ -67,10 +68,12 @@ class _AddressModel(models.PrimitiveModel):  # type: ignore[misc]
 
 
 class _Vector(types.Type):  # type: ignore[misc]
-    pass
+    def __init__(self, kind: Any) -> None:
+        self.stored = _STORED[kind]
+        super().__init__(kind.__name__)
 
 
-register_model(_Vector)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+register_model(_Vector)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.stored))
 
 
 def signature_of(function: Any) -> Any:
@@ -81,8 +84,8 @@ def signature_of(function: Any) -> Any:
 @cache
 def type_of(kind: Any) -> Any:
     """Numba's type for an annotation. Anything unknown, such as an `IntEnum`, is a word."""
-    if kind is Lanes:
-        return _Vector("lanes")
+    if kind is Lanes or kind is Costs:
+        return _Vector(kind)
     if structs.is_struct(kind):
         return _Record(kind)
     if (item := structs.item_of(kind)) is not None:
@@ -281,8 +284,14 @@ def _shuffled(builder: Any, vector: Any, places: list[int]) -> Any:
     return builder.shuffle_vector(vector, ir.Constant(vector.type, ir.Undefined), mask)
 
 
-def _spread(builder: Any, number: Any) -> Any:
-    return _shuffled(builder, builder.insert_element(_ZEROS, number, _INT(0)), [0] * LANES)
+def _spread(builder: Any, number: Any, kind: Any = Lanes) -> Any:
+    zeros = ir.Constant(_STORED[kind], None)
+    return _shuffled(builder, builder.insert_element(zeros, number, _INT(0)), [0] * len(zeros.type))
+
+
+def _min_plus(builder: Any, least: Any, a: Any, b: Any) -> Any:
+    sums = builder.add(a, b)
+    return builder.select(builder.icmp_signed("<", sums, least), sums, least)
 
 
 def _multiply_add(builder: Any, a: Any, b: Any, c: Any) -> Any:
@@ -306,6 +315,10 @@ _primitive(lanes.spread, _spread)
 _primitive(lanes.multiply_add, _multiply_add)
 _primitive(lanes.where_positive, _where_positive)
 _primitive(lanes.total, _total)
+_primitive(lanes.load_costs, lambda b, at: b.load(_typed(b, Costs, at), align=4))
+_primitive(lanes.store_costs, lambda b, at, costs: b.store(costs, _typed(b, Costs, at), align=4))
+_primitive(lanes.spread_cost, lambda b, cost: _spread(b, b.trunc(cost, _INT), Costs))
+_primitive(lanes.min_plus, _min_plus)
 
 
 def teach_struct(struct: Any) -> None:

@@ -22,6 +22,7 @@ FORMATS = (
     "sudoku",
     "t1",
     "timetable",
+    "shifts",
 )
 """The names that `read` and `read_all` take as `format`."""
 

@@ -11,6 +11,7 @@ from prunus.csp.engine.cdcl.search import run
 from prunus.csp.engine.memory import index_by_event
 from prunus.csp.engine.relaxation import relaxation
 from prunus.csp.engine.user_branching import user_branch
+from prunus.csp.search.decomposition import layout, partition
 from prunus.csp.search.local import violations
 from prunus.csp.search.local.kernel import advance
 from prunus.csp.search.local.schedules import dispatch
@@ -24,7 +25,8 @@ from prunus.native.kernel import kernels_in, native
 def functions() -> list[Callable[..., int]]:
     plugins = [*_taking(propagators, "Engine"), *_taking(violations, "Network")]
     plugins += [index_by_event, *_taking(propagators, "Store"), *_taking(presolve, "Store")]
-    return [run, advance, dispatch, improve, user_branch, grow, jump, *relaxation.KERNELS, *plugins]
+    subsolvers = [advance, dispatch, improve, grow, jump, partition.relabel, *layout.KERNELS]
+    return [run, user_branch, *subsolvers, *relaxation.KERNELS, *plugins]
 
 
 def loaders() -> list[Callable[[], object]]:

@@ -12,6 +12,7 @@ from prunus.csp.model.constraints.linear import LinearRows
 from prunus.csp.model.logic import Comparison
 from prunus.csp.model.problem import Problem
 from prunus.csp.search.portfolio.branch_and_cut import BranchAndCut
+from prunus.csp.search.portfolio.column_generation import ColumnGeneration
 from prunus.csp.search.portfolio.complete import (
     CDCL,
     STYLES,
@@ -80,6 +81,7 @@ def choose_subsolvers(
     chosen += [in_order, DepthFirst(component, seed, later, in_order)]
     chosen.append(BranchAndCut(component, seed, first + _HEAD_START // 5))
     chosen.append(FeasibilityJump(component, seed, later))
+    chosen.append(ColumnGeneration(component, seed, later + 4 * _HEAD_START))
     is_vast = len(problem.indices) >= _LARGE and not _looks_linear(problem)
     local_start = 0 if is_vast else later + 4 * _HEAD_START
     chosen.append(BackgroundLocalSearch(component, seed, local_start))

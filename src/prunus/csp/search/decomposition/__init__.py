@@ -1,0 +1,12 @@
+"""Dantzig-Wolfe decomposition of an integer program, as suits a roster: people tied by cover.
+
+The modules, in the order of the work:
+
+    partition  finding the blocks, such as people
+    stages     finding a block's stages, such as days
+    diagrams   a block's own rules as a decision diagram, whose paths are its *lines*
+    pricing    the cheapest line at given prices
+    master     the mixture of lines that best meets the rows that are left
+    layout     the memory of those two, and the bound that they prove
+    dive       column generation, and the way from its mixture to a solution
+"""
