@@ -13,7 +13,7 @@ def roster_text(seed, people=3, days=7, shifts=2):
         quotas = "|".join(f"{name}={rng.choice([days, days, days // 3])}" for name in names)
         most = 120 * rng.randint(2 * days, 3 * days)
         runs = rng.randint(3, 5), rng.randint(1, 2), rng.randint(1, 2), rng.randint(0, 2)
-        lines.append(f"p{person},{quotas},{most},{most - 1500},{','.join(map(str, runs))}")
+        lines.append(f"p{person},{quotas},{most},{max(most - 1500, 0)},{','.join(map(str, runs))}")
     lines.append("SECTION_DAYS_OFF")
     lines += [f"p{person},{rng.randrange(days)}" for person in range(people)]
     for section in "ON", "OFF":

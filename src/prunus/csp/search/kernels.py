@@ -11,7 +11,7 @@ from prunus.csp.engine.cdcl.search import run
 from prunus.csp.engine.memory import index_by_event
 from prunus.csp.engine.relaxation import relaxation
 from prunus.csp.engine.user_branching import user_branch
-from prunus.csp.search.decomposition import layout, partition
+from prunus.csp.search.decomposition import communities, layout
 from prunus.csp.search.local import violations
 from prunus.csp.search.local.kernel import advance
 from prunus.csp.search.local.schedules import dispatch
@@ -25,7 +25,7 @@ from prunus.native.kernel import kernels_in, native
 def functions() -> list[Callable[..., int]]:
     plugins = [*_taking(propagators, "Engine"), *_taking(violations, "Network")]
     plugins += [index_by_event, *_taking(propagators, "Store"), *_taking(presolve, "Store")]
-    subsolvers = [advance, dispatch, improve, grow, jump, partition.relabel, *layout.KERNELS]
+    subsolvers = [advance, dispatch, improve, grow, jump, communities.relabel, *layout.KERNELS]
     return [run, user_branch, *subsolvers, *relaxation.KERNELS, *plugins]
 
 

@@ -2,11 +2,12 @@
 
 The modules, in the order of the work:
 
-    partition  finding the blocks, such as people
-    stages     finding a block's stages, such as days
-    diagrams   a block's own rules as a decision diagram, whose paths are its *lines*
-    pricing    the cheapest line at given prices
-    master     the mixture of lines that best meets the rows that are left
-    layout     the memory of those two, and the bound that they prove
-    dive       column generation, and the way from its mixture to a solution
+    communities  finding the blocks, such as people
+    partition    their rows, and whether they are worth the work
+    stages       finding a block's stages, such as days
+    diagrams     a block's own rules as a decision diagram, whose paths are its *lines*
+    pricing      the cheapest line at given prices
+    master       the mixture of lines that best meets the rows that are left
+    layout       the memory of those two, and the bound that they prove
+    dive         column generation, and the way from its mixture to a solution
 """

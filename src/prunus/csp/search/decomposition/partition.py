@@ -1,4 +1,4 @@
-"""Finding the blocks of a program: groups of columns that have most rows to themselves."""
+"""A program's blocks, and whether they are worth decomposing it for."""
 
 from __future__ import annotations
 
@@ -6,19 +6,13 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from prunus.csp.engine.relaxation.program import Program, Rows
+from prunus.csp.engine.relaxation.program import Program
 from prunus.csp.model.domain import Integers
+from prunus.csp.search.decomposition.communities import communities
 from prunus.csp.search.decomposition.diagrams import NONE, Diagram, UnfitError, diagram_of
 from prunus.csp.search.slacks import SoftProgram, inlined, terms_of
-from prunus.native.arena import Arena
-from prunus.native.kernel import native
-from prunus.native.structs import Pointer, Struct
 
-_RESOLUTION = 0.5
-"""Below 1, so that one person's long roster does not fall apart into months."""
-_SWEEPS = 3
 _LARGEST_MATRIX = 1 << 23
 _LEAST_OWN = 0.5
 """The share of the terms that must be in the blocks' own rows."""
@@ -50,7 +44,9 @@ class Partition:
         least_own = _LEAST_OWN * soft.matters[rows.numbers].sum()
         if is_hard[rows.numbers].sum() <= least_own:
             raise UnfitError
+        check_time()
         labels = communities(rows.only(is_hard), len(program.costs))
+        check_time()
         homes = np.append(labels[rows.columns], NONE)[rows.starts[:-1]]
         is_own = is_hard & (rows.totals((labels[rows.columns] != homes[rows.numbers]) * 1) == 0)
         self._rows = np.flatnonzero(is_own)[homes[is_own].argsort(kind="stable")]
@@ -90,72 +86,3 @@ class Partition:
         shifts = matrix @ lows[columns]
         bounds = rows.lows[own] - shifts, rows.highs[own] - shifts
         return Block(diagram_of(matrix, *bounds, self._check_time), columns, own)
-
-
-class Graph(Struct):
-    size: int
-    starts: Pointer[int]
-    neighbours: Pointer[int]
-    weights: Pointer[float]
-    degrees: Pointer[float]
-    labels: Pointer[int]
-    volumes: Pointer[float]  # the sum of the degrees of each label's nodes
-    ties: Pointer[float]  # from the node in hand to each label
-    crowding: float
-
-
-def relabel(g: Graph) -> int:
-    """Move each node to the community where it adds the most modularity. Return how many moved."""
-    moved = 0
-    for node in range(g.size):
-        first, stop, own = g.starts[node], g.starts[node + 1], g.labels[node]
-        for at in range(first, stop):
-            g.ties[g.labels[g.neighbours[at]]] += g.weights[at]
-        g.volumes[own] -= g.degrees[node]
-        crowding = g.crowding * g.degrees[node]
-        best, most = own, g.ties[own] - crowding * g.volumes[own]
-        for at in range(first, stop):
-            label = g.labels[g.neighbours[at]]
-            if g.ties[label] - crowding * g.volumes[label] > most:
-                best, most = label, g.ties[label] - crowding * g.volumes[label]
-            g.ties[label] = 0.0
-        g.volumes[best] += g.degrees[node]
-        g.labels[node] = best
-        moved += best != own
-    return moved
-
-
-def communities(rows: Rows, width: int) -> Integers:
-    """A label for each column, by the Louvain method (Blondel and others, 2008) on the graph of
-    rows and columns."""
-    order = rows.columns.argsort(kind="stable")
-    tails = np.append(rows.columns[order], width + rows.numbers)
-    heads = np.append(width + rows.numbers[order], rows.columns)
-    degrees = np.bincount(tails, minlength=width + len(rows)).astype(float)
-    return _communities(tails, heads, np.ones(len(tails)), degrees)[:width]
-
-
-def _communities(
-    tails: Integers, heads: Integers, weights: NDArray[np.float64], degrees: NDArray[np.float64]
-) -> Integers:
-    size, arena = len(degrees), Arena()
-    graph = Graph(size=size, crowding=_RESOLUTION / max(degrees.sum(), 1))
-    starts = tails.searchsorted(np.arange(size + 1))
-    arena.hold(graph, starts=starts, neighbours=heads, weights=weights, degrees=degrees)
-    arena.reserve(graph, ties=size)
-
-    def improved(labels: Integers) -> Integers:
-        arena.hold(graph, labels=labels, volumes=np.bincount(labels, degrees, size))
-        for _ in range(_SWEEPS):
-            if not native(relabel).call(graph.address):
-                break
-        return np.unique(labels, return_inverse=True)[1]
-
-    labels = improved(np.arange(size))
-    if (count := labels.max(initial=-1) + 1) == size:
-        return labels
-    across = labels[tails] != labels[heads]
-    pairs, ranks = np.unique((labels[tails] * count + labels[heads])[across], return_inverse=True)
-    merged = np.bincount(ranks, weights[across]), np.bincount(labels, degrees)
-    # The second pass corrects nodes that joined a small community in the wrong large one.
-    return improved(_communities(*np.divmod(pairs, count), *merged)[labels])

@@ -9,10 +9,11 @@ import numpy as np
 from prunus.csp.engine.cdcl.layout import PAUSED, SOLVED
 from prunus.csp.engine.memory import load
 from prunus.csp.engine.relaxation.linearisation import EQUALITY, PLAIN
+from prunus.csp.search.decomposition.communities import relabel
 from prunus.csp.search.decomposition.diagrams import UnfitError
 from prunus.csp.search.decomposition.dive import Dives
 from prunus.csp.search.decomposition.layout import KERNELS, Decomposition
-from prunus.csp.search.decomposition.partition import Partition, relabel
+from prunus.csp.search.decomposition.partition import Partition
 from prunus.csp.search.portfolio.complete import fixing
 from prunus.csp.search.portfolio.stepped import ScopedSubsolver
 from prunus.csp.search.portfolio.subsolver import Component, Reward
@@ -37,6 +38,10 @@ class ColumnGeneration(ScopedSubsolver):
         if not self._dives:
             return self.is_useful * (1.0 if self._partition is None else _FIRST_WEIGHT)
         return self.is_useful * _EAGERNESS * self._reward.weight / (1 + self._failures) ** 2
+
+    def toll(self) -> int:
+        """Finding the blocks takes about as long as making the program."""
+        return 2 * super().toll()
 
     def applies(self) -> bool:
         if self._partition is None and (program := self.component.program) is not None:
