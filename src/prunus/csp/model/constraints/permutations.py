@@ -12,7 +12,7 @@ import numpy as np
 
 from prunus.csp.model.arrays import Array, extreme, flat_array, is_nested
 from prunus.csp.model.constraints.base import Global, Verdicts, numbers, require_same_length, terms
-from prunus.csp.model.domain import Integers
+from prunus.csp.model.domain import Integers, is_integer
 from prunus.csp.model.errors import ModelError
 from prunus.csp.model.expressions import Expression, Writer
 from prunus.csp.model.logic import And
@@ -179,9 +179,24 @@ def circuit(successors: Any, optional: Any = False) -> Expression:
         ModelError: `optional` is none of these.
         TypeError: A successor is not an integer.
     """
-    successors = numbers(successors)
+    successors = numbers(_unless_arcs(successors))
     skippable = optional_places(optional, len(successors))
     return (Subcircuit(successors, skippable) if skippable.any() else Circuit(successors)).total()
+
+
+def _unless_arcs(successors: Any) -> Any:
+    """Triples of two places and a literal, as CP-SAT takes them, would pass for successors."""
+    given = list(successors) if isinstance(successors, Iterator) else successors
+    if isinstance(given, list | tuple) and given and all(map(_is_arc, given)):
+        raise TypeError(
+            "circuit takes the successor of each place, and not arcs: "
+            "for the literal of the arc from i to j, write `successors[i] == j`"
+        )
+    return given
+
+
+def _is_arc(item: Any) -> bool:
+    return isinstance(item, list | tuple) and len(item) == 3 and all(map(is_integer, item[:2]))
 
 
 def inverse(forward: Any, backward: Any) -> Expression:

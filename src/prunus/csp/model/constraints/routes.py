@@ -127,6 +127,10 @@ class Routes:
         self._load = None if loads is None else self._carry(model, name, *loads)
         self._arrival = None if times is None else self._keep_time(model, name, *times)
 
+    def __repr__(self) -> str:
+        fleet = "any number of" if self._vehicles is None else self._vehicles
+        return f"<Routes of {len(self.next):,} places and {fleet} vehicles>"
+
     @property
     def load(self) -> Array:
         """The sum of the demands on its route, up to and with each stop. It has their shape."""

@@ -1,0 +1,126 @@
+"""Choosing what in a model to search as routes, and the costs that steer that search."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from prunus.csp.model.arithmetic import Sum
+from prunus.csp.model.constraints.base import Global
+from prunus.csp.model.constraints.linear import LinearRows
+from prunus.csp.model.constraints.permutations import AllDifferent
+from prunus.csp.model.domain import Integers
+from prunus.csp.model.expressions import Expression
+from prunus.csp.model.logic import And
+from prunus.csp.model.problem import Problem
+from prunus.csp.search.local.routing.coding import Coding
+from prunus.csp.search.local.routing.formulas import Terms, total
+from prunus.csp.search.local.routing.problem import FORBIDDEN, UNLINKED, Mask, RoutingProblem
+from prunus.csp.search.local.routing.recognition import CIRCUITS, Reading
+from prunus.csp.search.local.routing.searches import usual_detour
+from prunus.csp.search.local.routing.sequences import read_sequence
+
+_MOST_READ, _MOST_PLACES = 3, 5000
+_LONGEST_OPENED = 4
+"""Linear rows are read one by one only if they have no more terms than this, on average."""
+_WORTH_IN_DETOURS, _LEAST_WEIGHT, _HEAT_IF_GUIDED = 10, 4, 3
+_LARGEST_TOTAL = FORBIDDEN >> 4
+
+
+@dataclass
+class Structure:
+    coding: Coding
+    conditions: list[Expression]
+    """The model's constraints, taken apart."""
+    unknown_cost: Sum
+    """The terms that are no costs of arcs."""
+    weight: float
+    """The kernel's cost of one unit of the model's."""
+    detour: float
+    """The scale of a small change to the routes, in the kernel's costs."""
+
+
+def _conjuncts(condition: Expression, opens_rows: bool) -> Iterator[Expression]:
+    if isinstance(condition, And):
+        for part in condition.children():
+            yield from _conjuncts(part, opens_rows)
+    elif (
+        opens_rows
+        and isinstance(condition, LinearRows)
+        and len(condition.matrix.indices) <= _LONGEST_OPENED * len(condition.matrix)
+    ):
+        yield from condition.each()
+    else:
+        yield condition
+
+
+def candidates(model: Problem) -> list[Global]:
+    """The circuits or, if there are none, the one all_different that might be a tour."""
+    found = [
+        part
+        for constraint in model.constraints
+        if isinstance(constraint.condition, And | Global)
+        for part in _conjuncts(constraint.condition, opens_rows=False)
+        if isinstance(part, (*CIRCUITS, AllDifferent)) and len(part.arrays[0]) <= _MOST_PLACES
+    ]
+    circuits: list[Global] = [x for x in found if isinstance(x, CIRCUITS)]
+    return circuits[:_MOST_READ] or [*found] * (len(found) == 1 and model.cost is not None)
+
+
+def structure_of(model: Problem, check_time: Callable[[], None]) -> Structure | None:
+    conditions = [x for each in model.constraints for x in _conjuncts(each.condition, True)]
+    found: list[tuple[Coding, Mask, Terms]] = []
+    for candidate in candidates(model):
+        if isinstance(candidate, AllDifferent):
+            sequence = read_sequence(model, conditions, candidate)
+            found += [] if sequence is None else [(*sequence, [])]
+        elif (reading := Reading(model, conditions, candidate, check_time)).coding is not None:
+            found.append((reading.coding, reading.allowed, reading.unknown_cost))
+    for coding, allowed, terms in sorted(found, key=lambda x: (len(x[2]), -len(x[0].resources))):
+        if scales := _steer(coding.problem, allowed, unknown := total(terms)):
+            return Structure(coding, conditions, unknown, *scales)
+    return None
+
+
+def _steer(problem: RoutingProblem, allowed: Mask, unknown: Sum) -> tuple[float, float] | None:
+    """Settle the kernel's costs. Return the `weight` and the `detour`, unless nothing would steer.
+
+    Where the model pays for prizes, vehicles or time and not for arcs, short arcs still help.
+    """
+    stops, costs, weight, heat = problem.stops, problem.costs * allowed, 1.0, 1
+    guide = problem.costs
+    if _is_flat(costs, allowed, stops):
+        others = [*(x.weights for x in problem.quotas), *(x.steps for x in problem.clocks)]
+        guide = next((x for x in others if not _is_flat(x, allowed, stops)), guide)
+        if guide is problem.costs and not (problem.loads or problem.clocks):
+            return None
+    if not np.diagonal(allowed)[stops].any():  # Lowering the cost is the way to meet such a limit.
+        inner = np.ix_(stops, stops)
+        problem.quotas = [x for x in problem.quotas if (x.weights[inner] != guide[inner]).any()]
+    if guide is not problem.costs:
+        guide = np.where(allowed & (guide != UNLINKED), guide, 0)
+        np.fill_diagonal(guide, 0)
+        paid = np.abs(costs[costs != 0])
+        unit = np.median(paid) if len(paid) else (unknown.high - unknown.low + 1) / len(stops)
+        detour = usual_detour(np.where(allowed, guide, FORBIDDEN), stops)
+        weight, heat = max(_WORTH_IN_DETOURS * detour / unit, _LEAST_WEIGHT), _HEAT_IF_GUIDED
+        costs = costs * weight + guide
+    shrink = min(1, _LARGEST_TOTAL / (float(np.abs(costs).max()) * len(problem.places) + 1))
+    problem.costs = np.where(allowed, costs * shrink if shrink < 1 else costs, FORBIDDEN).astype(
+        np.int64, order="C", copy=False
+    )
+    return weight * shrink, heat * usual_detour(problem.costs, stops)
+
+
+def _is_flat(matrix: Integers, allowed: Mask, stops: Integers) -> bool:
+    """Whether the order of the stops makes no difference, as each arc between them is worth
+    something for leaving and something for arriving. A sample of squares of arcs tells."""
+    a, b, c, d = np.random.default_rng(0).choice(stops, (4, 4096))
+    arcs = (a, b), (c, d), (a, d), (c, b)
+    is_real = np.all([allowed[x] & (x[0] != x[1]) & (matrix[x] != UNLINKED) for x in arcs], axis=0)
+    twists = matrix[a, b] + matrix[c, d] - matrix[a, d] - matrix[c, b]
+    if is_real.sum() < len(is_real) // 64:  # There are too few arcs for that.
+        return not matrix[allowed].any()
+    return not twists[is_real].any()

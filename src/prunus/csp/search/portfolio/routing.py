@@ -1,0 +1,137 @@
+"""Local search over tours and routes as a subsolver.
+
+The kernels know the usual rules, and at first search as if there were no others. Once a solution
+of theirs breaks one, or if the cost has terms that they do not know, a `Judge` sees every solution
+that they would accept.
+"""
+
+from __future__ import annotations
+
+import math
+
+from prunus.csp.engine.memory import load
+from prunus.csp.model.constraints.paths import MultipleCircuit
+from prunus.csp.model.constraints.permutations import Subcircuit
+from prunus.csp.model.domain import Integers
+from prunus.csp.model.problem import Problem
+from prunus.csp.model.runtime import lazy
+from prunus.csp.search.local.routing.annealing import anneal
+from prunus.csp.search.local.routing.plan import NEVER
+from prunus.csp.search.local.routing.searches import PlanSearch, RoutingSearch, TourSearch
+from prunus.csp.search.local.routing.structure import candidates, structure_of
+from prunus.csp.search.local.routing.tour import FEWEST_PLACES, improve_tour
+from prunus.csp.search.portfolio.judge import Judge
+from prunus.csp.search.portfolio.subsolver import Candidate, Component, Reward, Subsolver
+
+_SMALL = 12
+"""The engine soon settles so few places, and nothing more need be compiled for them."""
+_LEAD = 60
+"""Ticks for each arc before the others join in. The engine takes about as long to set up."""
+_EAGERNESS, _LEAST_WEIGHT = 12, 0.05
+_HARD_TO_PROVE = {TourSearch: 600, PlanSearch: 80}
+"""With so many places a proof is unlikely, so the search keeps its share without gains."""
+_FIRST_RUN, _GROWTH, _COLDEST = 20_000, 1.7, 0.02
+"""The ticks for each stop in the first run of annealing; how much longer each next run is; and
+the last temperature of a run as a share of the first."""
+_CHECK_SHARE = 0.05
+
+
+def has_routes(problem: Problem) -> bool:
+    return any(isinstance(x, MultipleCircuit | Subcircuit) for x in candidates(problem))
+
+
+def route_searches(component: Component, seeds: list[int], later: float) -> list[RouteSearch]:
+    """One for each seed, if the model might have routes."""
+    found = candidates(component.problem)
+    if not found:
+        return []
+    size = max(len(each.arrays[0]) for each in found)
+    start = later if size <= _SMALL else -_LEAD * size**2
+    return [RouteSearch(component, seed, start) for seed in seeds]
+
+
+class RouteSearch(Subsolver):
+    """It anneals in runs of growing length, each from the best solution, as no end is known."""
+
+    def __init__(self, component: Component, seed: int, start: float) -> None:
+        super().__init__(component, seed, start)
+        self._reward = Reward(least=0, half_life=5e6, at_first=1)
+        self._useful, self._share = True, 0.0
+        self._search: RoutingSearch | None = None
+        self._own: Candidate | None = None
+        """The incumbent, if the search has been there."""
+        self._checked = NEVER
+        self._next_check = self._run_start = self._run_length = 0
+
+    @property
+    def weight(self) -> float:
+        leads = self._own is not None and self._own is self.component.incumbent
+        claim = max(self._reward.weight, self._share * (1 if leads else 0.15))
+        return self._useful * (_LEAST_WEIGHT + _EAGERNESS * claim)
+
+    @lazy
+    def _judge(self) -> Judge | None:
+        structure = structure_of(self.component.problem, self.component.budget.check)
+        return None if structure is None else Judge(self.component, structure, self.seed)
+
+    def advance(self, ticks: int) -> int:
+        judge = self._judge
+        if judge is None:
+            self._useful = False
+            return 0
+        search = self._search or self._begin(judge, None)
+        record, before, spent = search.record, search.record.ticks, judge.ticks
+        if record.ticks >= self._run_start + self._run_length:
+            self._restart(judge, search)
+        done = (record.ticks - self._run_start) / self._run_length
+        record.temperature = search.hottest * judge.structure.detour * _COLDEST**done
+        search.run(min(ticks, self._run_length // 16) if self.nodes else ticks // 4)
+        self.nodes, used, spent = max(record.steps, 1), record.ticks - before, judge.ticks
+        improved = record.ticks >= self._next_check and self._offer(judge, search)
+        used += judge.ticks - spent
+        self._reward.update(used, improved)
+        return used
+
+    def _begin(self, judge: Judge, order: Integers | None) -> RoutingSearch:
+        problem = judge.structure.coding.problem
+        is_tour = problem.is_plain_tour and problem.size >= FEWEST_PLACES and not judge.is_needed
+        load([improve_tour if is_tour else anneal], self.component.budget)
+        search = self._search = (
+            TourSearch(problem, self.seed)
+            if is_tour
+            else PlanSearch(problem, self.seed, judge.verdict if judge.is_needed else None)
+        )
+        self._share = min(problem.size / _HARD_TO_PROVE[type(search)], 1) ** 3
+        self._checked, self._own, self._next_check = NEVER, None, 0
+        self._run_start, self._run_length = 0, _FIRST_RUN * problem.size
+        search.adopt(order)
+        return search
+
+    def _restart(self, judge: Judge, search: RoutingSearch) -> None:
+        record, component = search.record, self.component
+        if component.incumbent is None and (repaired := judge.repaired()) is not None:
+            component.offer(repaired)
+        if (best := component.incumbent) is not None and best is not self._own:
+            search.adopt(judge.order_of(best))
+            self._own = best if record.best < self._checked else None
+        elif record.best < NEVER:
+            search.adopt(search.best_order())
+        self._run_start, self._run_length = record.ticks, math.ceil(_GROWTH * self._run_length)
+
+    def _offer(self, judge: Judge, search: RoutingSearch) -> bool:
+        """Checking takes long enough that it waits for several improvements."""
+        record, spent = search.record, judge.ticks
+        if record.best >= self._checked:
+            return False
+        order, self._checked = search.best_order(), record.best
+        found = judge.solution(order)
+        self._next_check = record.ticks + round((judge.ticks - spent) / _CHECK_SHARE)
+        if found is None:
+            best = self.component.incumbent
+            if judge.learn(order):
+                self._begin(judge, order if best is None else judge.order_of(best))
+            return False
+        improved, best = self.component.offer(found), self.component.incumbent
+        if best is not None and best.cost == found.cost:
+            self._own = best
+        return improved
