@@ -148,7 +148,7 @@ def test_rows_that_do_less_than_they_seem_to_are_pointed_out():
     rules = ["limit;;;;at least 4 shifts per week", "need;;Clinic;Sat;at least 1"]
     model = model_of("days;;;1-9 Mar 2027", "person;A", "shift;;Clinic;weekdays", *rules)
     said = model.report(model.solve())
-    assert "row 5 is not asked of Mon 8 Mar to Tue 9 Mar" in said
+    assert "row 5 is asked pro rata of Mon 8 Mar to Tue 9 Mar" in said
     assert "nothing in this plan comes under row 6" in said
 
 
@@ -235,14 +235,29 @@ def test_a_published_roster_changes_as_little_as_it_can(published):
     assert (result.status, result.objective) == ("optimal", 2)
     workers = [duty["who"] for duty in model.values(result)["shifts"]]
     assert workers == ["Ash", "Ash", "Elm", "=Fir", "=Fir"]
-    assert "Elm was to have Day (costs 1)\n      Elm, Thu 4 Mar" in model.report(result)
+    assert "Thu 4 Mar, Elm: Day -> off\n  Thu 4 Mar, =Fir: off -> Day" in model.report(result)
+    assert [wish["text"] for wish in model.values(result)["unmet"]] == [
+        "Elm was to have Day",
+        "=Fir was to have the day off",
+    ]
 
 
 def test_days_that_are_past_stay_as_they_were(published):
     rows = "sick,Elm,,4 Mar\nsick,=Fir,,4 Mar"
     assert published(rows).solve().objective == 4
-    conflict = published(rows, fixed="1 Mar to 3 Mar").explain()
-    assert any("row 2: Ash had Day" in name for name in conflict)
+    model = published(rows, fixed="1 Mar to 3 Mar")
+    values = model.values(model.solve())
+    assert [duty["who"] for duty in values["shifts"]] == ["Ash", "Ash", "Elm", "=Fir"]
+    assert [(row["row"], row["details"]) for row in values["broken"]] == [
+        ("row 7", ["Thu 4 Mar, Day: has 0"])  # Ash has had two shifts, and gets no third.
+    ]
+    assert any("row 2: Ash had Day" in name for name in model.explain())
+
+
+def test_days_to_come_that_conflict_by_themselves_are_still_a_conflict(published):
+    model = published("sick,everyone,,4 Mar", fixed="1 Mar to 3 Mar")
+    assert model.solve().status == "unsatisfiable"
+    assert [name[:5] for name in model.explain()] == ["row 7", "row 9"]
 
 
 def test_a_wrong_previous_roster(published, tmp_path):

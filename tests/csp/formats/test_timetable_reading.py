@@ -11,6 +11,7 @@ import pytest
 from openpyxl import Workbook, load_workbook
 
 from prunus.csp.formats import FormatError, Source, read, timetable
+from prunus.csp.problems.timetables.plan import Amount
 
 EXAMPLES = Path(__file__).parents[3] / "examples" / "timetables"
 BASE = """Rule|Who|What|Days|Time|Amount|Wish|Groups|Where
@@ -202,7 +203,7 @@ def test_a_decimal_comma_that_makes_two_cells():
     ],
 )
 def test_amounts(text, amount):
-    assert tuple(vars(plan_of(f"{BASE}limit|||||{text}").rules[0].amount).values()) == amount
+    assert plan_of(f"{BASE}limit|||||{text}").rules[0].amount == Amount(*amount)
 
 
 def test_weeks_start_where_the_sheet_says():
@@ -287,8 +288,8 @@ def test_excel_cells():
     assert list(plan.people) == ["Zoë", "Ash Grove", "17"]
     assert (plan.shifts["Late"].hours, plan.shifts["Late"].minutes) == ((960, 1440), 450)
     assert [str(rule.origin) for rule in plan.rules] == [
-        'sheet "Leave", row 2: never | Zoë | 2027-03-04',
-        'sheet "Leave", row 3: never | Zoë | 2027-03-09',
+        'sheet "Leave", row 2: leave | Zoë | 2027-03-04',
+        'sheet "Leave", row 3: leave | Zoë | 2027-03-09',
     ]
 
 

@@ -57,7 +57,7 @@ class Ward:
             "limit;;;;;;at most 1 day per week",
             lambda *r: sum(off_by(worked(p[:3]), high=1) for p in r),
         ),
-        ("limit;;;;;;at least 3 shifts per week", lambda *r: 0),
+        ("limit;;;;;;at least 3 shifts per week", lambda *r: sum(p[:3] == "..." for p in r)),
         ("limit;Ash;;;;;at most 17 hours", lambda a, b: np.ceil(off_by(hours(a), high=17))),
         ("limit;Birch;;;;;at least 27,5 hours", lambda a, b: np.ceil(off_by(hours(b), 27.5))),
         (

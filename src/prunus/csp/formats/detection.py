@@ -8,12 +8,17 @@ from __future__ import annotations
 import re
 from itertools import islice
 
-from prunus.csp.formats import sudoku, timetable
+from prunus.csp.formats import fjsp, sudoku, timetable
 from prunus.csp.formats.numbers import cells_of, is_row
 from prunus.csp.formats.source import Source
 from prunus.csp.formats.timetable.sheets import is_workbook
 
-GUESSES = {"jobshop": "a job shop", "vlsi": "a plate", "sudoku": "a sudoku"}
+GUESSES = {
+    "jobshop": "a job shop",
+    "fjsp": "a flexible job shop",
+    "vlsi": "a plate",
+    "sudoku": "a sudoku",
+}
 """The formats that have no keyword, and are told only by the shape of their rows."""
 
 _BYTES_THAT_TELL, _LINES_THAT_TELL, _CHARACTERS_OF_A_LINE = 1 << 20, 1_000, 2_000
@@ -22,6 +27,7 @@ _START, _GAP = r'^[ \t"]*+', r'[ \t,;"]++'
 _SIGNS = {
     "xcsp3": r"\A\s*+<",
     "t1": r'\A\s*+\{|"ConfigurationSpace"',
+    "shifts": rf"{_START}section[_ ](horizon|shifts|staff)",
     "psplib": rf"{_START}(file with basedata|precedence relations|requests/durations)",
     "dimacs": rf"{_START}(p{_GAP}(edges?\b|col\b|[a-z]++{_GAP}\d)|e({_GAP}\d++){{2}}$)",
     "flatzinc": rf"{_START}(solve\s*+(::|satisfy|m..imize)|var\s[^;:\n]*+:|array\s*+\[1\s*+\.\."
@@ -41,11 +47,11 @@ def format_of(source: Source) -> str:
     for name, sign in _SIGNS.items():
         if re.search(sign, head.text, re.IGNORECASE | re.MULTILINE):
             return name
-    if timetable.separator_of(head):
+    if timetable.separator_of(head) or timetable.is_roster(head):
         return "timetable"
     lines = (line[:_CHARACTERS_OF_A_LINE].partition("#")[0] for line in head.text.split("\n"))
     if guess := _by_shape(list(islice(filter(str.strip, lines), _LINES_THAT_TELL))):
-        return guess
+        return "fjsp" if guess == "jobshop" and fjsp.is_flexible(source) else guess
     raise source.error(f"its format could not be told; name it with --format. {timetable.HEADINGS}")
 
 

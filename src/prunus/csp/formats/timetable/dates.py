@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
-from prunus.csp.formats.timetable.sheets import key
-from prunus.csp.formats.timetable.vocabulary import Mistake, halves, items, suggestion
+from prunus.csp.formats.timetable.sheets import Mistake, key
+from prunus.csp.formats.timetable.vocabulary import halves, items, suggestion
 from prunus.csp.problems.timetables.plan import MONTHS, WEEKDAYS, Calendar, Days
 
 ORDERS = ("day first", "month first")
@@ -58,6 +58,10 @@ _BEFORE_DATE = re.compile(
 
 def weekday(text: str) -> int | None:
     return _WEEKDAYS.get(text.rstrip("."))
+
+
+def month_named(text: str) -> int | None:
+    return _MONTHS.get(text.rstrip("."))
 
 
 def order_named(text: str) -> str:
@@ -138,7 +142,7 @@ class Dates:
 class DayReader:
     def __init__(self, order: str | None, text: str, week_start: int) -> None:
         """`text` gives the days of the plan."""
-        self._dates = Dates(order)
+        self.order, self._dates = order, Dates(order)
         self._groups: dict[str, set[date]] = {}
         parts = _items(halves(text)[0]) or ["all"]
         weekdays = [_weekdays(part) for part in parts]
@@ -180,6 +184,13 @@ class DayReader:
         if not found:
             raise Mistake(f'"{text}" leaves no day')
         return frozenset(found)
+
+    def outside(self, text: str) -> int:
+        """How many days the cell's ranges of dates reach beyond the plan."""
+        wanted = [item for item in _items(halves(text)[0]) if item not in self._groups]
+        ranges = [self._range(item) for item in wanted if not _weekdays(item)]
+        first, last = self.calendar.days[0], self.calendar.days[-1]
+        return sum(max((first - a).days, 0) + max((b - last).days, 0) for a, b in ranges)
 
     def _one(self, item: str) -> set[date]:
         if item in self._groups:

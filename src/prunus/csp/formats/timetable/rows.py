@@ -4,19 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from prunus.csp.formats.timetable.sheets import Sheet, key
-from prunus.csp.formats.timetable.vocabulary import (
-    COLUMNS,
-    KINDS,
-    RULES,
-    Mistake,
-    listed,
-    suggestion,
-)
+from prunus.csp.formats.timetable.sheets import Mistake, Sheet, key
+from prunus.csp.formats.timetable.vocabulary import COLUMNS, KINDS, RULES, listed, suggestion
+
+MAX_HEADINGS = 100
 
 _SPREADSHEET_ERROR = re.compile(r"#(REF!|N/A|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!|#{3,})")
 _CLOCK = re.compile(r"(?i)\d\d?([:.h]\d\d(:00)?)? ?([ap]\.?m\.?)?")
@@ -40,16 +35,14 @@ class Row:
     cells: dict[str, str]
     """Those that are filled in, by their columns."""
     text: str
+    word: str = ""
+    """How it spells its rule."""
 
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "")
 
-    @contextmanager
-    def blamed(self) -> Iterator[None]:
-        try:
-            yield
-        except Mistake as mistake:
-            raise self.sheet.error(str(mistake), self.number) from None
+    def blamed(self) -> AbstractContextManager[None]:
+        return self.sheet.blamed(self.number)
 
 
 def is_heading(cells: list[str], needs_rule: bool = True) -> bool:
@@ -73,12 +66,15 @@ def _names_shift(cells: list[str], default: str | None) -> bool:
 
 def rows_of(sheet: Sheet) -> Iterator[Row]:
     """A tab that is named after a rule needs no column for it. Headings may come again."""
-    default = RULES.get(key(sheet.name or ""))
+    sheet.require_saved()
+    default = RULES.get(_spelling(sheet.name or "").replace("requests", ""))
     columns: list[str] | None = None
     width = 0
     has_begun = False  # Until then, a title such as "People" may pass for the headings.
     for number, cells in sheet.rows:
-        try:
+        with sheet.blamed(number):
+            if len(cells) > MAX_HEADINGS:
+                raise Mistake(f"it has more than {MAX_HEADINGS} columns, the limit")
             if broken := next(filter(_SPREADSHEET_ERROR.fullmatch, cells), None):
                 raise Mistake(f"a cell shows the error {broken}")
             is_data = columns is not None and _names_shift(cells, default)
@@ -91,8 +87,6 @@ def rows_of(sheet: Sheet) -> Iterator[Row]:
                     _refuse_decimal_comma(cells, columns)
                 has_begun = True
                 yield row
-        except Mistake as mistake:
-            raise sheet.error(str(mistake), number) from None
     if columns is None and sheet.rows:
         raise sheet.error(
             "the sheet has no row of headings, such as Rule, Who, What, Days; "
@@ -126,6 +120,10 @@ def _is_units(filled: dict[str, str]) -> bool:
         re.fullmatch(rf"-*|text|names?|{_UNITS.get(column, '')}", unit)
         for column, unit in units.items()
     )
+
+
+def _spelling(word: str) -> str:
+    return key(word).replace("-", " ")
 
 
 def _kind(cells: list[str]) -> str | None:
@@ -174,20 +172,31 @@ def _row(
     if not is_alone and (_is_total([*filled.values()]) or _is_units(filled)):
         return None
     word = filled.pop("rule", "")
-    kind = RULES.get(key(word).replace("-", " ")) if word else default
+    kind = RULES.get(_spelling(word)) if word else default
     if kind is None and not word:
         raise Mistake("the Rule is empty; to have the row left out, start it with #")
     if kind is None:
         raise Mistake(f'there is no rule "{word}"{suggestion(word, KINDS, RULES)}')
     wish = filled.pop("wish", "")
     text = " | ".join([word or kind, *filled.values()]) + (f' - "{note}"' if note else "")
-    return Row(sheet, number, kind, _placed(filled | ({"wish": wish} if wish else {}), kind), text)
+    placed = _placed(filled | ({"wish": wish} if wish else {}), kind)
+    return Row(sheet, number, kind, placed, text, _spelling(word or sheet.name or ""))
+
+
+def per_hour(rate: str) -> str:
+    """Of a cell under Hourly rate."""
+    return rate if re.search(r"(?i)\b(h|hr|hour|shift)\b", rate) else f"{rate} per hour"
 
 
 def _placed(cells: dict[str, str], kind: str) -> dict[str, str]:
-    """Name, From and To are other ways to fill in the usual columns."""
+    """Name, From, To and Rate are other ways to fill in the usual columns."""
     needed, optional = KINDS[kind]
-    moves = {needed[0]: cells.pop("name")} if "name" in cells and needed else {}
+    named = "who" if "who" in optional and "what" not in needed else next(iter(needed), "")
+    moves = {named: cells.pop("name")} if "name" in cells and named else {}
+    if kind in cells and kind in ("pay", "contract"):
+        moves["amount"] = cells.pop(kind)
+    elif kind == "pay" and "hourly rate" in cells:
+        moves["amount"] = per_hour(cells.pop("hourly rate"))
     if "from" in cells or "to" in cells:
         if "from" not in cells or "to" not in cells:
             raise Mistake("From and To go together, and one is empty")
@@ -200,7 +209,10 @@ def _placed(cells: dict[str, str], kind: str) -> dict[str, str]:
     for column, text in cells.items():
         if column not in needed + optional:
             uses = listed([name.title() for name in needed + optional])
-            raise Mistake(f'"{text}" is under {column.title()}, but "{kind}" uses only {uses}')
+            cure = '; for hours that count, write "leave"' * ((kind, column) == ("never", "amount"))
+            raise Mistake(
+                f'"{text}" is under {column.title()}, but "{kind}" uses only {uses}{cure}'
+            )
     if missing := [column.title() for column in needed if column not in cells]:
         raise Mistake(f'"{kind}" needs {listed(missing)} filled in')
     return cells

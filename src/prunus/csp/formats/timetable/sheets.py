@@ -10,18 +10,19 @@ import unicodedata
 import warnings
 import zipfile
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
 from prunus.csp.formats.source import FormatError, Source
 
-MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 10_000, 100, 2_000
+MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 10_000, 400, 2_000
 """Rows that are filled in, and characters in a cell."""
 MAX_TEXT_BYTES = 8 << 20
 MAX_TITLE_ROWS = 100
 
-_SEPARATORS = ",;\t|"
+SEPARATORS = ",;\t|"
 _DASHES = dict.fromkeys([*range(0x2010, 0x2016), 0x2212], "-") | {0x2019: "'"}
 
 Cells = tuple[int, list[str]]
@@ -32,10 +33,14 @@ MAX_UNPACKED_BYTES, MAX_PARTS, MAX_CELLS = 16 << 20, 1_000, 2_000_000
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _FOR_PEOPLE = re.compile(r"#.*|notes?|read ?me|help|instructions")
-_MERGED = re.compile(rb"mergeCell\s+ref=.([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})")
+_MERGED = re.compile(rb"mergeCell\s+ref=.([A-Z]{1,3})(\d{1,7}):([A-Z]{1,3})(\d{1,7})")
 _MAIN_PART = re.compile(r"xl/workbook\d*\.xml")
 _LINK = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
 _SAVE_AS = "save it as an Excel workbook (.xlsx) or as CSV"
+
+
+class Mistake(Exception):
+    """In a row, which the reader then names."""
 
 
 @dataclass(frozen=True)
@@ -47,8 +52,34 @@ class Sheet:
     widths: dict[int, int] = field(default_factory=dict)
     """For each row of a file with commas, how many cells it has with the empty ones."""
 
+    across: dict[int, list[range]] = field(default_factory=dict)
+    """For each row, the columns of each cell that is merged across several."""
+    unsaved: dict[int, list[int]] = field(default_factory=dict)
+    """For each row, the columns with a formula whose result was not saved."""
+    is_turned: bool = False
+    """Whether its `rows` are the columns of the file, counted from 0."""
+
+    def require_saved(self, number: int | None = None, among: range = range(1 << 14)) -> None:
+        """In one row, or in all."""
+        for row in self.unsaved if number is None else [number]:
+            for column in (at for at in self.unsaved.get(row, ()) if at in among):
+                raise self.error(
+                    f"cell {letters(column)}{row} has a formula whose result was not "
+                    "saved; open the workbook in a spreadsheet program and save it, or type the "
+                    "value",
+                    row,
+                )
+
     def place(self, number: int) -> str:
-        return f"row {number}" if self.name is None else f'sheet "{self.name}", row {number}'
+        line = f"column {letters(number)}" if self.is_turned else f"row {number}"
+        return line if self.name is None else f'sheet "{self.name}", {line}'
+
+    @contextmanager
+    def blamed(self, number: int) -> Iterator[None]:
+        try:
+            yield
+        except Mistake as mistake:
+            raise self.error(str(mistake), number) from None
 
     def error(self, message: str, number: int) -> FormatError:
         return FormatError(message, f"{self.path}, {self.place(number)}")
@@ -66,6 +97,11 @@ class Sheet:
             self.rows.append((number, [_tidy(cell) for cell in cells]))
 
 
+def letters(column: int) -> str:
+    """A column's name: 0 is A, and 26 is AA."""
+    return (letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
+
+
 def key(text: str) -> str:
     """What is left of a name when letter case, spacing and the kind of dash do not matter."""
     return " ".join(unicodedata.normalize("NFKC", text).translate(_DASHES).casefold().split())
@@ -80,7 +116,7 @@ def _tidy(cell: str) -> str:
 def csv_openings(source: Source) -> Iterator[tuple[str, list[str]]]:
     """The first rows as each separator would split them, by which to tell the right one."""
     for line in source.text[:MAX_TEXT_BYTES].lstrip().split("\n", MAX_TITLE_ROWS)[:MAX_TITLE_ROWS]:
-        for separator in _SEPARATORS:
+        for separator in SEPARATORS:
             cells = line[:MAX_CHARACTERS].split(separator)
             yield separator, [cell.strip().strip('"') for cell in cells]
 
@@ -195,8 +231,10 @@ def _merged(part: bytes, sheet: Sheet) -> dict[int, list[int]]:
 
     merged: dict[int, list[int]] = {}
     cells = 0
-    for letters, first, last in _MERGED.findall(part):
-        column = column_index_from_string(letters.decode()) - 1
+    for left, first, right, last in _MERGED.findall(part):
+        column, end = (column_index_from_string(each.decode()) - 1 for each in (left, right))
+        if end > column:
+            sheet.across.setdefault(int(first), []).append(range(column, min(end + 1, MAX_COLUMNS)))
         cells += max(int(last) - int(first), 0)
         if cells > MAX_ROWS * 10 or column >= MAX_COLUMNS:
             raise sheet.error("the merged cells are beyond the limit on size", int(first))
@@ -206,15 +244,12 @@ def _merged(part: bytes, sheet: Sheet) -> dict[int, list[int]]:
 
 
 def _texts(row: Any, written: Any, sheet: Sheet, number: int) -> Iterator[str]:
-    for cell, formula in zip(row, written, strict=True):
+    for column, (cell, formula) in enumerate(zip(row, written, strict=True)):
         # A formula whose result is empty text has the type "str".
         if cell.value is None and formula.data_type == "f" and cell.data_type != "str":
-            raise sheet.error(
-                f"cell {formula.coordinate} has a formula whose result was not saved; "
-                "open the workbook in a spreadsheet program and save it, or type the value",
-                number,
-            )
-        yield _text(cell.value)
+            sheet.unsaved.setdefault(number, []).append(column)
+        is_share = type(cell.value) in (int, float) and cell.number_format.endswith("%")
+        yield f"{100 * cell.value:.10g}%" if is_share else _text(cell.value)
 
 
 def _text(value: object) -> str:

@@ -6,7 +6,7 @@ import difflib
 import re
 from collections.abc import Collection, Iterable
 
-from prunus.csp.formats.timetable.sheets import key
+from prunus.csp.formats.timetable.sheets import Mistake, key
 from prunus.csp.problems.timetables.plan import OFF, Names
 
 _MOST_LISTED = 20
@@ -15,11 +15,12 @@ KINDS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "days": (("days",), ("groups",)),
     "dates": (("what",), ()),
     "week starts": (("days",), ()),
-    "person": (("who",), ("groups",)),
+    "person": (("who",), ("groups", "amount", "contract", "pay", "hourly rate")),
     "teacher": (("who",), ("groups",)),
     "class": (("who",), ("amount", "groups")),
     "room": (("where",), ("amount", "groups")),
     "shift": (("what",), ("days", "time", "amount", "groups")),
+    "on call": (("what",), ("days", "time", "amount", "groups", "after")),
     "period": (("what",), ("days", "time", "groups")),
     "lesson": (("what", "who", "amount"), ("days", "time", "where", "groups", "wish")),
     "need": (("amount",), ("who", "what", "days", "time", "where", "wish")),
@@ -29,6 +30,19 @@ KINDS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "always": (("who", "days"), ("what", "time", "where", "wish")),
     "in a row": (("amount",), ("who", "what", "days", "wish")),
     "rest": (("amount",), ("who", "what", "days", "wish")),
+    "weekly rest": (("amount",), ("who", "what", "days", "wish")),
+    "leave": ((), ("who", "what", "days", "time", "where", "amount", "wish")),
+    "leave counts": (("amount",), ("who", "days")),
+    "together": (("who",), ("with", "what", "days", "amount", "wish")),
+    "apart": (("who",), ("with", "what", "days", "wish")),
+    "only with": (("who",), ("with", "what", "days", "wish")),
+    "only after": (("what",), ("after", "who", "days", "wish")),
+    "contract": (("who", "amount"), ()),
+    "full time": (("amount",), ()),
+    "pay": (("amount",), ("who", "what", "days")),
+    "budget": (("amount",), ("who", "what", "days", "wish")),
+    "requests": (("wish",), ()),
+    "already worked": (("days",), ()),
 }
 """For each rule, the columns that it needs and those that it may use."""
 
@@ -38,10 +52,6 @@ _JOINING = re.compile(r"(?i)(?:^| )(except|then|each)(?: |$)")
 
 
 # The words of a sheet, and help with those that are misspelt.
-
-
-class Mistake(Exception):
-    """In a row, which the reader then names."""
 
 
 def _meanings(words: dict[str, str]) -> dict[str, str]:
@@ -68,6 +78,11 @@ COLUMNS = _meanings(
         "name": "",
         "from": "start",
         "to": "end, until",
+        "with": "supervisor, mentor",
+        "after": "only after",
+        "contract": "fte, wte, contracted hours",
+        "pay": "rate, pay rate",
+        "hourly rate": "hourly pay, pay per hour, rate per hour",
     }
 )
 
@@ -83,10 +98,25 @@ RULES = _meanings(
         "shift": "shifts",
         "period": "periods",
         "lesson": "lessons",
-        "need": "needs, demand",
+        "need": "needs, demand, cover, skill mix",
         "limit": "limits",
         "fair": "fairness",
-        "never": "off, leave, holiday, sick, day off, days off, unavailable",
+        "never": "off, day off, days off, unavailable",
+        "leave": "holiday, sick, annual leave, sick leave, study leave, paid leave, unpaid leave, "
+        "maternity leave, parental leave, vacation",
+        "leave counts": "leave counts as, leave counts as hours, leave hours",
+        "on call": "oncall, standby",
+        "weekly rest": "",
+        "together": "work together, works together, pair, same shift, same shifts",
+        "apart": "never together, not together, keep apart",
+        "only with": "works only with, supervised, supervised by",
+        "only after": "",
+        "contract": "contracts, fte, wte",
+        "full time": "fulltime",
+        "pay": "pay rate, pay rates, rate, rates",
+        "budget": "budgets",
+        "requests": "",
+        "already worked": "days worked",
         "always": "fixed, works",
         "in a row": "",
         "rest": "",
@@ -129,6 +159,8 @@ class Register:
         self._names: dict[str, str] = {}
         self._groups: dict[str, list[str]] = {}
         self._spellings: dict[str, str] = {}
+        self.apart: set[str] = set()
+        """The names that an empty cell does not mean."""
 
     def add(self, name: str, groups: str = "", again: bool = False) -> str:
         """Return the name as it was first spelt."""
@@ -150,10 +182,16 @@ class Register:
             raise Mistake(f'"{name}" is the name of both a {self._noun} and a group; change one')
         self._spellings.setdefault(key(name), name)
 
-    def find(self, text: str, may_be_off: bool = False) -> Names:
-        """An empty cell means all."""
+    def __contains__(self, name: str) -> bool:
+        return key(name) in self._spellings
+
+    def find(self, text: str, may_be_off: bool = False, with_all: bool = False) -> Names:
+        """An empty cell means all, but only `with_all` those that are set apart."""
         wanted, unwanted = halves(text)
-        found = self._union(wanted or "all", may_be_off) - self._union(unwanted, may_be_off)
+        found = self._union(wanted or "all", may_be_off)
+        if with_all and key(wanted or "all") in _ALL:
+            found |= self.apart
+        found -= self._union(unwanted, may_be_off)
         if text and not found:
             raise Mistake(f'"{text}" leaves no {self._noun}')
         return tuple(name for name in [*self._names.values(), OFF] if name in found)
@@ -168,7 +206,7 @@ class Register:
         if word in self._groups:
             return self._groups[word]
         if word in _ALL:
-            return names
+            return [name for name in names if name not in self.apart]
         if word in _NONE and may_be_off:
             return [OFF]
         if word in _NONE:

@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 from datetime import date
 from itertools import groupby, pairwise, product
 
-from prunus.csp import Expression, Model, linear
+from prunus.csp import Expression, Model, Variable, any_of, linear
 from prunus.csp.problems.timetables.bounds import total
-from prunus.csp.problems.timetables.plan import Names, Plan, Rule
+from prunus.csp.problems.timetables.plan import OFF, Names, Plan, Rule
+from prunus.csp.problems.timetables.quotas import Quotas
 
 LONGEST_BREAK = 15
 """In minutes, between the halves of a double lesson."""
@@ -28,12 +29,15 @@ class Booking:
     rooms: dict[str, Expression] = field(default_factory=dict)
     """For each room that it may use, whether it does."""
     lesson: Rule | None = None
+    on_call: bool = False
 
 
 class Bookings:
     def __init__(self, model: Model, plan: Plan) -> None:
         self.plan = plan
-        self._at_work: dict[tuple[Names, date], Expression] = {}
+        self._any: dict[tuple[Names, date, bool], tuple[Expression, int]] = {}
+        self.duties: dict[tuple[str, date, bool], tuple[Variable, Names]] = {}
+        """For each person and day, at work and on call: the variable, and what its values mean."""
         self.all = list(_lessons(model, plan) if plan.is_school else self._shifts(model))
         self._diaries: dict[tuple[str, date], list[Booking]] = defaultdict(list)
         for booking in self.all:
@@ -41,14 +45,22 @@ class Bookings:
                 self._diaries[name, booking.day].append(booking)
 
     def _shifts(self, model: Model) -> Iterator[Booking]:
-        """A variable for each person and day, so nobody works two shifts in a day."""
+        """A variable for each person and day, so nobody works two shifts in a day; and another
+        for being on call."""
         plan = self.plan
-        for name, day in product(plan.people, plan.calendar.days):
-            shifts = {shift: slot for shift, slot in plan.shifts.items() if day in slot.days}
-            duty = model.var(f"{name}, {plan.calendar.label(day)}", range(len(shifts) + 1))
-            self._at_work[(name,), day] = duty >= 1
-            for number, (shift, slot) in enumerate(shifts.items(), 1):
-                yield Booking((name,), shift, day, slot.minutes or 0, duty == number)
+        kinds = [(False, plan.work), (True, plan.on_call)]
+        for name, day, (on_call, names) in product(plan.people, plan.calendar.days, kinds):
+            had = plan.previous.get((name, day), ()) if day in plan.fixed else ()
+            shifts = [shift for shift in names if day in plan.shifts[shift].days or shift in had]
+            if on_call and not shifts:
+                continue
+            label = f"{name}, {plan.calendar.label(day)}{', on call' * on_call}"
+            duty = model.var(label, range(len(shifts) + 1))
+            self.duties[name, day, on_call] = duty, (OFF, *shifts)
+            self._any[(name,), day, on_call] = duty >= 1, len(shifts)
+            for number, shift in enumerate(shifts, 1):
+                minutes = plan.shifts[shift].minutes or 0
+                yield Booking((name,), shift, day, minutes, duty == number, on_call=on_call)
 
     def of(self, name: str, day: date) -> list[Booking]:
         return self._diaries.get((name, day), [])
@@ -57,14 +69,24 @@ class Bookings:
         found = (b for day in days for name in who for b in self.of(name, day) if b.what in what)
         return list(dict.fromkeys(found))
 
+    def as_in(self, name: str, day: date, duties: Names) -> Iterator[Expression]:
+        """Whether someone has just the shift among these duties; and then, just the call."""
+        for on_call, kind in ((False, self.plan.work), (True, self.plan.on_call)):
+            wanted = next((duty for duty in duties if duty in kind), OFF)
+            duty, choices = self.duties.get((name, day, on_call), (None, (OFF,)))
+            if wanted not in choices:
+                yield any_of([])
+            elif duty is not None:
+                yield duty == choices.index(wanted)
+
     def terms(self, found: Sequence[Booking]) -> list[Expression]:
         """Conditions that add up to how many are held. All of someone's day makes just one."""
         if self.plan.is_school:
             return [booking.held for booking in found]
         terms = []
-        for (who, day), group in groupby(found, lambda booking: (booking.who, booking.day)):
-            held = [booking.held for booking in group]
-            terms += [self._at_work[who, day]] if len(held) == len(self.of(who[0], day)) else held
+        for at, group in groupby(found, lambda b: (b.who, b.day, b.on_call)):
+            held, (some, choices) = [booking.held for booking in group], self._any[at]
+            terms += [some] if len(held) == choices else held
         return terms
 
 
@@ -110,7 +132,8 @@ class Tallies:
     def __init__(self, model: Model, bookings: Bookings) -> None:
         self._model, self.bookings, self.plan = model, bookings, bookings.plan
         self._known: dict[tuple[str, frozenset[Booking]], Expression] = {}
-        self.definitions: list[Expression] = []
+        self.quotas = Quotas(self.plan)
+        self.definitions: list[tuple[Variable, Expression]] = []
         slots = (self.plan.shifts or self.plan.periods).values()
         self._grain = math.gcd(*(slot.minutes or 0 for slot in slots)) or 1
 
@@ -134,10 +157,13 @@ class Tallies:
             self._known[key] = self._variable([booking.held for booking in found], lengths)
         return linear([self._grain], [self._known[key]])
 
+    def named(self, amount: Expression) -> Expression:
+        """A variable that stands for a sum which many others use."""
+        values = range(amount.low, amount.high + 1)
+        variable = self._model.var(f"total {len(self.definitions)}", values)
+        self.definitions.append((variable, amount))
+        return variable
+
     def _variable(self, terms: list[Expression], factors: list[int] | None = None) -> Expression:
         amount = total(terms) if factors is None else linear(factors, terms)
-        if len(terms) < 2:
-            return amount
-        variable = self._model.var(f"total {len(self.definitions)}", range(amount.high + 1))
-        self.definitions.append(variable == amount)
-        return variable
+        return amount if len(terms) < 2 else self.named(amount)

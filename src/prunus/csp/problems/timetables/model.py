@@ -9,14 +9,17 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from prunus.csp import Interrupted, Model, OutOfTime, Result, linear
+from prunus.csp import Interrupted, Model, OutOfTime, Result
 from prunus.csp.problems.puzzle import Answer, Formatted
 from prunus.csp.problems.timetables import wording
+from prunus.csp.problems.timetables.aims import Aims
 from prunus.csp.problems.timetables.bounds import Bound, Requirement
+from prunus.csp.problems.timetables.files import WRITERS
 from prunus.csp.problems.timetables.outcome import Outcome
 from prunus.csp.problems.timetables.plan import Origin, Plan
+from prunus.csp.problems.timetables.repair_search import RepairSearch, restated
 from prunus.csp.problems.timetables.statement import BOOKKEEPING, Statement
-from prunus.csp.problems.timetables.views import WRITERS, draw, picture
+from prunus.csp.problems.timetables.views import draw, picture
 from prunus.csp.problems.timetables.wording import narrowed
 from prunus.files.saving import PathLike
 
@@ -40,22 +43,32 @@ class Timetable(Formatted):
         self._statement = statement = Statement(self, plan)
         for must in statement.musts:
             self.require(must.conditions, name=str(must.origin))
-        weights, misses = [], []
-        for wish in statement.wishes:
+        for wish in statement.wishes + statement.kept:
             # A wish costs by how much it is missed. This only names it in `Result.violated`.
             self.prefer(wish.conditions, weight=0, name=str(wish.origin))
-            weights += [wish.weight] * len(wish.bounds)
-            misses += [bound.miss(wish.step) for bound in wish.bounds]
-        if misses:
-            self.minimize(linear(weights, misses))
+        self._aims = aims = Aims(plan, statement)
+        if aims.first:
+            self.minimize(*aims.first)
+        if plan.previous:
+            codes = statement.repair.codes()
+            self.hint([*codes], [*codes.values()])
+
+    def solve(self, **options: Any) -> Result:
+        """As `Model.solve`. The objective of a repair is the number of changes."""
+        if not self._plan.previous:
+            return super().solve(**options)
+        return RepairSearch(self, self._statement, options).run(self._aims)._drawn_by(self._html_of)
 
     def explain(self, *, seconds: float | None = None, assume: Any = None) -> list[str]:
         """The rows that conflict, each narrowed to the days and people that matter."""
-        explain = partial(super().explain, assume=assume)
-        return Conflict(self._plan, self._statement, seconds).among(explain)
+        statement, conflict = self._statement, Conflict(self._plan, self._statement, seconds)
+        # The past cannot be changed, so a conflict that does without it comes first.
+        ahead = [restated(self, statement, statement.repair.ahead)] if self._plan.fixed else []
+        found = (conflict.among(partial(Model.explain, m, assume=assume)) for m in [*ahead, self])
+        return next(filter(None, found), [])
 
     def conflict_text(self, names: list[str], complete: bool) -> str:
-        return wording.conflict(names, complete)
+        return wording.conflict(names, complete, self._plan)
 
     def picture(self, solution: Answer) -> str:
         return picture(self._outcome(solution))
@@ -67,18 +80,20 @@ class Timetable(Formatted):
             result: What `solve` returned. It need not have a solution.
         """
         if result.solution is None:
-            return wording.verdict(result, self._plan)
+            return wording.failure(result, self._plan)
         outcome = self._outcome(result)
         parts = [
             picture(outcome),
-            wording.unmet(outcome.unmet),
+            wording.account(outcome),
             wording.remarks(self._plan, self._statement.rules),
-            wording.verdict(result, self._plan),
+            wording.verdict(result, outcome),
         ]
         return "\n\n".join(filter(None, parts))
 
     def values(self, solution: Answer) -> dict[str, Any]:
         """Return a solution as plain data: its "shifts" or "lessons", and the "unmet" wishes.
+
+        A repair also has its "changes", and a sheet with rates has the "pay".
 
         Args:
             solution: A solution, or a result that has one.
@@ -114,7 +129,7 @@ class Conflict:
     def among(self, explain: Callable[..., list[str]]) -> list[str]:
         names = None
         try:
-            names = explain(seconds=self._seconds)
+            names = explain(seconds=self._left())
             if not names or not set(names) <= {BOOKKEEPING, *self._origins}:
                 return self._in_order(names)  # A program may have added constraints of its own.
             rows = [self._origins[name] for name in self._in_order(names)]
@@ -135,7 +150,7 @@ class Conflict:
     def _left(self) -> float | None:
         if self._seconds is None:
             return None
-        return max(self._seconds - (time.monotonic() - self._start), 0.001)
+        return max(self._seconds - (time.monotonic() - self._start), min(self._seconds, 0.001))
 
     def _needed(self, rows: list[Origin]) -> list[Origin]:
         """Rows that conflict without the bookkeeping may not all be needed with it."""

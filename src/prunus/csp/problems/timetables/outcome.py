@@ -6,12 +6,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
+from fractions import Fraction
+from itertools import product
 from typing import Any
 
 from prunus.csp.problems.puzzle import Answer
 from prunus.csp.problems.timetables.bookings import Booking
-from prunus.csp.problems.timetables.bounds import Requirement
-from prunus.csp.problems.timetables.plan import Origin
+from prunus.csp.problems.timetables.bounds import Bound, Requirement
+from prunus.csp.problems.timetables.plan import Names, Origin, figure, in_cents
 from prunus.csp.problems.timetables.statement import Statement
 
 
@@ -20,6 +22,20 @@ class Unmet:
     origin: Origin
     details: list[str]
     cost: int
+
+
+@dataclass(frozen=True)
+class Change:
+    who: str
+    day: date
+    was: str | None
+    now: str | None
+    on_call: bool
+
+    @property
+    def words(self) -> tuple[str, str]:
+        none = "not on call" if self.on_call else "off"
+        return self.was or none, self.now or none
 
 
 class Outcome:
@@ -40,31 +56,71 @@ class Outcome:
         for booking in self.held:
             for name in booking.who:
                 self._diaries[name, booking.day].append(booking)
-        self.unmet = [each for wish in statement.wishes for each in self._unmet(wish, solution)]
+        self._solution, self._kept = solution, statement.kept
+        self.unmet = self._missed(statement.wishes)
+        self.past = self._missed(statement.repair.past)
+        """The rules that the fixed days broke."""
+        self.broken = self._missed(statement.repair.floors + statement.repair.debts)
+        """Those that the fixed days have put out of reach."""
+        self.changes = sorted(self._changes(), key=lambda change: change.day)
+
+    def _changes(self) -> Iterator[Change]:
+        kinds = (False, self.plan.work), (True, self.plan.on_call)
+        for ((name, day), before), (on_call, kind) in product(self.plan.previous.items(), kinds):
+            was, now = (
+                next((d for d in x if d in kind), None) for x in (before, self.duties(name, day))
+            )
+            if was != now:
+                yield Change(name, day, was, now, on_call)
 
     def of(self, name: str, day: date) -> list[Booking]:
         return self._diaries.get((name, day), [])
 
-    def _unmet(self, wish: Requirement, solution: Answer) -> Iterator[Unmet]:
+    def duties(self, name: str, day: date) -> Names:
+        return tuple(b.what for b in sorted(self.of(name, day), key=lambda b: b.on_call))
+
+    def pay(self, name: str | None = None) -> Fraction:
+        """Of one person, or of all."""
+        own = (b for b in self.held if name in (None, b.who[0]))
+        return Fraction(sum(self.plan.prices.get((b.who[0], b.what, b.day), 0) for b in own))
+
+    def _missed(self, requirements: list[Requirement]) -> list[Unmet]:
+        return [each for requirement in requirements for each in self._unmet(requirement)]
+
+    def _unmet(self, wish: Requirement) -> Iterator[Unmet]:
         details, misses = [], 0
         for bound in wish.bounds:
-            value = int(solution[bound.total])
+            value = int(self._solution[bound.total])
             if miss := bound.miss_at(value, wish.step):
                 misses += miss
                 days = self.plan.calendar.names(bound.days)
                 where = ", ".join(filter(None, [bound.who, days, bound.what]))
-                found = wish.counts.format(figure(value / wish.step))
-                details.append(f"{where}: {found}" if found else where)
+                found = wish.counts.format(*self._figures(wish, bound, value))
+                found += f" ({bound.note})" if bound.note else ""
+                details.append(f"{where}: {found.strip()}" if found else where)
         if misses:
             yield Unmet(wish.origin, details, misses * (wish.weight or 0))
 
+    def _figures(self, wish: Requirement, bound: Bound, value: int) -> list[Any]:
+        if wish.rule and wish.rule.amount.unit == "money":
+            return [self.plan.money(Fraction(value, bound.scale))]
+        shown = [int(self._solution[part]) for part in bound.shown]
+        return shown or [figure(value / wish.step / bound.scale)]
+
     def to_dict(self) -> dict[str, Any]:
-        wishes = [
-            {"row": u.origin.place, "text": u.origin.text, "details": u.details, "cost": u.cost}
-            for u in self.unmet
-        ]
-        kind = "lessons" if self.plan.is_school else "shifts"
-        return {kind: [self._entry(booking) for booking in self.held], "unmet": wishes}
+        plan, kind = self.plan, "lessons" if self.plan.is_school else "shifts"
+        found: dict[str, Any] = {kind: [self._entry(booking) for booking in self.held]}
+        found["unmet"] = [_row(u) | {"cost": u.cost} for u in self.unmet + self._missed(self._kept)]
+        if plan.previous:
+            found["changes"] = [
+                {"who": c.who, "day": plan.calendar.label(c.day), "was": c.was, "now": c.now}
+                for c in self.changes
+            ]
+            found["broken"] = [*map(_row, self.broken)]
+            found["broken_before"] = [*map(_row, self.past)]
+        if plan.prices:
+            found["pay"] = in_cents(self.pay())
+        return found
 
     def _entry(self, booking: Booking) -> dict[str, Any]:
         day = self.plan.calendar.label(booking.day)
@@ -79,6 +135,5 @@ class Outcome:
         }
 
 
-def figure(number: float) -> int | float:
-    rounded = round(number, 2)
-    return int(rounded) if rounded == int(rounded) else rounded
+def _row(unmet: Unmet) -> dict[str, Any]:
+    return {"row": unmet.origin.place, "text": unmet.origin.text, "details": unmet.details}

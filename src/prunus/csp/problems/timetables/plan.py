@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from decimal import Decimal
+from fractions import Fraction
 from itertools import groupby
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
@@ -29,6 +32,15 @@ Hours = tuple[int, int]
 
 
 @dataclass(frozen=True)
+class Stretch:
+    """Days that are counted together, such as those of a week."""
+
+    days: Days
+    whole: Days = ()
+    """If the plan holds only part of it: all its days, with those outside the plan."""
+
+
+@dataclass(frozen=True)
 class Calendar:
     days: Days
     repeats: bool = False
@@ -39,7 +51,7 @@ class Calendar:
     def span(self) -> Days:
         """From the first day to the last, with those between on which nothing is planned."""
         length = 7 if self.repeats else (self.days[-1] - self.days[0]).days + 1
-        return tuple(self.days[0] + timedelta(n) for n in range(length))
+        return days_from(self.days[0], length)
 
     def after(self, day: date, days: int) -> date:
         if self.repeats:
@@ -57,33 +69,37 @@ class Calendar:
         weeks = groupby(self.days, lambda day: (day.toordinal() - 1 - self.week_start) // 7)
         return [tuple(days) for _, days in weeks]
 
-    def stretches(self, per: str | int) -> list[tuple[Days, bool]]:
-        """The days that are counted together, and whether the plan holds all of them."""
+    def stretches(self, per: str | int, length: int = 0) -> list[Stretch]:
+        """`per` and `length` are those of an `Amount`."""
+        first = self.days[0]
         if isinstance(per, int):
-            return [(run, True) for run in self.runs(per)] or [(self.days, False)]
+            return [*map(Stretch, self.runs(per))] or [Stretch(self.days, days_from(first, per))]
         if per == "day":
-            return [((day,), True) for day in self.days]
-        if per == "total":
-            return [(self.days, True)]
-        if per == "week":
-            parts = self.weeks()
-        else:
-            parts = [tuple(days) for _, days in groupby(self.days, lambda day: day.month)]
-        return [(days, self.repeats or self._is_whole(days, per)) for days in parts]
+            return [Stretch((day,)) for day in self.days]
+        if per == "total" or self.repeats:
+            return [Stretch(self.days)]
 
-    def _is_whole(self, days: Days, per: str) -> bool:
+        def start(day: date) -> date:
+            if per == "week":
+                return day - timedelta((day.weekday() - self.week_start) % 7)
+            if per == "month":
+                return day.replace(day=1)
+            return day - timedelta((day - first).days % length)
+
+        longest = max(length, 31)
+        return [
+            self._stretch(tuple(days), tuple(d for d in days_from(at, longest) if start(d) == at))
+            for at, days in groupby(self.days, start)
+        ]
+
+    def _stretch(self, days: Days, whole: Days) -> Stretch:
         """A plan of working days lacks nothing of a week that ends for it on Friday."""
-        near = [days[0] + timedelta(n) for n in range(-31, 32)]
-        if per == "week":
-            start = 31 - (days[0].weekday() - self.week_start) % 7
-            whole = near[start : start + 7]
-        else:
-            whole = [day for day in near if day.month == days[0].month]
         planned = {day.weekday() for day in self.days}
         if len(self.span) < 7:
             planned.update(range(SATURDAY))
         first, last = self.days[0], self.days[-1]
-        return all(first <= day <= last for day in whole if day.weekday() in planned)
+        is_whole = all(first <= day <= last for day in whole if day.weekday() in planned)
+        return Stretch(days, () if is_whole else whole)
 
     def name(self, day: date) -> str:
         weekday = WEEKDAYS[day.weekday()][:3]
@@ -101,6 +117,20 @@ class Calendar:
         runs = groupby(enumerate(sorted(set(days))), lambda pair: pair[1].toordinal() - pair[0])
         parts = [[self.name(day) for _, day in run] for _, run in runs]
         return ", ".join(run[0] if len(run) == 1 else f"{run[0]} to {run[-1]}" for run in parts)
+
+
+def days_from(first: date, length: int) -> Days:
+    return tuple(first + timedelta(n) for n in range(length))
+
+
+def figure(number: float) -> int | float:
+    rounded = round(number, 2)
+    return int(rounded) if rounded == int(rounded) else rounded
+
+
+def in_cents(money: Fraction) -> Decimal:
+    """Half a cent is rounded up."""
+    return Decimal(math.floor(100 * money + Fraction(1, 2))).scaleb(-2)
 
 
 def clock(minutes: int) -> str:
@@ -129,6 +159,8 @@ class Resource:
     origin: Origin
     kind: str
     size: int | None = None
+    contract: Fraction = Fraction(1)
+    """As a share of full time."""
 
 
 @dataclass(frozen=True)
@@ -140,6 +172,8 @@ class Slot:
     hours: Hours | None
     minutes: int | None
     """What it counts towards a limit on hours."""
+    on_call: bool = False
+    """Whether it is a duty that may be held on the same day as a shift, and is not work."""
 
 
 @dataclass(frozen=True)
@@ -148,9 +182,29 @@ class Amount:
     high: int | None = None
     unit: str = ""
     """`hours`, for which the numbers are minutes; `days`, `weekends`, `periods`, `gaps`,
-    `doubles`; or else single shifts or lessons."""
+    `doubles`; a `share` or `money`; or else single shifts or lessons."""
     per: str | int = ""
-    """`day`, `week`, `month`, `total`, or any stretch of so many days."""
+    """`day`, `week`, `month`, `total`, each `block` in turn, or any stretch of so many days."""
+    length: int = 0
+    """Of a block, in days."""
+    out_of: int = 1
+    """The denominator of both numbers."""
+    is_average: bool = False
+    """Whether the numbers are for a week, on average over the stretch."""
+    pro_rata: bool = False
+    is_worked: bool = False
+    """Whether it leaves out the hours that leave counts as."""
+
+
+@dataclass(frozen=True)
+class Leave:
+    """Of one person on one day."""
+
+    origin: Origin
+    minutes: int | None
+    """What it counts as, if the sheet says so."""
+    is_firm: bool = True
+    is_all_day: bool = True
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,6 +221,8 @@ class Rule:
     amount: Amount = Amount()
     weight: int | None = None
     """Of a wish."""
+    others: Names = ()
+    """The people of whom `who` is a share, or with whom they work."""
 
 
 @dataclass
@@ -178,10 +234,43 @@ class Plan:
     shifts: dict[str, Slot] = field(default_factory=dict)
     periods: dict[str, Slot] = field(default_factory=dict)
     rules: list[Rule] = field(default_factory=list)
+    leave: dict[tuple[str, date], Leave] = field(default_factory=dict)
+    prices: dict[tuple[str, str, date], Fraction] = field(default_factory=dict)
+    """What it costs that someone has a shift on a day."""
+    currency: str = "{}"
+    """How to write a sum of money."""
+    previous: dict[tuple[str, date], Names] = field(default_factory=dict)
+    """The duties in the roster that is being repaired."""
+    fixed: frozenset[date] = frozenset()
+    """The days of that roster which stay as they are."""
+    change_weight: int | None = None
+    """What a change to it costs, if that is weighed against the wishes."""
 
     @property
     def is_school(self) -> bool:
         return bool(self.periods)
+
+    @property
+    def is_repair(self) -> bool:
+        """Whether a previous roster could change, and is not just carried on from."""
+        return any(day not in self.fixed for _, day in self.previous)
+
+    @property
+    def on_call(self) -> Names:
+        return tuple(name for name, shift in self.shifts.items() if shift.on_call)
+
+    @property
+    def work(self) -> Names:
+        """The shifts that are not on call."""
+        return tuple(name for name, shift in self.shifts.items() if not shift.on_call)
+
+    def mixes(self, what: Names) -> bool:
+        """Whether someone could have two of these in a day."""
+        calls = set(self.on_call)
+        return not calls.isdisjoint(what) and not calls.issuperset(what)
+
+    def money(self, amount: Fraction) -> str:
+        return self.currency.format(f"{in_cents(amount):,}")
 
     def periods_on(self, day: date) -> list[str]:
         return [name for name, period in self.periods.items() if day in period.days]

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
-from functools import cache, partial
+from fractions import Fraction
+from itertools import product
 from typing import Any
 
-from prunus.csp import Expression, any_of, linear, maximum, minimum
+from prunus.csp import Expression, all_of, any_of, linear, maximum, minimum
+from prunus.csp.problems.timetables import sequences
 from prunus.csp.problems.timetables.bookings import Booking, Bookings, Tallies, by_period
 from prunus.csp.problems.timetables.bounds import Bound, Requirement, total
 from prunus.csp.problems.timetables.plan import (
@@ -22,91 +25,16 @@ from prunus.csp.problems.timetables.plan import (
     Plan,
     Resource,
     Rule,
+    Stretch,
 )
+from prunus.csp.problems.timetables.quotas import Quota
 
-Step = tuple[date, str | None]
-"""A day, or a period of it."""
-
-Pattern = Sequence[tuple[Names, bool]]
-"""For each step, some shifts or subjects, and whether it has one of them."""
-
-_OUTSIDE_SCHOOL_HOURS = ""
-
-_TOTALS = {"lesson": "has {}", "need": "has {}", "limit": "has {}", "fair": "they differ by {}"}
-
-
-# The rules on what follows what: from day to day, or from period to period.
-
-
-def sequence(rule: Rule, bookings: Bookings) -> Iterator[Bound]:
-    pattern = [(what, True) for what in rule.what]
-    yield from _forbid(rule, bookings, pattern, bookings.plan.is_school)
-
-
-def in_a_row(rule: Rule, bookings: Bookings) -> Iterator[Bound]:
-    amount, by_period = rule.amount, rule.amount.unit == "periods"
-    inside, outside = (rule.what[0], True), (rule.what[0], False)
-    if amount.high is not None:
-        yield from _forbid(rule, bookings, [inside] * (amount.high + 1), by_period)
-    for length in range(1, amount.low or 0):
-        pattern = [outside, *[inside] * length, outside]
-        yield from _forbid(rule, bookings, pattern, by_period, margin=1)
-
-
-def rest(rule: Rule, bookings: Bookings) -> Iterator[Bound]:
-    """A shift excludes those of each later day that start too soon after it."""
-    plan, least = bookings.plan, rule.amount.low or 0
-    hours = {name: shift.hours for name, shift in plan.shifts.items() if shift.hours}
-    for shift in (shift for shift in rule.what[0] if shift in hours):
-        for days in range(1, (hours[shift][1] + least) // MINUTES_A_DAY + 1):
-            ready = hours[shift][1] + least - days * MINUTES_A_DAY
-            too_soon = tuple(name for name, (start, _) in hours.items() if start < ready)
-            if too_soon:
-                between = [((), False)] * (days - 1)
-                pattern = [((shift,), True), *between, (too_soon, True)]
-                yield from _forbid(rule, bookings, pattern, by_period=False)
-
-
-def _forbid(
-    rule: Rule, bookings: Bookings, pattern: Pattern, by_period: bool, margin: int = 0
-) -> Iterator[Bound]:
-    """The pattern, apart from a `margin` at each end, may not start on any of the row's days."""
-    runs = _runs(bookings.plan, len(pattern), by_period, margin)
-    chosen = [run for run in runs if run[margin][0] in rule.days]
-    signs = [1 if wanted else -1 for _, wanted in pattern]
-    for name in rule.who:
-        held = cache(partial(has, bookings, name))
-        for run in chosen:
-            met = linear(signs, [held(at, step[0]) for at, step in zip(run, pattern, strict=True)])
-            days = tuple(dict.fromkeys(day for day, _ in run))
-            periods = [period for _, period in run if period]
-            what = " to ".join(dict.fromkeys(periods[:1] + periods[-1:]))
-            yield Bound(met, None, signs.count(1) - 1, name, days, what)
-
-
-def _runs(plan: Plan, length: int, by_period: bool, margin: int) -> Iterator[Sequence[Step]]:
-    if not by_period:
-        yield from ([(day, None) for day in run] for run in plan.calendar.runs(length))
-        return
-    edge = [_OUTSIDE_SCHOOL_HOURS] * margin
-    for day in plan.calendar.days:
-        periods = [*edge, *plan.periods_on(day), *edge]
-        for start in range(len(periods) - length + 1):
-            yield [(day, period) for period in periods[start : start + length]]
-
-
-def has(bookings: Bookings, name: str, step: Step, what: Names) -> Any:
-    """1 if someone has one of these shifts or subjects then, and otherwise 0."""
-    day, period = step
-    if period == _OUTSIDE_SCHOOL_HOURS:
-        return 0
-    then = [b for b in bookings.of(name, day) if period is None or period in b.periods]
-    if period is None and bookings.plan.is_school:
-        wanted = any_of([b.held for b in then if b.what in what])
-        return wanted | ~any_of([b.held for b in then]) if OFF in what else wanted
-    terms = bookings.terms([b for b in then if (b.what in what) != (OFF in what)])
-    count = terms[0] if len(terms) == 1 else total(terms)
-    return 1 - count if OFF in what else count
+_TOTALS = {
+    **dict.fromkeys(["lesson", "need", "limit"], "has {}"),
+    "share": "has {} of {}",
+    "fair": "they differ by {}",
+    "budget": "it comes to {}",
+}
 
 
 # What goes without saying: nobody and nothing is in two places at once, and classes fit.
@@ -118,7 +46,7 @@ def clashes(tallies: Tallies) -> Iterator[Requirement]:
     for name, shift in plan.shifts.items():
         origin = _saying(shift.origin, "it ends before the next shift starts")
         rule = Rule(origin, "rest", tuple(plan.people), ((name,),), shift.days, amount=Amount(0))
-        yield Requirement(origin, list(rest(rule, bookings)))
+        yield Requirement(origin, list(sequences.rest(rule, bookings)))
     if not plan.is_school:
         return
     for name, person in plan.people.items():
@@ -162,14 +90,16 @@ def requirement(rule: Rule, tallies: Tallies) -> Requirement:
         bounds = list(_COUNTS[rule.kind](rule, tallies))
     if rule.kind == "in a row" and rule.weight is None and not tallies.plan.is_school:
         bounds += _breaks(rule, tallies)
-    step = 60 if rule.amount.unit == "hours" and rule.kind != "rest" else 1
-    return Requirement(rule.origin, bounds, rule.weight, step, _TOTALS.get(rule.kind, ""))
+    step = 60 if rule.amount.unit == "hours" and rule.kind in ("limit", "fair") else 1
+    return Requirement(rule.origin, bounds, rule.weight, step, _TOTALS.get(rule.kind, ""), rule)
 
 
 def _lesson(rule: Rule, tallies: Tallies) -> Iterator[Bound]:
     own = [booking for booking in tallies.bookings.all if booking.lesson is rule]
-    for days, low in _stretches(rule, tallies.plan):
-        yield Bound(tallies.of([b for b in own if b.day in days]), low, rule.amount.high, days=days)
+    for stretch in _stretches(rule, tallies.plan):
+        quota = tallies.quotas.of(rule, rule.who, rule.what[0], stretch)
+        held = tallies.of([b for b in own if b.day in stretch.days])
+        yield Bound(held, quota.low, quota.high, days=stretch.days, note=quota.note)
 
 
 def _need(rule: Rule, tallies: Tallies) -> Iterator[Bound]:
@@ -191,39 +121,69 @@ def _need(rule: Rule, tallies: Tallies) -> Iterator[Bound]:
             )
 
 
+def _share(rule: Rule, tallies: Tallies) -> Iterator[Bound]:
+    """Of those on each shift. It is missed by as many people as would have to swap."""
+    plan, amount, out_of = tallies.plan, rule.amount, rule.amount.out_of
+    for day in sorted(rule.days):
+        shifts = tuple(shift for shift in rule.what[0] if day in plan.shifts[shift].days)
+        for what in [shifts] if amount.per == "day" else [(shift,) for shift in shifts]:
+            part, whole = shown = tuple(
+                tallies.of(tallies.bookings.among(who, what, (day,)))
+                for who in (rule.who, rule.others)
+            )
+            for share, low, high in ((amount.low, 0, None), (amount.high, None, 0)):
+                if share is not None:
+                    surplus = linear([out_of, -share], [part, whole])
+                    which = "" if amount.per == "day" else what[0]
+                    yield Bound(surplus, low, high, "", (day,), which, scale=out_of, shown=shown)
+
+
 def _limit(rule: Rule, tallies: Tallies) -> Iterator[Bound]:
-    for days, low in _stretches(rule, tallies.plan):
-        for what in rule.what:
-            for name in rule.who:
-                measure = _measure(rule, tallies, name, what, days)
-                bound = Bound(measure, low, rule.amount.high, name, days, _which(rule, what))
-                if rule.amount.unit in ("hours", "weekends") and not tallies.plan.is_school:
-                    found = _chosen(rule, tallies, (name,), what, days)
-                    bound = replace(bound, implied=tuple(_in_shifts(rule, tallies, bound, found)))
-                yield bound
+    for stretch, what, name in product(_stretches(rule, tallies.plan), rule.what, rule.who):
+        quota, days = tallies.quotas.of(rule, (name,), what, stretch), stretch.days
+        measure = _measure(rule, tallies, name, what, days)
+        implied: tuple[Expression, ...] = ()
+        if rule.amount.unit in ("hours", "weekends") and not tallies.plan.is_school:
+            found = _chosen(rule, tallies, (name,), what, days)
+            implied = tuple(_in_shifts(rule, tallies, quota, found))
+        measure = _with_leave(measure, quota, name, tallies)
+        which = _which(rule, what)
+        yield Bound(measure, quota.low, quota.high, name, days, which, implied, note=quota.note)
+
+
+def _with_leave(worked: Expression, quota: Quota, name: str, tallies: Tallies) -> Expression:
+    """Leave that is only wished for counts if it is granted."""
+    if not (quota.leave or quota.wished):
+        return worked
+    off = [sequences.has(tallies.bookings, name, (day, None), (OFF,)) for day in quota.wished]
+    return linear([1, quota.leave, *quota.wished.values()], [worked, 1, *off])
 
 
 def _in_shifts(
-    rule: Rule, tallies: Tallies, bound: Bound, found: list[Booking]
+    rule: Rule, tallies: Tallies, quota: Quota, found: list[Booking]
 ) -> Iterator[Expression]:
     """A weekend holds two shifts, and 44 hours hold five of eight, not five and a half."""
     if rule.amount.unit == "weekends":
-        if bound.high is not None:
-            yield tallies.of([b for b in found if b.day.weekday() >= SATURDAY]) <= 2 * bound.high
+        if quota.high is not None and not any(booking.on_call for booking in found):
+            yield tallies.of([b for b in found if b.day.weekday() >= SATURDAY]) <= 2 * quota.high
         return
+    found = [booking for booking in found if booking.minutes or not booking.on_call]
     lengths = [booking.minutes for booking in found]
-    if bound.high is not None and min(lengths, default=0):
-        yield tallies.of(found) <= bound.high // min(lengths)
-    if bound.low is not None and max(lengths, default=0):
-        yield tallies.of(found) >= -(-bound.low // max(lengths))
+    if quota.high is not None and min(lengths, default=0):
+        yield tallies.of(found) <= (quota.high - quota.leave) // min(lengths)
+    if quota.low is not None and max(lengths, default=0):
+        least = quota.low - quota.leave - sum(quota.wished.values())
+        yield tallies.of(found) >= -(-least // max(lengths))
 
 
 def _breaks(rule: Rule, tallies: Tallies) -> Iterator[Bound]:
     """At most five days in a row leaves one in six free, in each week and over the whole plan."""
-    calendar, most, what = tallies.plan.calendar, rule.amount.high, rule.what[0]
-    if most is None or OFF in what or len(rule.days) < len(calendar.days):
+    plan, most, what = tallies.plan, rule.amount.high, rule.what[0]
+    calendar, past = plan.calendar, max(plan.fixed, default=date.min)
+    if most is None or OFF in what or plan.mixes(what) or len(rule.days) < len(calendar.days):
         return
-    for days in dict.fromkeys([*calendar.weeks(), calendar.days]):
+    stretches = (tuple(d for d in days if d > past) for days in [*calendar.weeks(), calendar.days])
+    for days in dict.fromkeys(filter(None, stretches)):
         length = (days[-1] - days[0]).days + 1
         for name in rule.who:
             worked = tallies.of(tallies.bookings.among((name,), what, days))
@@ -231,14 +191,87 @@ def _breaks(rule: Rule, tallies: Tallies) -> Iterator[Bound]:
 
 
 def _fair(rule: Rule, tallies: Tallies) -> Iterator[Bound]:
-    """The difference between whoever has most and whoever has least."""
-    for days, _ in _stretches(rule, tallies.plan):
-        for what in rule.what:
-            shares = [_measure(rule, tallies, name, what, days) for name in rule.who]
-            spread = maximum(shares) - minimum(shares)
-            yield Bound(
-                maximum(spread, 0), None, rule.amount.high, days=days, what=_which(rule, what)
-            )
+    """The difference between whoever is furthest above their share and whoever is furthest below.
+
+    Within one is always possible, by the method of largest remainders.
+    """
+    for stretch, what in product(_stretches(rule, tallies.plan), rule.what):
+        quotas = {name: tallies.quotas.of(rule, (name,), what, stretch) for name in rule.who}
+        quotas = {name: quota for name, quota in quotas.items() if quota.share}
+        if len(quotas) < 2:
+            continue
+        counts = [
+            _with_leave(_measure(rule, tallies, name, what, stretch.days), quota, name, tallies)
+            for name, quota in quotas.items()
+        ]
+        shares, scale = _whole([quota.share for quota in quotas.values()])[0], 1
+        if len(set(shares)) > 1:
+            together, common = tallies.named(total(counts)), math.gcd(*shares)
+            scale = sum(shares) // common
+            counts = [
+                linear([scale, -share // common], [count, together])
+                for count, share in zip(counts, shares, strict=True)
+            ]
+        spread, most = maximum(maximum(counts) - minimum(counts), 0), rule.amount.high or 0
+        yield Bound(spread, None, most * scale, "", stretch.days, _which(rule, what), scale=scale)
+
+
+def _together(rule: Rule, tallies: Tallies) -> Iterator[Bound]:
+    """All or none of them are on each shift; or they share so many shifts."""
+    bookings = tallies.bookings
+
+    def shifts(days: Days) -> Iterator[tuple[date, str, list[Expression]]]:
+        for day, shift in product(sorted(rule.days.intersection(days)), rule.what[0]):
+            if found := bookings.among(rule.who, (shift,), (day,)):
+                held = [booking.held for booking in found]
+                yield day, shift, held if len(held) == len(rule.who) else [*held, any_of([])]
+
+    if not rule.amount.per:
+        for day, shift, held in shifts(tallies.plan.calendar.days):
+            some = linear([1, -1], [any_of(held), all_of(held)])
+            yield Bound(some, None, 0, days=(day,), what=shift)
+        return
+    for stretch in _stretches(rule, tallies.plan):
+        quota = tallies.quotas.of(rule, rule.who, rule.what[0], stretch)
+        shared = total(all_of(held) for _, _, held in shifts(stretch.days))
+        yield Bound(shared, quota.low, quota.high, days=stretch.days, note=quota.note)
+
+
+def _only_with(rule: Rule, tallies: Tallies) -> Iterator[Bound]:
+    for name, day in product(rule.who, sorted(rule.days)):
+        others = tuple(other for other in rule.others if other != name)
+        for own in tallies.bookings.among((name,), rule.what[0], (day,)):
+            company = any_of([b.held for b in tallies.bookings.among(others, (own.what,), (day,))])
+            yield Bound(linear([1, -1], [own.held, company]), None, 0, name, (day,), own.what)
+
+
+def _budget(rule: Rule, tallies: Tallies) -> Iterator[Bound]:
+    """What all of these people are paid together."""
+    for stretch in _stretches(rule, tallies.plan):
+        found = _chosen(rule, tallies, rule.who, rule.what[0], stretch.days)
+        cost, scale = pay(found, tallies.plan, rule.amount.out_of)
+        most = (rule.amount.high or 0) * scale // rule.amount.out_of
+        yield Bound(cost, None, most, days=stretch.days, scale=scale)
+
+
+def pay(found: list[Booking], plan: Plan, out_of: int = 1) -> tuple[Expression, int]:
+    """What the bookings cost, as a whole number, and what that must be divided by."""
+    paid = {b: price for b in found if (price := plan.prices.get((b.who[0], b.what, b.day)))}
+    prices, scale = _whole([*paid.values()], out_of)
+    return linear(prices, [booking.held for booking in paid]), scale
+
+
+def _whole(numbers: list[Fraction], out_of: int = 1) -> tuple[list[int], int]:
+    scale = math.lcm(out_of, *(number.denominator for number in numbers))
+    return [int(number * scale) for number in numbers], scale
+
+
+def _exactly(rule: Rule, tallies: Tallies) -> Iterator[Bound]:
+    """These duties and no others, as in the previous roster."""
+    (name,), (had,) = rule.who, rule.what
+    for day in sorted(rule.days):
+        for same in tallies.bookings.as_in(name, day, had):
+            yield Bound(total([same]), 1, None, name, (day,))
 
 
 def _never(rule: Rule, tallies: Tallies) -> Iterator[Bound]:
@@ -260,11 +293,9 @@ def _always(rule: Rule, tallies: Tallies) -> Iterator[Bound]:
                 yield Bound(_any(rule, tallies, then), 1, None, name, (day,), period)
 
 
-def _stretches(rule: Rule, plan: Plan) -> Iterator[tuple[Days, int | None]]:
-    """Each with its least amount: none where the rest of a week or month may make up for it."""
-    for days, is_whole in plan.calendar.stretches(rule.amount.per):
-        if rule.days.intersection(days):
-            yield days, rule.amount.low if is_whole else None
+def _stretches(rule: Rule, plan: Plan) -> list[Stretch]:
+    stretches = plan.calendar.stretches(rule.amount.per, rule.amount.length)
+    return [stretch for stretch in stretches if not rule.days.isdisjoint(stretch.days)]
 
 
 def _which(rule: Rule, what: Names) -> str:
@@ -312,7 +343,8 @@ def _tally(rule: Rule, tallies: Tallies, found: list[Booking]) -> Expression:
 def _any(rule: Rule, tallies: Tallies, found: list[Booking]) -> Expression:
     """1 or 0, for bookings of one person and day."""
     number = _number(rule, tallies, found)
-    return total([number >= 1]) if tallies.plan.is_school else number
+    is_many = tallies.plan.is_school or len({booking.on_call for booking in found}) > 1
+    return total([number >= 1]) if is_many else number
 
 
 def _measure(rule: Rule, tallies: Tallies, name: str, what: Names, days: Days) -> Expression:
@@ -327,7 +359,7 @@ def _measure(rule: Rule, tallies: Tallies, name: str, what: Names, days: Days) -
         return linear(lengths, [_held(rule, b) for b in found])
     if unit == "gaps":
         return total(gap for day in days for gap in _gaps(rule, found, day, plan))
-    if unit == "days" and plan.is_school:
+    if unit == "days" and (plan.is_school or plan.mixes(what)):
         return total(_any(rule, tallies, [b for b in found if b.day == day]) for day in days)
     if unit == "weekends":
         weekends: dict[date, list[Booking]] = {}
@@ -356,5 +388,18 @@ _COUNTS = {
     "fair": _fair,
     "never": _never,
     "always": _always,
+    "share": _share,
+    "together": _together,
+    "only with": _only_with,
+    "budget": _budget,
+    "exactly": _exactly,
+    "previous": _exactly,
+    "weekly rest": sequences.weekly_rest,
 }
-_SEQUENCES = {"in a row": in_a_row, "sequence": sequence, "rest": rest}
+_SEQUENCES = {
+    "in a row": sequences.in_a_row,
+    "sequence": sequences.sequence,
+    "rest": sequences.rest,
+    "only after": sequences.after,
+    "never after": sequences.after,
+}

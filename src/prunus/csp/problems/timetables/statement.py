@@ -11,7 +11,9 @@ from prunus.csp import Expression, Model, linear
 from prunus.csp.problems.timetables.bookings import Booking, Bookings, Tallies, by_period
 from prunus.csp.problems.timetables.bounds import Bound, Requirement, total
 from prunus.csp.problems.timetables.plan import OFF, SATURDAY, Days, Names, Origin, Plan, Rule
-from prunus.csp.problems.timetables.rules import clashes, has, requirement
+from prunus.csp.problems.timetables.repair import Repair
+from prunus.csp.problems.timetables.rules import clashes, requirement
+from prunus.csp.problems.timetables.sequences import has
 
 BOOKKEEPING = "bookkeeping"
 """The name of what ties the variables together. No row asks for it, so it takes no blame."""
@@ -28,10 +30,15 @@ class Statement:
         rules = [rule for rule in plan.rules if only is None or rule.origin in only]
         self.rules = [requirement(rule, tallies) for rule in rules]
         self.clashes = [r for r in clashes(tallies) if only is None or r.origin in only]
+        self.repair = Repair(tallies, self.clashes + self.rules)
         implied = [*balances(tallies, rules), *cycles(model, self.bookings, rules, self.rules)]
-        model.require([*tallies.definitions, *implied], name=BOOKKEEPING)
+        definitions = [variable == amount for variable, amount in tallies.definitions]
+        model.require([*definitions, *implied], name=BOOKKEEPING)
         self.musts = [r for r in self.clashes + self.rules if r.weight is None and r.conditions]
-        self.wishes = [r for r in self.rules if r.weight is not None]
+        soft = [r for r in self.rules if r.weight is not None]
+        self.wishes = [r for r in soft if r.kind != "previous"]
+        self.kept = [r for r in soft if r.kind == "previous"]
+        """The wishes that each cell of the previous roster stays."""
 
 
 def cycles(
@@ -55,12 +62,13 @@ def cycles(
         firm[rule].bounds.append(Bound(flag, 1, None, name, tuple(sorted(rule.days))))
         return flag
 
-    terms, every = 0, {OFF, *plan.shifts}
+    terms, every = 0, sorted([OFF, *plan.work])
     for short, long in permutations(firm, 2):
         most, least = short.amount.high, long.amount.low or 0
-        if most is None or least < 2 or {*long.what[0]} != every - {*short.what[0]}:
+        if most is None or least < 2 or sorted(long.what[0] + short.what[0]) != every:
             continue
-        who, days = [name for name in short.who if name in long.who], short.days & long.days
+        who = [name for name in short.who if name in long.who]
+        days = (short.days & long.days) - plan.fixed
         terms += len(who) * len(days) * (most + least)
         if terms > _MOST_TERMS:
             return
@@ -107,15 +115,19 @@ def _of_shifts(tallies: Tallies, rules: list[Rule]) -> Iterator[Expression]:
 def _counted(plan: Plan, rules: list[Rule]) -> Iterator[tuple[Names, Days, bool]]:
     """Each day's shifts and whichever the rules count, and whether that is in hours."""
     calendar = plan.calendar
-    yield from ((tuple(plan.shifts), (day,), False) for day in calendar.days)
+    for kind in filter(None, (plan.work, plan.on_call)):
+        yield from ((kind, (day,), False) for day in calendar.days)
     for rule in rules:
         if rule.kind == "in a row" and rule.amount.high is not None and OFF not in rule.what[0]:
             yield from ((rule.what[0], days, False) for days in [*calendar.weeks(), calendar.days])
+        if rule.kind == "weekly rest" and rule.weight is None:
+            stretches = calendar.stretches(rule.amount.per, rule.amount.length)
+            yield from ((plan.work, stretch.days, False) for stretch in stretches)
         if rule.kind not in ("limit", "fair"):
             continue
         first = SATURDAY if rule.amount.unit == "weekends" else 0
-        for stretch, _ in calendar.stretches(rule.amount.per):
-            if days := tuple(d for d in stretch if d in rule.days and d.weekday() >= first):
+        for stretch in calendar.stretches(rule.amount.per, rule.amount.length):
+            if days := tuple(d for d in stretch.days if d in rule.days and d.weekday() >= first):
                 yield from ((what, days, False) for what in rule.what)
                 yield from ((what, days, rule.amount.unit == "hours") for what in rule.what)
 

@@ -10,24 +10,28 @@ from typing import TYPE_CHECKING, Any
 
 from rich.cells import cell_len
 
-from prunus.csp.problems.timetables import wording
-from prunus.csp.problems.timetables.outcome import Outcome, figure
-from prunus.csp.problems.timetables.plan import SATURDAY, WEEKDAYS, Days, Slot, clock
+from prunus.csp.problems.timetables.outcome import Outcome, Unmet
+from prunus.csp.problems.timetables.plan import (
+    SATURDAY,
+    WEEKDAYS,
+    Days,
+    Names,
+    Slot,
+    clock,
+    figure,
+    in_cents,
+)
 from prunus.files.figures import tint
-from prunus.files.saving import PathLike, replacing, save_csv, save_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-Table = list[list[str | int | float]]
+Table = list[list[Any]]
 
 _WEEKS_ACROSS = 5
 
 _INCHES_A_LETTER, _MOST_INCHES = 0.065, 60
-
-_WIDEST_COLUMN = 60
-_VIEWS = {"Classes": "class", "Teachers": "teacher", "Rooms": "room"}
 
 
 @dataclass(frozen=True)
@@ -40,21 +44,29 @@ class Week:
     """For each period and day."""
 
 
-def duties(outcome: Outcome, days: Days) -> dict[str, list[str]]:
-    """For each person and day, the shift or else nothing."""
-    return {
-        name: [next((b.what for b in outcome.of(name, day)), "") for day in days]
-        for name in outcome.plan.people
-    }
+def duties(outcome: Outcome, days: Days) -> dict[str, list[Names]]:
+    """For each person and day, the shift and then what they are on call for, if anything."""
+    return {name: [outcome.duties(name, day) for day in days] for name in outcome.plan.people}
 
 
-def totals(outcome: Outcome) -> dict[str, dict[str, int | float]]:
+def totals(outcome: Outcome) -> dict[str, dict[str, Any]]:
     """By person. Hours are given if every shift has them."""
-    plan = outcome.plan
-    own = {n: [b for day in plan.calendar.days for b in outcome.of(n, day)] for n in plan.people}
-    columns: dict[str, dict[str, int | float]] = {"Shifts": {n: len(own[n]) for n in own}}
+    plan, days = outcome.plan, outcome.plan.calendar.days
+    own = {n: [b for day in days for b in outcome.of(n, day)] for n in plan.people}
+    columns: dict[str, dict[str, Any]] = {}
+    columns["Shifts"] = {n: sum(not b.on_call for b in own[n]) for n in own}
+    if plan.on_call:
+        columns["Calls"] = {n: sum(b.on_call for b in own[n]) for n in own}
     if all(shift.minutes is not None for shift in plan.shifts.values()):
         columns["Hours"] = {n: figure(sum(b.minutes for b in own[n]) / 60) for n in own}
+    leave = dict.fromkeys(own, 0)
+    for (name, day), each in plan.leave.items():
+        is_taken = each.is_firm or all(booking.on_call for booking in outcome.of(name, day))
+        leave[name] += (each.minutes or 0) * is_taken
+    if any(leave.values()):
+        columns["Leave"] = {n: figure(leave[n] / 60) for n in own}
+    if plan.prices:
+        columns["Pay"] = {n: in_cents(outcome.pay(n)) for n in own}
     return columns
 
 
@@ -63,13 +75,15 @@ def roster(outcome: Outcome) -> Table:
     rows = duties(outcome, plan.calendar.days)
     table: Table = [["Name", *map(plan.calendar.name, plan.calendar.days), *sums]]
     table += [
-        [name, *row, *(column[name] for column in sums.values())] for name, row in rows.items()
+        [name, *map(" + ".join, row), *(column[name] for column in sums.values())]
+        for name, row in rows.items()
     ]
     table.append([])
+    days = list(zip(*rows.values(), strict=True))
     for shift in plan.shifts:
-        table.append(
-            [f"On {shift}", *(day.count(shift) for day in zip(*rows.values(), strict=True))]
-        )
+        table.append([f"On {shift}", *(sum(shift in cell for cell in day) for day in days)])
+    if plan.prices:
+        table.append(["Total pay", *[""] * (len(table[0]) - 2), in_cents(outcome.pay())])
     return table
 
 
@@ -96,11 +110,28 @@ def listing(outcome: Outcome) -> Table:
     return [["Day", "Period", "Time", "Subject", "Who", "Room"], *lessons]
 
 
-def unmet(outcome: Outcome) -> Table:
-    wishes: Table = [
-        [u.origin.place, u.origin.text, "; ".join(u.details), u.cost] for u in outcome.unmet
-    ]
-    return [["Wish not met", "What it says", "Where it is missed", "Cost"], *wishes]
+def accounts(outcome: Outcome) -> dict[str, Table]:
+    """Those that have any rows, by their titles."""
+    name = outcome.plan.calendar.name
+    tables: dict[str, Table] = {
+        "Changes": [
+            ["Change on", "Who", "Was", "Now"],
+            *([name(c.day), c.who, *c.words] for c in outcome.changes),
+        ],
+        "Rules not kept": [
+            ["Rule not kept", "What it says", "Where it is broken"],
+            *(_row(each) for each in outcome.past + outcome.broken),
+        ],
+        "Unmet wishes": [
+            ["Wish not met", "What it says", "Where it is missed", "Cost"],
+            *([*_row(each), each.cost] for each in outcome.unmet),
+        ],
+    }
+    return {title: table for title, table in tables.items() if table[1:]}
+
+
+def _row(unmet: Unmet) -> list[Any]:
+    return [unmet.origin.place, unmet.origin.text, "; ".join(unmet.details)]
 
 
 def hours(slot: Slot) -> str:
@@ -181,7 +212,7 @@ def _roster(outcome: Outcome, weeks: list[Days], short: dict[str, str], with_tot
         rows = duties(outcome, week).values()
         for day, shifts in zip(week, zip(*rows, strict=True), strict=True):
             top = ["" if calendar.repeats else str(day.day), WEEKDAYS[day.weekday()][:2]]
-            columns.append([*top, *(short.get(shift, ".") for shift in shifts)])
+            columns.append([*top, *("+".join(short[s] for s in cell) or "." for cell in shifts)])
     for heading, sums in totals(outcome).items() if with_totals else ():
         columns += [[""], ["", heading, *map(str, sums.values())]]
     title = "" if calendar.repeats else calendar.title(weeks[0][0], weeks[-1][-1])
@@ -215,17 +246,21 @@ def draw(outcome: Outcome, figure: Figure) -> None:
 
 
 def _draw_roster(outcome: Outcome, figure: Figure) -> None:
-    from matplotlib.patches import Patch
+    from matplotlib.patches import Patch, Rectangle
 
     plan, calendar = outcome.plan, outcome.plan.calendar
     short, colours = initials(list(plan.shifts)), activities(outcome)
-    width = max(0.3, 0.1 + _INCHES_A_LETTER * max(map(len, short.values())))
+    letters = max(map(len, short.values())) * (1 + bool(plan.on_call)) + 2 * bool(plan.on_call)
+    width = max(0.3, 0.1 + _INCHES_A_LETTER * letters)
     _resize(figure, max(2.5 + width * len(calendar.days), 6), 1.5 + 0.26 * len(plan.people))
     axes = figure.subplots()
     for y, shifts in enumerate(duties(outcome, calendar.days).values()):
-        for x, shift in enumerate(shifts):
-            if shift:
-                _tile(axes, x, y, short[shift], colours[shift])
+        for x, cell in enumerate(shifts):
+            if cell:
+                _tile(axes, x, y, "+".join(short[shift] for shift in cell), colours[cell[0]])
+    for change in outcome.changes:
+        x, y = calendar.days.index(change.day), list(plan.people).index(change.who)
+        axes.add_artist(Rectangle((x - 0.45, y - 0.45), 0.9, 0.9, fill=False, linewidth=1.2))
     for x, day in enumerate(calendar.days):
         if day.weekday() >= SATURDAY:
             axes.axvspan(x - 0.5, x + 0.5, color="0.92", linewidth=0, zorder=0)
@@ -233,7 +268,8 @@ def _draw_roster(outcome: Outcome, figure: Figure) -> None:
         WEEKDAYS[d.weekday()][:2] + f"\n{d.day}" * (not calendar.repeats) for d in calendar.days
     ]
     _frame(axes, days, list(plan.people))
-    heading, sums = list(totals(outcome).items())[-1]
+    columns = totals(outcome)
+    sums = columns[heading := "Hours" if "Hours" in columns else "Shifts"]
     right = axes.secondary_yaxis("right")
     right.set_yticks(range(len(sums)), [f"{n} {heading.lower()}" for n in sums.values()])
     right.tick_params(length=0)
@@ -279,83 +315,3 @@ def _frame(axes: Axes, columns: list[str], rows: list[str]) -> None:
     axes.set(xlim=(-0.5, len(columns) - 0.5), ylim=(len(rows) - 0.5, -0.5))
     axes.xaxis.tick_top()
     axes.tick_params(length=0)
-
-
-# The solution as a file: a workbook, CSV or text.
-
-
-def _save_text(outcome: Outcome, path: PathLike) -> None:
-    parts = [picture(outcome), wording.unmet(outcome.unmet)]
-    save_text(path, "\n\n".join(filter(None, parts)) + "\n")
-
-
-def _save_csv(outcome: Outcome, path: PathLike) -> None:
-    table = listing(outcome) if outcome.plan.is_school else roster(outcome)
-    if outcome.unmet:
-        table += [[], *unmet(outcome)]
-    save_csv(path, table, "utf-8-sig")  # Without the mark, Excel garbles accents.
-
-
-def _save_workbook(outcome: Outcome, path: PathLike) -> None:
-    from openpyxl import Workbook
-
-    book, colours = Workbook(), activities(outcome)
-    book.remove(book.worksheets[0])
-    if not outcome.plan.is_school:
-        _fill(book.create_sheet("Roster"), [roster(outcome)], colours)
-    for title, kind in _VIEWS.items() if outcome.plan.is_school else ():
-        if tables := [_table(outcome, week) for week in weeks(outcome, kind)]:
-            _fill(book.create_sheet(title), tables, colours)
-    _fill(book.create_sheet("List"), [listing(outcome)], {})
-    if outcome.unmet:
-        _fill(book.create_sheet("Unmet wishes"), [unmet(outcome)], {})
-    with replacing(path) as draft:
-        book.save(draft)
-
-
-def _table(outcome: Outcome, week: Week) -> Table:
-    table: Table = [[week.name, *map(outcome.plan.calendar.name, week.days)]]
-    for period, cells in week.cells.items():
-        label = f"{period}\n{hours(outcome.plan.periods[period])}".strip()
-        table.append([label, *map("\n".join, cells)])
-    return table
-
-
-def _fill(tab: Any, tables: list[Table], colours: dict[str, int]) -> None:
-    """One table under another, each with its headings in bold."""
-    from openpyxl.styles import Alignment, Font, PatternFill
-
-    fills = {name: PatternFill("solid", fgColor=_hex(tint(n))) for name, n in colours.items()}
-    top = 1
-    for table in tables:
-        for row, values in enumerate(table, top):
-            for column, value in enumerate(values, 1):
-                cell = tab.cell(row, column, None if value == "" else value)
-                if isinstance(cell.value, str):
-                    cell.data_type = "s"  # Even if it starts with "=".
-                centred = "center" if colours and column > 1 else None
-                cell.alignment = Alignment(horizontal=centred, vertical="center", wrap_text=True)
-                if row == top:
-                    cell.font = Font(name="Calibri", size=11, bold=True)
-                elif column > 1 and (fill := fills.get(str(value).partition("\n")[0])):
-                    cell.fill = fill
-        top += len(table) + 1
-    _fit(tab)
-    tab.freeze_panes = "B2" if len(tables) == 1 else None
-
-
-def _fit(tab: Any) -> None:
-    for column in tab.columns:
-        lines = (line for cell in column for line in str(cell.value or "").split("\n"))
-        width = min(max(map(len, lines)) + 2, _WIDEST_COLUMN)
-        tab.column_dimensions[column[0].column_letter].width = width
-    tab.page_setup.orientation = "landscape"
-    tab.page_setup.fitToHeight = 0
-    tab.sheet_properties.pageSetUpPr.fitToPage = True
-
-
-def _hex(colour: tuple[float, float, float]) -> str:
-    return "FF" + "".join(f"{round(part * 255):02X}" for part in colour)
-
-
-WRITERS = {".xlsx": _save_workbook, ".csv": _save_csv, ".txt": _save_text}

@@ -1,5 +1,6 @@
 """What each constraint command takes. The work is imported only when one runs."""
 
+import shlex
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -30,8 +31,8 @@ Format = Annotated[
     str | None,
     Option(
         metavar="F",
-        help="xcsp3, flatzinc, dimacs, jobshop, psplib, vlsi, sudoku, t1 or timetable. "
-        "It is otherwise told from the file's content.",
+        help="xcsp3, flatzinc, dimacs, jobshop, fjsp, psplib, vrplib, vlsi, sudoku, t1, timetable "
+        "or shifts. It is otherwise told from the file's content.",
     ),
 ]
 
@@ -224,3 +225,30 @@ def graph(
             drawing.deliver(drawn.to_svg() if kind == "svg" else drawn.to_dot(), output)
         if as_json or kind is None:
             answers.graph(loaded, output)
+
+
+@commands.command()
+def template(
+    kind: Annotated[str, Argument(metavar="KIND", help="What to plan: roster.")],
+    path: Annotated[
+        Path,
+        Option("--output", "-o", metavar="FILE", help="The workbook to write, which must be new."),
+    ] = Path("ward.xlsx"),
+    start: Annotated[
+        str | None, Option(metavar="DATE", help="The first day. It is otherwise next Monday.")
+    ] = None,
+    weeks: Annotated[int, Option(metavar="N", help="How many weeks to plan.")] = 4,
+    as_json: Json = False,
+) -> None:
+    """Write a workbook to start from."""
+    with running(as_json) as output, guarding(path):
+        from prunus.csp.formats.timetable.template import write_roster
+
+        if kind.lower() not in ("roster", "rota"):
+            raise BadInput(f'there is no template "{kind}"; there is roster')
+        write_roster(path, start, weeks)
+        output.answer(
+            {"file": str(path)},
+            f'Wrote {path}. Its tab "Read me" says how to fit it to your ward. For a roster, run:\n'
+            f"  prunus csp solve {shlex.quote(str(path))} --output roster.xlsx",
+        )
