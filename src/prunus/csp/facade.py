@@ -2,21 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
 from prunus.csp.engine.budget import Budget
-from prunus.csp.model.arguments import checked_gap, checked_limit, checked_seed, checked_threads
+from prunus.csp.model.arguments import (
+    checked_gap,
+    checked_limit,
+    checked_seed,
+    checked_signs,
+    checked_size,
+    checked_threads,
+)
 from prunus.csp.model.builder import ModelBuilder
 from prunus.csp.model.objective import (
     costs_of,
+    expression_of,
 )
-from prunus.csp.model.result import Result, Solution
+from prunus.csp.model.problem import Constraint
+from prunus.csp.model.result import Front, Result, Sample, Solution
 
 if TYPE_CHECKING:
     from prunus.csp.pictures.graph import Graph
+    from prunus.csp.search.black_box import BlackBox
+    from prunus.csp.search.ranking import Ranking
+    from prunus.csp.search.solving import Options, Solve
 
 
 class _Kept(list[Any]):
@@ -33,8 +45,9 @@ class Model(ModelBuilder):
     """A constraint problem: variables, constraints on them, and perhaps an objective.
 
     Declare variables with `var` and `vars`, and constrain them with `require` and `prefer`. Then
-    ask for the best solution (`solve`), all of them (`solutions`, `table`, `count`), or why there
-    is none (`explain`). A model may be changed between questions, but not during one.
+    ask for the best solution (`solve`), the trade-offs (`pareto`), all solutions (`solutions`,
+    `table`, `count`), some at random (`sample`), or why there is none (`explain`). A model may be
+    changed between questions, but not during one.
 
     Examples:
         >>> m = Model()
@@ -88,13 +101,13 @@ class Model(ModelBuilder):
 
         Raises:
             ValueError: An argument is out of range.
-            PredicateError: A predicate raised an exception.
+            PredicateError: A predicate, or a function that is the objective, raised an exception.
             ModelError: The objective with the soft constraints' weights is beyond the limits, or an
                 assumption is, or uses another model's variables.
             TypeError: An assumption is no condition.
         """
         # This loads the engine, which a program that only states a model need not wait for.
-        from prunus.csp.search.solving import Options, Solve
+        from prunus.csp.search.solving import Options
 
         threads, seed = checked_threads(threads), checked_seed(seed)
         options = Options(method, threads, seed, checked_gap(gap), progress, executor)
@@ -102,18 +115,75 @@ class Model(ModelBuilder):
             assumed = None if assume is None else self._assumptions(assume)
             # What a user's function reads may change between calls, and nothing would show it.
             lasts = assumed is not None and not self._calls_user_code(assumed)
-            objective, sign, soft = self._objective, self._sign, list(self._soft)
-            search: Solve | Ranking
-            if self._has_plain_cost():
-                problem = self._problem(with_cost=True, assumed=assumed or ())
-                search = Solve(problem, sign, soft, assumed, options, budget)
-            else:
-                from prunus.csp.search.ranking import Ranking
-
-                costs = costs_of(objective.ranks, [sign] * len(objective.ranks), self._fines())
-                problem = self._posed(assumed or (), objective, costs)
-                search = Ranking(problem, costs, sign, soft, assumed, options, budget)
+            search = self._search_for(assumed, options, budget)
             return search.run(self._kept if lasts else [])._drawn_by(self._html_of)
+
+    def _search_for(
+        self, assumed: list[Constraint] | None, options: Options, budget: Budget
+    ) -> Solve | Ranking | BlackBox:
+        """The one that suits the objective. Each is loaded only when it is needed."""
+        objective, rest = self._objective, (self._sign, list(self._soft), assumed, options, budget)
+        if self._has_plain_cost():
+            from prunus.csp.search.solving import Solve
+
+            return Solve(self._problem(with_cost=True, assumed=assumed or ()), *rest)
+        costs = costs_of(objective.ranks, [self._sign] * len(objective.ranks), self._fines())
+        if (function := objective.function) is None:
+            from prunus.csp.search.ranking import Ranking
+
+            return Ranking(self._posed(assumed or (), objective, costs), costs, *rest)
+        from prunus.csp.search.black_box import BlackBox
+
+        return BlackBox(
+            self._posed(assumed or (), objective, [function]), function, costs[0], *rest
+        )
+
+    def pareto(
+        self,
+        *objectives: Any,
+        maximize: bool | Sequence[bool] = False,
+        seconds: float | None = None,
+        threads: int = 1,
+        seed: int | None = None,
+        assume: Any = None,
+    ) -> Front:
+        """List the trade-offs: a solution for each set of values that no solution beats.
+
+        One solution beats another if it is better in some objective and worse in none. The model's
+        own objective is ignored, and the weights of failed soft constraints worsen the first here.
+        At the time limit or on Ctrl-C it returns the front so far.
+
+        Args:
+            *objectives: Two or more expressions.
+            maximize: Whether greater values are better: one answer for all, or a list with one for
+                each objective.
+            seconds: The time limit. Compiling does not count towards it.
+            threads: How many threads search side by side, from 1 to 64.
+            seed: Seeds the search's random choices.
+            assume: Conditions that must hold in this call only.
+
+        Returns:
+            A list of results, from the best in the first objective to the worst. Its attribute
+            `complete` says whether it is proven to be the whole front.
+
+        Raises:
+            TypeError: There are fewer than two objectives, or one is no expression.
+            ValueError: An argument is out of range.
+            ModelError: An objective has too many digits to be exact, or as for `minimize`.
+            PredicateError: A predicate raised an exception.
+        """
+        from prunus.csp.search.pareto import Pareto
+
+        signs = checked_signs(maximize, objectives)
+        threads, seed = checked_threads(threads), checked_seed(seed)
+        with (budget := Budget(seconds)).punctual():
+            objective = self._checked_objective(*map(expression_of, objectives))
+            assumed = [] if assume is None else self._assumptions(assume)
+            costs = costs_of(objective.ranks, signs, self._fines())
+            problem = self._posed(assumed, objective, costs).under(assumed)
+            front = Pareto(problem, costs, signs, list(self._soft), threads, seed, budget).run()
+        front[:] = [result._drawn_by(self._html_of) for result in front]
+        return front
 
     def solutions(
         self, limit: int | None = None, *, seconds: float | None = None, over: Any = None
@@ -137,6 +207,32 @@ class Model(ModelBuilder):
         from prunus.csp.search.enumeration import solutions
 
         return solutions(self._problem(over=over), checked_limit(limit), Budget(seconds))
+
+    def sample(
+        self, n: int, *, seed: int | None = None, seconds: float | None = None, over: Any = None
+    ) -> Sample:
+        """Draw distinct solutions at random, ignoring the objective and the soft constraints.
+
+        Args:
+            n: How many to draw. If there are fewer, it gives them all.
+            seed: With no time limit, one seed gives one sample. By default each call differs.
+            seconds: The time limit. Compiling does not count towards it.
+            over: Some variables. Solutions that agree on them count as one.
+
+        Returns:
+            A list of solutions. Its attribute `uniform` says whether all were equally likely, as
+            they are where each independent part has few enough to count, or very many.
+
+        Raises:
+            OutOfTime: The time ran out. Its `partial` is the sample so far.
+            Interrupted: Ctrl-C was pressed. It has the same `partial`.
+            ValueError: An argument is out of range.
+            PredicateError: A predicate raised an exception.
+        """
+        from prunus.csp.search.sampling import sample
+
+        seed = None if seed is None else checked_seed(seed)
+        return sample(self._problem(over=over), checked_size(n), seed, Budget(seconds))
 
     def count(
         self,

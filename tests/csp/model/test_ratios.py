@@ -127,6 +127,16 @@ def test_a_float_is_the_decimal_that_it_prints_as(m):
     assert sorted(m.table().tolist()) == [[-1, 2, 2], [1, 1, 2]]
 
 
+def test_so_it_is_in_a_look_up_and_in_a_domain():
+    m = Model()
+    z, p = m.var("z", range(2)), m.var("p", [0.1, 0.3])
+    m.require(
+        [element(np.float32([0.1, 0.3]), z) <= 0.1, p <= Decimal("0.1"), p == Fraction(1, 10)]
+    )
+    m.require(~(element([0.1, 0.3], z) < np.float32(0.1)))
+    assert m.table().tolist() == [[0, 0.1]]
+
+
 def test_a_rounded_float_serves_where_its_last_digits_cannot_matter(m):
     x, y, z = m["x"]
     m.require([1.5 * x <= 10 / 7, y >= x + math.sqrt(2), z * (1 / 3) >= 0.5, 0.5 * z < math.inf])

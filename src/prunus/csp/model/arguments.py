@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from fractions import Fraction
 from numbers import Real
+from typing import Any
 
 from prunus.csp.model.domain import is_integer
 from prunus.csp.model.errors import MAX_THREADS
@@ -35,3 +37,21 @@ def checked_limit(limit: int | None) -> int | None:
     if limit is not None and not (is_integer(limit) and limit >= 0):
         raise ValueError(f"the limit must be an integer that is not negative, not {limit!r}")
     return limit
+
+
+def checked_size(n: int) -> int:
+    if not (is_integer(n) and n >= 0):
+        raise ValueError(f"the size of a sample must be an integer that is not negative, not {n!r}")
+    return int(n)
+
+
+def checked_signs(maximize: Any, objectives: Sequence[object]) -> list[int]:
+    """For each objective of a front, what to multiply it by so that less is better."""
+    if len(objectives) < 2:
+        raise TypeError("a front takes two or more objectives, as in `pareto(cost, time)`")
+    flags = list(maximize) if isinstance(maximize, list | tuple) else [maximize] * len(objectives)
+    if len(flags) != len(objectives) or not all(isinstance(flag, bool) for flag in flags):
+        raise ValueError(
+            f"maximize must be True, False or a list of one for each objective, not {maximize!r}"
+        )
+    return [-1 if flag else 1 for flag in flags]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import dataclasses
 import difflib
 import operator
 from collections.abc import Iterable, Mapping, Sequence
@@ -445,8 +444,7 @@ class ModelBuilder:
         if not with_cost:  # An absent interval then counts once, and not for each of its times.
             problem = self._posed(assumed, over=over)
             rules = (each.condition for each in (*problem.constraints, *assumed))
-            rest = map(constraint_of, resting(self._intervals.values(), rules))
-            return dataclasses.replace(problem, constraints=[*problem.constraints, *rest])
+            return problem.under([*map(constraint_of, resting(self._intervals.values(), rules))])
         if not (self._soft or objective.ranks or objective.function is not None):
             return self._posed(assumed)
         if not self._has_plain_cost():

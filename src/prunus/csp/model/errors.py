@@ -26,7 +26,7 @@ class ModelError(ValueError):
 
 
 class PredicateError(ModelError):
-    """A predicate raised an exception while the model was being solved.
+    """A predicate, or a function that is the objective, raised an exception during a solve.
 
     The message names the constraint and the values that it was called on. The predicate's own
     exception is this one's `__cause__`.
@@ -41,15 +41,15 @@ class NoSolutionError(ValueError):
 
 
 class OutOfTime(TimeoutError):
-    """The time ran out before `count`, `table`, `solutions` or `explain` was complete.
+    """The time ran out before `count`, `table`, `solutions`, `sample` or `explain` was complete.
 
     `Model.solve` does not raise it, but returns the best result so far.
 
     Attributes:
         partial: What there is of the answer. For `count` it is a lower bound, for `table` some of
-            the rows, and for `solutions` the number that were yielded. For `explain` it lists
-            constraints that conflict but may not all be needed, or is `None` if no conflict is
-            proven yet.
+            the rows, for `solutions` the number that were yielded, and for `sample` those drawn so
+            far. For `explain` it lists constraints that conflict but may not all be needed, or is
+            `None` if no conflict is proven yet.
     """
 
     def __init__(self, message: str, partial: Any = None) -> None:
@@ -58,7 +58,7 @@ class OutOfTime(TimeoutError):
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C came before `count`, `table`, `solutions` or `explain` was complete.
+    """Ctrl-C came before `count`, `table`, `solutions`, `sample` or `explain` was complete.
 
     `Model.solve` does not raise it, but returns the best result so far.
 

@@ -152,6 +152,7 @@ def element(entries: Any, index: Any, default: Any = ...) -> Any:
 
 
 def _positional(entries: Any, index: Any, default: Any) -> Any:
+    entries = as_printed(entries)
     if isinstance(index, tuple):
         table, places = array(entries), index
     else:

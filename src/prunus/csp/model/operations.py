@@ -7,6 +7,7 @@ import math
 import numbers
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
+from fractions import Fraction
 from itertools import chain
 from typing import Any
 
@@ -170,13 +171,16 @@ def compare(relation: str, left: Any, right: Any) -> Expression:
     return Ordering(RELATIONS[relation], (left, right), relation).total()
 
 
-def _are_amounts(relation: str, *sides: Expression) -> bool:
+def _are_amounts(relation: str, *sides: Any) -> bool:
     """Whether to compare them by arithmetic, and not as labels."""
     kinds = {type(side) for side in sides}
     if Ratio in kinds:
         return True
     if kinds <= {Variable, Constant} and (Constant in kinds or relation in ("==", "!=")):
-        return False
+        # Python's own comparison is right, and quicker, unless a float meets a decimal.
+        values = (x.value if isinstance(x, Constant) else x.domain[-1] for x in sides)
+        if not (float in (types := set(map(type, values))) and types & {Decimal, Fraction}):
+            return False
     return all(ratios.fits(side) for side in sides)
 
 
@@ -190,6 +194,8 @@ def _comparand(relation: str, value: Any, other: Expression) -> Expression:
         return Constant(other.high + 1 if value > 0 else other.low - 1, value)
     if isinstance(value, list | set | dict):
         raise TypeError(f"cannot compare one value with the collection {value!r}; see `isin`")
+    if isinstance(value, np.floating) and other.labelled and type(other) is not Variable:
+        value = float(str(value))
     value = value.item() if isinstance(value, np.number | np.bool_) else value
     if relation in ("==", "!=") or other.labelled:
         return constant_for(value, Labels() if other.owner is None else other.owner.labels)

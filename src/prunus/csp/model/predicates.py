@@ -5,8 +5,11 @@ from __future__ import annotations
 import ast
 import functools
 import inspect
+import numbers
+import operator
 import reprlib
 from collections.abc import Callable, Iterator, Sequence
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -53,12 +56,19 @@ class Predicate(Condition):
         return [decoder(operand) for operand in self.operands]
 
     def call(self, codes: Sequence[int]) -> bool:
-        values = self.shaped([decode(c) for decode, c in zip(self._decoders, codes, strict=True)])
+        return self._outcome(codes, _truth, "the constraint") or False
+
+    def number(self, codes: Sequence[int]) -> Any:
+        """The function's value as an objective, or `None` where that is undefined."""
+        return self._outcome(codes, _number, "the objective")
+
+    def _outcome(self, codes: Sequence[int], read: Callable[[Any], Any], role: str) -> Any:
+        values = self.shaped(list(map(operator.call, self._decoders, codes)))
         try:
-            verdict = self.function(*values)
-            return verdict if type(verdict) is bool else _truth(verdict)
+            found = self.function(*values)
+            return found if type(found) is bool and read is _truth else read(found)
         except ZeroDivisionError:
-            return False
+            return None
         except Exception as error:
             pairs = zip(self.arguments, values, strict=True)
             shown = ", ".join(
@@ -66,7 +76,7 @@ class Predicate(Condition):
                 for argument, value in pairs
             )
             raise PredicateError(
-                f"the constraint {self.name or repr(self)!r} raised "
+                f"{role} {self.name or repr(self)!r} raised "
                 f"{type(error).__name__}: {error} for {shown}"
             ) from error
 
@@ -101,6 +111,14 @@ def _truth(verdict: Any) -> bool:
     return bool(verdict)
 
 
+def _number(value: Any) -> Any:
+    if isinstance(value, np.generic | np.ndarray) and value.size == 1:
+        value = value.item()
+    if not isinstance(value, numbers.Real | Decimal):
+        raise TypeError(f"it gave {reprlib.repr(value)}, which is no number")
+    return None if value != value else value
+
+
 class Ordering(Predicate):
     """A comparison such as `<` of values that are not integers."""
 
@@ -115,7 +133,8 @@ class Ordering(Predicate):
 def decoder(expression: Expression) -> Callable[[int], Any]:
     """The function from an expression's code to the user's value."""
     if isinstance(expression, Variable):
-        return expression.block.domain.value
+        domain = expression.block.domain
+        return int if domain.values is domain.codes else domain.value
     if isinstance(expression, Constant):
         return lambda _: expression.value
     if expression.labelled and expression.owner is not None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -68,6 +68,9 @@ class Problem:
     def is_whole(self) -> bool:
         """Whether a variable's place in `indices` is its index."""
         return len(self.indices) == 0 or bool(self.indices[-1] < len(self.indices))
+
+    def under(self, more: Sequence[Constraint]) -> Problem:
+        return replace(self, constraints=[*self.constraints, *more]) if more else self
 
     @lazy
     def _as_rows(self) -> tuple[dict[str, Matrix], list[Constraint]]:

@@ -224,7 +224,7 @@ def lifted(
 def _common(parts: Sequence[Ratio]) -> tuple[int, type, float | None]:
     return (
         math.lcm(*{part.denominator for part in parts}),
-        max({part.kind for part in parts}, key=_KINDS.index),
+        max({part.kind for part in parts}, key=_KINDS.index, default=int),
         next((part.rounded for part in parts if part.rounded), None),
     )
 

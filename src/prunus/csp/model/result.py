@@ -12,7 +12,7 @@ from prunus.csp.model.arrays import Array, array
 from prunus.csp.model.constraints.tasks import Interval
 from prunus.csp.model.domain import Integers, is_integer
 from prunus.csp.model.errors import ModelError, NoSolutionError
-from prunus.csp.model.expressions import Assignment, Expression
+from prunus.csp.model.expressions import Assignment, Expression, Writer
 from prunus.csp.model.frames import is_frame
 from prunus.csp.model.predicates import decoder
 from prunus.csp.model.ratios import Ratio
@@ -211,3 +211,40 @@ class Result(Drawable):
             )
             raise NoSolutionError(f"there is no solution: {advice}")
         return self.solution
+
+
+class Front(list[Result]):
+    """What `Model.pareto` gives: a list of results, of which none beats another in every objective.
+
+    Each has a tuple as its `objective`. Its `status` is `"optimal"` if it is proven that no
+    solution at all beats it, and `"satisfied"` if not.
+
+    Attributes:
+        complete: Whether it is proven that every solution is beaten or equalled by one of these.
+            An empty front that is complete means that there is no solution.
+        interrupted: Whether Ctrl-C ended the search.
+    """
+
+    complete = interrupted = False
+
+    def __repr__(self) -> str:
+        points = Writer().join([result.objective for result in self])
+        extent = "complete" if self.complete else "perhaps incomplete"
+        return f"<Front of {len(self):,}, {extent}: {points}>"
+
+
+class Sample(list[Solution]):
+    """What `Model.sample` gives: a list of distinct solutions, in random order.
+
+    Attributes:
+        uniform: Whether every solution was as likely to be drawn as any other. If not, they come
+            from searches with random choices, which favour some.
+        total: How many solutions there are, or `None` if they were not counted.
+    """
+
+    uniform: bool = True
+    total: int | None = None
+
+    def __repr__(self) -> str:
+        kind = "uniform" if self.uniform else "varied but not uniform"
+        return f"<Sample of {len(self):,}, {kind}: {Writer().join(self)}>"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, MappingView, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -80,6 +81,8 @@ def _cells(argument: Any) -> Any:
 
 
 def _take(stream: Iterator[Any], shape: tuple[int, ...]) -> Any:
+    if len(shape) == 1:
+        return tuple(islice(stream, shape[0]))
     return tuple(_take(stream, shape[1:]) for _ in range(shape[0])) if shape else next(stream)
 
 

@@ -25,6 +25,9 @@ from prunus.csp.engine.cdcl.domains import (
     variable_of,
     view_of,
 )
+from prunus.csp.engine.cdcl.layout import PAUSED
+from prunus.csp.engine.relaxation.relaxation import LinearRelaxation
+from prunus.csp.engine.solver import BY_LITERAL, Solver
 from prunus.csp.model.arithmetic import Sum
 from prunus.csp.model.errors import MAX_MAGNITUDE
 from prunus.csp.model.expressions import Expression
@@ -33,10 +36,12 @@ from prunus.csp.model.logic import And, Comparison, Not, Or
 from prunus.csp.model.problem import Problem, constraint_of
 from prunus.csp.model.variables import Variable
 from prunus.csp.search.encoding import Encoding
+from prunus.csp.search.portfolio.subsolver import Component
 
 _OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
+_CUT_ROUNDS, _RESTART_UNIT, _TURN = 30, 100, 10_000
 _MOST_UNUSED = 32
 """Of the sums and selectors of earlier calls, which are kept in case they are assumed again."""
 
@@ -60,6 +65,7 @@ class IncrementalSolver:
         """The sums and conditions that need variables, the latest used last."""
         self._stand_ins: dict[Hashable, Variable] = {}
         self._has_holes, self._is_encoded = False, False
+        self._relaxed: tuple[Solver, LinearRelaxation] | None = None
 
     def serves(self, problem: Problem, seed: int) -> bool:
         """Whether that is the problem which it has learned about."""
@@ -96,7 +102,26 @@ class IncrementalSolver:
             self._subjects = dict(list(self._subjects.items())[-len(wanted) - _MOST_UNUSED :])
             self.encoding = Encoding(self._extended(), budget, assuming=True)
             self.solver = self.encoding.solver(learning=True, seed=self._seed)
-            self._is_encoded = True
+            self._is_encoded, self._relaxed = True, None
+
+    def relaxed_solver(self, budget: Budget) -> Solver | None:
+        """A second one that does branch and cut, unless the problem has no linear rows to suit."""
+        if self._relaxed is None:
+            whole = Component(self.encoding.problem, budget, lambda: None, self.encoding)
+            if whole.program is None or not len(whole.program.rows):
+                return None
+            solver = self.encoding.solver(learning=True, seed=self._seed)
+            relaxation = whole.relaxation_for(solver, self._seed)
+            relaxation.branch(_CUT_ROUNDS)
+            solver.restart(BY_LITERAL._replace(restart_unit=_RESTART_UNIT))
+            # The relaxation prunes only under a goal, and this one rules nothing out.
+            if (cost := self.encoding.cost) is not None:
+                solver.engine.goal = at_most(cost, self.encoding.flat.high(cost))
+            # It takes the bounds that it is loaded with for facts, so nothing may be assumed yet.
+            while not relaxation.record.is_loaded and solver.search(_TURN) == PAUSED:
+                budget.check()
+            self._relaxed = solver, relaxation
+        return self._relaxed[0]
 
     def _extended(self) -> Problem:
         variables, constraints = self._problem.variables.branch(), list(self._problem.constraints)

@@ -62,7 +62,7 @@ class LearningSchedule:
 class Enumeration:
     def __init__(self, problem: Problem, budget: Budget) -> None:
         self.problem, self._budget = problem, budget
-        self.count, self.done = 0, False
+        self.count, self.ticks, self.done = 0, 0, False
         self.batches: list[Integers] = []
         self._schedule = LearningSchedule()
 
@@ -74,12 +74,22 @@ class Enumeration:
         done = self._take_turn()
         self._advance(self._solver.engine.solutions - self.count, done)
 
+    def positions_of_more(self, most: int) -> Integers:
+        """A row for each. They are counted, but neither checked nor kept."""
+        rows, done = self._rows(most)
+        self._advance(len(rows), done)
+        return rows
+
+    def _rows(self, most: int) -> tuple[Integers, bool]:
+        solver, width = self._solver, len(self.problem.indices)
+        rows = solver.collect_rows(max(1, min(most, _CELLS_AT_ONCE // (width + 1))))
+        done = self._take_turn()
+        return rows[: solver.engine.row_count], done
+
     def list_more(self, most: int) -> None:
         """Add a batch of checked solutions: codes, with a row for each variable."""
-        problem, solver = self.problem, self._solver
-        rows = solver.collect_rows(max(1, min(most, _CELLS_AT_ONCE // (len(problem.indices) + 1))))
-        done = self._take_turn()
-        codes = problem.variables.codes(problem.indices, rows[: solver.engine.row_count].T)
+        problem, (rows, done) = self.problem, self._rows(most)
+        codes = problem.variables.codes(problem.indices, rows.T)
         if codes.shape[1]:
             own = (
                 dict(zip(problem.indices.tolist(), codes, strict=True))
@@ -92,7 +102,9 @@ class Enumeration:
 
     def _take_turn(self) -> bool:
         self._budget.check()
-        return self._schedule.take_turn(self._solver)
+        done = self._schedule.take_turn(self._solver)
+        self.ticks = self._solver.engine.ticks
+        return done
 
     def _advance(self, found: int, done: bool) -> None:
         self.count, self.done = self.count + found, done

@@ -26,7 +26,7 @@ class Question:
         self, kept: IncrementalSolver, assumptions: Sequence[Constraint], budget: Budget
     ) -> None:
         self.literals = kept.literals([each.condition for each in assumptions], budget)
-        self.encoding, self.solver = kept.encoding, kept.solver
+        self.kept, self.encoding = kept, kept.encoding
         self._assumptions = assumptions
         self.core: list[Constraint] | None = None
         """Assumptions that conflict, once this solver has found some."""
@@ -35,25 +35,36 @@ class Question:
 
     def subsolver(self, component: Component, constant: int, alone: bool = False) -> Subsolver:
         """The component must have all the constraints, and all the cost but `constant`."""
-        return _Assuming(component, self, constant, alone)
+        if alone:
+            return Assuming(component, self, constant, 1.0, _PATIENCE)
+        return Assuming(component, self, constant, _WEIGHT_AMONG_OTHERS)
 
     def blame(self, literals: Sequence[Literal]) -> None:
         places = sorted({self.literals[literal] for literal in literals})
         self.core = [self._assumptions[place] for place in places]
 
 
-class _Assuming(Subsolver):
+class Assuming(Subsolver):
     """Branch and bound whose goal is one more assumption, so that it binds no later solve.
 
     After those come *hopes*, which are dropped if they fail or take long: first the hints, and then
     improvements by ever larger strides.
     """
 
-    def __init__(self, component: Component, question: Question, constant: int, alone: bool):
+    def __init__(
+        self,
+        component: Component,
+        question: Question,
+        constant: int,
+        share: float,
+        patience: float = math.inf,
+        relaxed: bool = False,
+    ) -> None:
+        """It gives up after the ticks of `patience`. If `relaxed`, it does branch and cut."""
         super().__init__(component, 0)
-        self._question, self._solver, self._constant = question, question.solver, constant
-        self._share = 1.0 if alone else _WEIGHT_AMONG_OTHERS
-        self._ticks, self._patience = 0, _PATIENCE if alone else math.inf
+        self._question, self._solver, self._constant = question, question.kept.solver, constant
+        self._share, self._patience, self._is_relaxed = share, patience, relaxed
+        self.ticks, self.has_proof = 0, False
         self._has_waited = self._is_posed = self.is_essential = False
         self._to_beat: Candidate | None = None
         self._assumed: list[Literal] = []
@@ -61,19 +72,25 @@ class _Assuming(Subsolver):
 
     @property
     def weight(self) -> float:
-        return self._share if self._ticks < self._patience else 0.0
+        return self._share if self.ticks < self._patience else 0.0
 
     def advance(self, ticks: int) -> int:
+        if self._is_relaxed and not self._is_posed:
+            if (solver := self._question.kept.relaxed_solver(self.component.budget)) is None:
+                self._share = 0.0
+                return 0
+            self._solver = solver
         e, best = self._solver.engine, self.component.incumbent
         before, nodes, conflicts = e.ticks, e.nodes, e.conflicts
         self._question.is_intact = False
         if not self._is_posed or best is not self._to_beat:
             self._pose(best, self._hints() if best is None else self._next_stride(best))
         self._conclude(self._solver.search(ticks))
+        self.has_proof = self.component.settled
         self._question.is_intact = True
         self.nodes += e.nodes - nodes
         self.conflicts += e.conflicts - conflicts
-        self._ticks += e.ticks - before
+        self.ticks += e.ticks - before
         if not self.weight and not self._has_waited:  # Counting these takes time itself.
             self._has_waited = True
             self._patience += flattening_ticks(self.component.problem)
@@ -90,6 +107,8 @@ class _Assuming(Subsolver):
         return [side(view_of(1 + i), at) for i, at in hints for side in (at_least, at_most)]
 
     def _next_stride(self, best: Candidate) -> list[Literal]:
+        if self._is_relaxed:
+            return []
         self._stride = min(2 * self._stride or 1, (best.cost - self.component.bound) // 2)
         return [self._costing_at_most(best.cost - self._stride)] * (self._stride > 1)
 
@@ -105,7 +124,7 @@ class _Assuming(Subsolver):
         component, solver, encoding = self.component, self._solver, self._question.encoding
         if status == SOLVED:
             values = solver.values()
-            if encoding.cost is not None:
+            if encoding.cost is not None and not self._is_relaxed:
                 solver.choices["phase"], solver.engine.guided = values, True
             positions = encoding.positions(values)[component.problem.indices]
             component.offer(Candidate(positions, encoding.cost_of(values) - self._constant))

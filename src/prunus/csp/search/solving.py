@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
@@ -64,8 +64,7 @@ class Solve:
         self._start = start
         self._stated, self._assumptions = problem, assumptions
         self._sign, self._soft = sign, soft
-        if assumptions:
-            problem = replace(problem, constraints=[*problem.constraints, *assumptions])
+        problem = problem.under(assumptions or ())
         self._problem, self._options, self._budget = problem, options, budget
         self._reporter = Reporter(problem, sign, soft, budget, options.progress, self._core)
         self._question: Question | None = None

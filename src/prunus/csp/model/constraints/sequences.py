@@ -79,9 +79,9 @@ def regular(
     owner = Variables()
     letters = terms(word, owner=owner)
     labels = (owner if letters.owner is None else letters.owner).labels
-    states = {start: 0}
+    triples, states = _triples(transitions), {start: 0}
     edges: dict[tuple[int, int], int] = {}
-    for source, value, target in _triples(transitions):
+    for source, value, target in triples:
         key = states.setdefault(source, len(states)), labels.code(value)
         following = states.setdefault(target, len(states))
         if edges.setdefault(key, following) != following:
