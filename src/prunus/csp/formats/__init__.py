@@ -18,6 +18,7 @@ FORMATS = (
     "jobshop",
     "fjsp",
     "psplib",
+    "vrplib",
     "vlsi",
     "sudoku",
     "t1",
@@ -36,7 +37,8 @@ def read(path: PathLike, format: str | None = None, **settings: Any) -> Puzzle:
         path: The file, which may be compressed with gzip, bzip2 or xz. `-` is standard input.
         format: One of `FORMATS`. By default it is told from the content.
         **settings: Those of the format: `colours` for dimacs; `horizon` for jobshop, fjsp, psplib;
-            `rotation` and `height` for vlsi; `unused` for xcsp3; `dates`, `previous` and `fixed`
+            `rotation` and `height` for vlsi; `rounding` for vrplib;
+            `unused` for xcsp3; `dates`, `previous` and `fixed`
             for timetable.
 
     Returns:

@@ -7,6 +7,7 @@ from prunus.csp.problems.cryptarithms import cryptarithm
 from prunus.csp.problems.n_queens import queens
 from prunus.csp.problems.plates import Plate
 from prunus.csp.problems.puzzle import Puzzle
+from prunus.csp.problems.routing import TravellingSalesman, VehicleRouting
 from prunus.csp.problems.scheduling import FlexibleJobShop, Job, JobShop, Mode, Project
 from prunus.csp.problems.sudokus import Sudoku, sudoku
 
@@ -29,6 +30,8 @@ __all__ = [
     "Project",
     "Puzzle",
     "Sudoku",
+    "TravellingSalesman",
+    "VehicleRouting",
     "australia",
     "colouring",
     "cryptarithm",

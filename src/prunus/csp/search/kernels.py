@@ -14,6 +14,8 @@ from prunus.csp.engine.user_branching import user_branch
 from prunus.csp.search.decomposition import communities, layout
 from prunus.csp.search.local import violations
 from prunus.csp.search.local.kernel import advance
+from prunus.csp.search.local.routing.annealing import anneal
+from prunus.csp.search.local.routing.tour import improve_tour
 from prunus.csp.search.local.schedules import dispatch
 from prunus.csp.search.local.tabu_search import improve
 from prunus.csp.search.portfolio.constraint_graph import grow
@@ -26,7 +28,7 @@ def functions() -> list[Callable[..., int]]:
     plugins = [*_taking(propagators, "Engine"), *_taking(violations, "Network")]
     plugins += [index_by_event, *_taking(propagators, "Store"), *_taking(presolve, "Store")]
     subsolvers = [advance, dispatch, improve, grow, jump, communities.relabel, *layout.KERNELS]
-    return [run, user_branch, *subsolvers, *relaxation.KERNELS, *plugins]
+    return [run, user_branch, anneal, improve_tour, *subsolvers, *relaxation.KERNELS, *plugins]
 
 
 def loaders() -> list[Callable[[], object]]:

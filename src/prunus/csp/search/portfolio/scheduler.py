@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -30,6 +31,7 @@ from prunus.csp.search.portfolio.incomplete import (
     LocalSubsolver,
 )
 from prunus.csp.search.portfolio.lns import LNS
+from prunus.csp.search.portfolio.routing import has_routes, route_searches
 from prunus.csp.search.portfolio.subsolver import Component, Subsolver, flattening_ticks
 from prunus.csp.search.portfolio.tabu import TabuSearch
 
@@ -70,7 +72,7 @@ def choose_subsolvers(
     later = first + _HEAD_START
     chosen: list[Subsolver] = []
     if 0 < len(problem.guidance.hints) == len(problem.indices):
-        chosen.append(CompleteHint(component, seed))
+        chosen.append(CompleteHint(component, seed, -math.inf))
     if problem.guidance.hints:
         chosen.append(HintSearch(component, seed, first))
     if problem.guidance.phases:
@@ -84,7 +86,9 @@ def choose_subsolvers(
     chosen.append(ColumnGeneration(component, seed, later + 4 * _HEAD_START))
     is_vast = len(problem.indices) >= _LARGE and not _looks_linear(problem)
     local_start = 0 if is_vast else later + 4 * _HEAD_START
-    chosen.append(BackgroundLocalSearch(component, seed, local_start))
+    if not has_routes(problem):  # It would take their decomposition, which is vast.
+        chosen.append(BackgroundLocalSearch(component, seed, local_start))
+    chosen += route_searches(component, seeds, later + 4 * _HEAD_START)
     if problem.cost is not None:
         chosen.append(CoreGuided(component, seed, later + 2 * _HEAD_START))
         chosen += [LNS(component, own, later + 4 * _HEAD_START) for own in seeds]
