@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from prunus.csp import Model, Solution
+from prunus.csp.model.frames import as_mapping
 from prunus.csp.pictures import wording
 from prunus.csp.problems import BUNDLED, cryptarithm, sudoku
 from prunus.csp.problems.puzzle import Formatted
@@ -169,6 +170,19 @@ def json_number(value: Any) -> Any:
     return float(value) if math.isfinite(value) else str(value)
 
 
+def _json_object(values: dict[Any, Any]) -> dict[str, Any]:
+    """Keys of several parts give objects within objects."""
+    found: dict[str, Any] = {}
+    nests = len({len(key) if isinstance(key, tuple) else 0 for key in values}) == 1
+    for key, item in values.items():
+        *outer, last = map(str, key if nests and isinstance(key, tuple) and key else (key,))
+        inner = found
+        for part in outer:
+            inner = inner.setdefault(part, {})
+        inner[last] = _json_value(item)
+    return found
+
+
 def _json_value(value: Any) -> Any:
     """A domain may hold any hashable value. One that JSON lacks becomes its text."""
     if isinstance(value, np.ndarray | np.generic):
@@ -177,8 +191,8 @@ def _json_value(value: Any) -> Any:
         value = value.tolist()
     if isinstance(value, list | tuple):
         return [_json_value(item) for item in value]
-    if isinstance(value, dict):
-        return {str(key): _json_value(item) for key, item in value.items()}
+    if isinstance(value := as_mapping(value), dict):
+        return _json_object(value)
     if value is None or isinstance(value, str | int | float):
         return value
     return str(value)

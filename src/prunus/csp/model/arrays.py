@@ -25,7 +25,7 @@ from prunus.csp.model.expressions import (
     Text,
     Writer,
 )
-from prunus.csp.model.frames import aligned, is_frame, unframed
+from prunus.csp.model.frames import Labelled, aligned, is_frame, unframed
 from prunus.csp.model.lazy_cells import Selection, Shifted
 from prunus.csp.model.logic import And, Or
 from prunus.csp.model.runtime import in_bulk
@@ -385,9 +385,8 @@ def array(values: Any) -> Array:
 
 def array_of(values: Any, opens: Callable[[Any], bool]) -> Array:
     """`opens` tells the collections that make an axis from those that are single values."""
-    if isinstance(values, Array):
+    if isinstance(values := unframed(values), Array):
         return values
-    values = unframed(values)
     if isinstance(values, np.ndarray):
         return Array(np.asarray(values).astype(object))
     if not opens(values):
@@ -415,8 +414,8 @@ def flat_array(*values: Any, opens: Callable[[Any], bool] = is_nested, rows: boo
 
     If `rows`, a large array of linear comparisons gives one condition for them all.
     """
-    if len(values) == 1 and isinstance(values[0], Array) and not rows:
-        return values[0].ravel()
+    if len(values) == 1 and isinstance(values[0], Array | Labelled) and not rows:
+        return array(values[0]).ravel()
     if len(values) == 1 and type(values[0]) in (list, tuple) and _are_single(values[0], opens):
         return Array(np.fromiter(values[0], object, len(values[0])))
     items: list[Any] = []
@@ -474,6 +473,8 @@ def has_tuples(cell: Any) -> bool:
 
 def apply(name: str, *operands: Any) -> Any:
     """An operator on expressions, or element by element on arrays."""
+    if any(isinstance(operand, Labelled) for operand in operands):
+        return OPERATIONS["keyed"](name, *operands)
     operands = tuple(map(unframed, aligned(*operands)))
     if name in ("+", "-", "*", "/"):
         operands = tuple(map(as_printed, operands))

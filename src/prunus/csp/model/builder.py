@@ -7,7 +7,7 @@ import difflib
 import operator
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Number
-from typing import Any, Self
+from typing import Any, Self, overload
 
 import numpy as np
 
@@ -20,6 +20,8 @@ from prunus.csp.model.frames import as_mapping, is_frame
 from prunus.csp.model.functions import all_of
 from prunus.csp.model.guidance import Guidance, Phase, hinted_positions, own_variables, phase_of
 from prunus.csp.model.intervals import Interval, interval_of, resting
+from prunus.csp.model.keyed import KeyedArray
+from prunus.csp.model.keys import keys_of
 from prunus.csp.model.lazy_cells import Shifted
 from prunus.csp.model.objective import (
     Objective,
@@ -76,29 +78,39 @@ class ModelBuilder:
         block = self._variables.declare(name, (), domain)
         return self._variables.member(block, block.start)
 
-    def vars(self, name: str, shape: int | tuple[int, ...], domain: Iterable[Any]) -> Array:
-        """Declare an array of variables that have one domain.
+    @overload
+    def vars(self, name: str, shape: int | tuple[int, ...], domain: Iterable[Any]) -> Array: ...
+
+    @overload
+    def vars(self, name: str, shape: Iterable[Any], domain: Iterable[Any]) -> KeyedArray: ...
+
+    def vars(self, name: str, shape: Any, domain: Iterable[Any]) -> Any:
+        """Declare an array of variables that have one domain, by position or by key.
 
         Args:
             name: A name that no other variable or array of this model has.
-            shape: A length, or a tuple of lengths.
+            shape: A length, or a tuple of lengths. Or keys: a list, a dict, a `range`, a pandas
+                index or any other collection of them, or a tuple with a collection for each axis.
             domain: The possible values of each variable, as for `var`.
 
         Returns:
-            The array, which indexes, slices and broadcasts as NumPy's do.
+            For lengths an `Array`, which indexes, slices and broadcasts as NumPy's do. For keys a
+            `KeyedArray`.
 
         Raises:
-            ModelError: The shape is invalid, there would be too many variables, or as for `var`.
-            TypeError: As for `var`.
+            ModelError: The shape is invalid, a key occurs twice, there would be too many variables,
+                or as for `var`.
+            TypeError: A key is not hashable, or as for `var`.
         """
-        lengths = tuple(shape) if isinstance(shape, tuple | list) else (shape,)
-        if not lengths or not all(is_integer(n) and n >= 0 for n in lengths):
-            raise ModelError(
-                f"the shape of {name} must be a length or a tuple of lengths: {shape!r}"
-            )
-        self._variables.declare(name, tuple(map(operator.index, lengths)), domain)
-        found: Array = self[name]
-        return found
+        lengths = shape if isinstance(shape, tuple) else (shape,)
+        if not all(isinstance(n, Number) for n in lengths):
+            keys = keys_of(shape, name)
+            self._variables.declare(name, keys.shape, domain).keys = keys
+        elif lengths and all(is_integer(n) and n >= 0 for n in lengths):
+            self._variables.declare(name, tuple(map(operator.index, lengths)), domain)
+        else:
+            raise ModelError(f"the shape of {name} must be a length or a tuple of them: {shape!r}")
+        return self[name]
 
     def interval(
         self,
@@ -155,7 +167,8 @@ class ModelBuilder:
         if not block.shape:
             return self._variables[block.start]
         indices = np.arange(block.start, block.stop).reshape(block.shape)
-        return Array(Shifted(block.owner, block, indices, np.broadcast_to(0, block.shape)))
+        cells = Array(Shifted(block.owner, block, indices, np.broadcast_to(0, block.shape)))
+        return cells if block.keys is None else KeyedArray(block.keys, cells)
 
     @property
     def variables(self) -> list[Variable]:
@@ -336,6 +349,10 @@ class ModelBuilder:
             TypeError: There are no `values`, and `variables` is no result or mapping.
             NoSolutionError: The result that was given has no solution.
         """
+        if isinstance(variables, KeyedArray) and isinstance(some := as_mapping(values), Mapping):
+            for key, value in some.items():  # They need not have every key.
+                self.hint(variables[key], value)
+            return
         if values is not ...:
             self._hints |= hinted_positions(self._variables, variables, values)
             return

@@ -6,6 +6,13 @@ import sys
 from typing import Any
 
 from prunus.csp.model.errors import ModelError
+from prunus.csp.model.expressions import OPERATIONS
+
+
+class Labelled:
+    """The base of `KeyedArray`, which what lies below that class can ask about."""
+
+    array: Any
 
 
 def is_frame(value: object) -> bool:
@@ -15,8 +22,11 @@ def is_frame(value: object) -> bool:
 
 
 def unframed(value: Any) -> Any:
-    """The cells of a Series, a DataFrame or an Index as a NumPy array. Anything else as it is."""
+    """The cells of a Series, a DataFrame or an Index as a NumPy array, and those of a keyed array
+    by position. Anything else as it is."""
     if not is_frame(value):
+        if isinstance(value, Labelled):
+            return value.array
         pandas = sys.modules.get("pandas")
         return value.to_numpy() if pandas and isinstance(value, pandas.Index) else value
     missing = value.isna().to_numpy()
@@ -53,7 +63,12 @@ def as_mapping(value: Any) -> Any:
 
 
 def aligned(*values: Any) -> tuple[Any, ...]:
-    """The values, where each Series and DataFrame has its labels in the order of the first."""
+    """The values, where each Series and DataFrame has its labels in the order of the first.
+
+    Beside a keyed array, those and dicts become arrays in its order.
+    """
+    if any(isinstance(value, Labelled) for value in values):
+        return OPERATIONS["matched"](*values)  # type: ignore[no-any-return]
     frames = list(filter(is_frame, values))
     if len(frames) < 2:
         return values

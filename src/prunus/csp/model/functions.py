@@ -24,6 +24,7 @@ from prunus.csp.model.domain import is_integer
 from prunus.csp.model.errors import ModelError
 from prunus.csp.model.expressions import Expression
 from prunus.csp.model.frames import aligned, is_frame, labels_of, unframed
+from prunus.csp.model.keyed import KeyedArray
 from prunus.csp.model.logic import And, Or
 from prunus.csp.model.operations import condition
 from prunus.csp.model.usercode.hashing import holds_expression
@@ -126,7 +127,8 @@ def element(entries: Any, index: Any, default: Any = ...) -> Any:
 
     Args:
         entries: Constants or expressions. A list or an array is looked up by position from 0, a
-            mapping by key, and a Series or a DataFrame by label. An entry may be a tuple.
+            mapping or a keyed array by key, and a Series or a DataFrame by label. An entry may be
+            a tuple.
         index: An expression, an array of them, or a tuple with one for each axis.
         default: The value where the index is out of range, or is no key or label. Without it the
             value is undefined there, which makes the nearest comparison false.
@@ -139,6 +141,10 @@ def element(entries: Any, index: Any, default: Any = ...) -> Any:
         IndexError: There are more indices than axes.
         KeyError: A constant index is no key or label, and there is no default.
     """
+    if isinstance(index, KeyedArray):
+        return index.like(element(entries, index.array, default))
+    if isinstance(entries, KeyedArray):
+        entries = dict(entries.items())
     if is_frame(entries):
         return _labelled(entries, index, default)
     if isinstance(entries, Mapping):

@@ -14,6 +14,7 @@ from prunus.csp.model.domain import Integers, is_integer
 from prunus.csp.model.errors import ModelError, NoSolutionError
 from prunus.csp.model.expressions import Assignment, Expression, Writer
 from prunus.csp.model.frames import is_frame
+from prunus.csp.model.keyed import KeyedArray
 from prunus.csp.model.predicates import decoder
 from prunus.csp.model.ratios import Ratio
 from prunus.csp.model.survey import require_within_limits, survey
@@ -32,6 +33,7 @@ class Solution(Mapping[Any, Any]):
 
     - A variable or an expression gives its value.
     - An array, or the name of one, gives a NumPy array of the same shape.
+    - A keyed array gives a dict or, if its keys came from pandas, a Series.
     - An interval gives its `start`, `end`, `duration` and `option`, or `None` if it is absent.
     - A list, a dict, a Series or a DataFrame of variables gives the same with their values.
 
@@ -58,6 +60,8 @@ class Solution(Mapping[Any, Any]):
         own = self._variables.includes
         if type(key) is Variable and own(key.owner) and key.index < len(self._codes):
             return key.block.domain.value(self._codes.item(key.index))
+        if isinstance(key, KeyedArray):
+            return key._keys.labelled(self[key.array])
         if isinstance(key, Mapping):
             return dict(zip(key, self[key.values()], strict=True))
         if isinstance(key, list | tuple | Iterator | KeysView | ValuesView):
@@ -69,7 +73,8 @@ class Solution(Mapping[Any, Any]):
         if isinstance(key, np.ndarray):
             key = array(key)
         if not isinstance(key, Expression | Array):
-            return self._block(self._variables.by_name[key])
+            values = self._block(block := self._variables.by_name[key])
+            return values if block.keys is None else block.keys.labelled(values)
         if not own(key.owner):
             raise ModelError(f"{key!r} belongs to another model")
         try:
@@ -114,10 +119,39 @@ class Solution(Mapping[Any, Any]):
         """The solution in plain Python values.
 
         Returns:
-            A dict from each name to its value, with nested lists for arrays.
+            A dict from each name to its value, with nested lists for arrays and a dict for a keyed
+            one.
         """
-        blocks = self._variables.blocks[: self._blocks]
-        return {b.name: self._block(b).tolist() if b.shape else self._block(b) for b in blocks}
+        return {block.name: self._plain(block) for block in self._variables.blocks[: self._blocks]}
+
+    def _plain(self, block: Block) -> Any:
+        if block.keys is not None:
+            return block.keys.as_dict(self._block(block))
+        return self._block(block).tolist() if block.shape else self._block(block)
+
+    def to_frame(self, *arrays: KeyedArray, **named: KeyedArray) -> Any:
+        """The values of keyed arrays as a pandas DataFrame.
+
+        Args:
+            *arrays: Keyed arrays. Each gives a column, under its name or its text. If there is only
+                one, and its keys have two parts, those give the rows and the columns instead.
+            **named: Further columns, as in `cost=price * take`.
+
+        Returns:
+            A DataFrame with the keys as its index.
+
+        Raises:
+            TypeError: No array is given, or one has no keys.
+        """
+        import pandas as pd
+
+        columns = {repr(each): each for each in arrays} | named
+        if not columns or not all(isinstance(each, KeyedArray) for each in columns.values()):
+            raise TypeError('to_frame takes arrays with keys, such as `m.vars("x", names, values)`')
+        series = {n: pd.Series(self[x.array].ravel(), x._keys.index()) for n, x in columns.items()}
+        if named or len(arrays) > 1 or len(levels := arrays[0]._keys.levels) != 2:
+            return pd.concat(series, axis=1)
+        return series.popitem()[1].unstack().reindex(list(levels[0]), columns=list(levels[1]))
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, Solution):
@@ -199,6 +233,21 @@ class Result(Drawable):
 
     def __getitem__(self, key: Any) -> Any:
         return self._found()[key]
+
+    def to_frame(self, *arrays: KeyedArray, **named: KeyedArray) -> Any:
+        """The values of keyed arrays as a pandas DataFrame.
+
+        Args:
+            *arrays: As for `Solution.to_frame`.
+            **named: As for `Solution.to_frame`.
+
+        Returns:
+            A DataFrame with the keys as its index.
+
+        Raises:
+            NoSolutionError: There is no solution.
+        """
+        return self._found().to_frame(*arrays, **named)
 
     def _found(self) -> Solution:
         if self.core:

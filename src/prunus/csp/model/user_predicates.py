@@ -14,6 +14,7 @@ from prunus.csp.model.arithmetic import Constant
 from prunus.csp.model.arrays import Array, array_of, is_nested_beside_tuples
 from prunus.csp.model.expressions import Expression
 from prunus.csp.model.frames import is_frame
+from prunus.csp.model.keyed import KeyedArray
 from prunus.csp.model.predicates import Predicate
 from prunus.csp.model.runtime import lazy
 from prunus.csp.model.usercode.hashing import holds_expression
@@ -26,7 +27,7 @@ class UserPredicate(Predicate):
     def __init__(self, function: Callable[..., Any], arguments: Sequence[Any]) -> None:
         shaped = list(map(_argument, arguments))
         super().__init__(function, [_operand(cell) for x in shaped for cell in _cells(x)])
-        self.arguments, self._nested = shaped, Array in map(type, shaped)
+        self.arguments, self._nested = shaped, not {Array, KeyedArray}.isdisjoint(map(type, shaped))
         self.surroundings = Surroundings(function)
 
     @lazy
@@ -40,7 +41,12 @@ class UserPredicate(Predicate):
         if not self._nested:
             return values
         stream = iter(values)
-        return [_take(stream, x.shape if isinstance(x, Array) else ()) for x in self.arguments]
+        return [
+            dict(zip(x.keys(), stream, strict=False))
+            if isinstance(x, KeyedArray)
+            else _take(stream, x.shape if isinstance(x, Array) else ())
+            for x in self.arguments
+        ]
 
 
 def refresh(predicates: Sequence[Predicate]) -> None:
@@ -53,7 +59,7 @@ def refresh(predicates: Sequence[Predicate]) -> None:
 
 def _argument(given: Any) -> Any:
     """An expression, an array, or a constant that the function gets as it is."""
-    if isinstance(given, Expression):
+    if isinstance(given, Expression | KeyedArray):
         return given
     if is_frame(given) and holds_expression(list(np.asarray(given, object).flat)):
         return array_of(given, _is_row)
@@ -77,6 +83,8 @@ def _operand(cell: Any) -> Expression:
 
 
 def _cells(argument: Any) -> Any:
+    if isinstance(argument, KeyedArray):
+        return argument
     return argument.cells.flat if isinstance(argument, Array) else (argument,)
 
 
@@ -100,7 +108,8 @@ def predicate(function: Callable[..., Any], *arguments: Any) -> Expression:
     Args:
         function: It takes a value for each argument, and returns a truth value.
         *arguments: Variables and expressions. For an array, a list or a generator of them, the
-            function gets a tuple of values. Any other constant is passed as it is.
+            function gets a tuple of values, and for a keyed array a dict. Any other constant is
+            passed as it is.
 
     Returns:
         A condition. As a number it is 0 or 1, whatever the function returns.

@@ -20,6 +20,7 @@ from prunus.csp.model.expressions import (
     Text,
     Writer,
 )
+from prunus.csp.model.keys import Keys
 from prunus.csp.model.usercode.hashing import is_in_pandas
 
 
@@ -33,10 +34,13 @@ class Block:
     start: int
     stop: int
     owner: Variables = field(repr=False)
+    keys: Keys | None = None
 
     def name_of(self, index: int) -> str:
         if not self.shape:
             return self.name
+        if self.keys is not None:
+            return f"{self.name}[{self.keys.text(index - self.start)}]"
         place = np.unravel_index(index - self.start, self.shape)
         return f"{self.name}[{', '.join(map(str, place))}]"
 

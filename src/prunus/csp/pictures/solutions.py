@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from prunus.csp.model.frames import as_mapping
 from prunus.csp.model.result import Solution
 
 _MOST_NAMES = 200
@@ -25,7 +26,7 @@ def picture(model: object, solution: Solution) -> str:
 
 
 def listing(solution: Solution) -> str:
-    values = {name: solution[name] for name in islice(solution, _MOST_NAMES)}
+    values = {name: as_mapping(solution[name]) for name in islice(solution, _MOST_NAMES)}
     width = max(map(len, values), default=0)
     # Arrays of one length line up, as the rows of the table that they usually are.
     rows = {name: value for name, value in values.items() if _is_row(value)}
@@ -49,6 +50,8 @@ def _fit(rows: dict[str, Any]) -> bool:
 
 
 def _lines(value: Any, width: int) -> list[str]:
+    if isinstance(value, dict):
+        return _table(_ends(_keyed_rows(value), _MOST_ROWS)) if value else ["(empty)"]
     if not isinstance(value, np.ndarray):
         return [str(value)]
     if not value.size:
@@ -62,6 +65,17 @@ def _lines(value: Any, width: int) -> list[str]:
         [_GAP] if part is _GAP else _lines(part, width) for part in _ends(value, _MOST_TABLES)
     ]
     return [line for table in tables for line in ["", *table]][1:]
+
+
+def _keyed_rows(values: dict[Any, Any]) -> Any:
+    """A grid under its headings if the keys are pairs that fill one, or else a row for each key."""
+    rows = [[key, value] for key, value in values.items()]
+    if all(isinstance(key, tuple) for key in values) and len({*map(len, values)}) == 1:
+        rows = [[*key, value] for key, value in values.items()]
+        down, across = (dict.fromkeys(row[at] for row in rows) for at in (0, 1))
+        if len(rows[0]) == 3 and len(down) * len(across) == len(rows):
+            rows = [["", *across], *([a, *(values[a, b] for b in across)] for a in down)]
+    return np.array([list(map(str, row)) for row in rows], object)
 
 
 def _table(rows: Sequence[Any]) -> list[str]:

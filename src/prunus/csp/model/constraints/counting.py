@@ -19,7 +19,7 @@ from prunus.csp.model.expressions import (
     Text,
     Writer,
 )
-from prunus.csp.model.frames import as_mapping, is_frame
+from prunus.csp.model.frames import Labelled, as_mapping, is_frame
 from prunus.csp.model.logic import And
 from prunus.csp.model.operations import constant_for, number, term
 from prunus.csp.model.variables import Variables
@@ -57,7 +57,7 @@ def count(values: Any, wanted: Any) -> Expression:
     owner = wanted.owner if isinstance(wanted, Expression) else None
     owner = Variables() if owner is None else owner
     cells = terms(values, owner=owner, tuples=isinstance(wanted, tuple) or has_tuples(wanted))
-    if isinstance(wanted, list | set | range | Array) or is_frame(wanted):
+    if isinstance(wanted, list | set | range | Array | Labelled) or is_frame(wanted):
         raise TypeError(f"count looks for one value, not {wanted!r}; sum an `isin` instead")
     return Count(cells, term(wanted, owner if cells.owner is None else cells.owner))
 

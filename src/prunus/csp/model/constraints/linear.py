@@ -23,6 +23,7 @@ from prunus.csp.model.expressions import (
     Text,
     Writer,
 )
+from prunus.csp.model.frames import Labelled
 from prunus.csp.model.lazy_cells import Comparisons, Selection
 from prunus.csp.model.logic import RELATIONS, And
 from prunus.csp.model.runtime import in_bulk, lazy
@@ -106,6 +107,7 @@ def conjuncts_of(condition: Expression) -> Iterator[Expression]:
 
 def _rows_of(value: Any) -> LinearRows | None:
     """The condition that all of an array holds, if it is a large one of linear comparisons."""
+    value = value.array if isinstance(value, Labelled) else value
     content = value.lazy if isinstance(value, Array) else None
     if not isinstance(content, Selection) or not isinstance(content.rows, Comparisons):
         return None
