@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 from collections import Counter
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
@@ -152,6 +153,55 @@ def test_rows_that_do_less_than_they_seem_to_are_pointed_out():
     assert "nothing in this plan comes under row 6" in said
 
 
+def on_leave(*rows):
+    ward = ["days;;;1-7 Mar 2027", "person;A", "shift;;Day;;12 hours"]
+    return model_of(*ward, *rows)
+
+
+def test_a_minimum_that_meets_leave_is_told_the_cure():
+    model = on_leave("limit;;;;at least 36 hours", "leave;A;;1-5 Mar")
+    said = model.conflict_text(model.explain(), complete=True)
+    assert 'add "pro rata" to the Amount in row 5' in said
+    assert "To count leave as hours, give row 6 an Amount" in said
+    model = on_leave("limit;;;;exactly 36 hours", "leave;A;;1-5 Mar;24 hours in total")
+    assert model.count() == 2
+    assert re.search(r"Hours +Leave\nA .* 1 +12 +24\n", model.report(model.solve()))
+
+
+def test_a_conflict_says_what_leave_and_contracts_have_made_of_a_row():
+    rows = ["limit;;;;at most 60 hours pro rata", "leave;A;;1 Mar;7.5", "contract;A;;;50%"]
+    assert on_leave(*rows, "always;A;;6-7 Mar").explain()[0] == (
+        "row 5: limit | at most 60 hours pro rata "
+        "[A; here at most 30, with 7.5 hours of leave from row 6]"
+    )
+
+
+def test_leave_that_is_only_wished_for_counts_if_it_is_granted():
+    rows = ["limit;;;;exactly 24 hours", "leave;A;;1 Mar;12 hours;5", "off;A;;3-7 Mar"]
+    assert on_leave(*rows).table()[:, :2].tolist() in ([[0, 1], [1, 1]], [[1, 1], [0, 1]])
+
+
+def test_a_part_week_asks_nothing_of_someone_who_is_away_for_all_of_it():
+    ward = ["days;;;4-14 Mar 2027", "person;A", "person;B", "shift;;Day", "leave;B;;4-7 Mar"]
+    rules = ["limit;;;;at least 4 shifts per week", "limit;;;;at most 0 shifts in total;1"]
+    model = model_of(*ward, *rules)
+    worked = Counter(duty["who"] for duty in model.values(model.solve())["shifts"])
+    assert worked == {"A": 2 + 4, "B": 4}
+
+
+def test_pay_is_exact_and_comes_after_the_wishes(tmp_path):
+    ward = ["days;;;1-3 Mar 2027", "person;A", "person;B", "shift;;Day;;7.5", "need;;;;exactly 1"]
+    model = model_of(*ward, "pay;;;;£12.49 per hour", "pay;B;;;£200 per shift", "off;A;;Mon;;1")
+    result = model.solve()
+    assert (result.objective, model.values(result)["pay"]) == (
+        (0, Decimal("387.35")),
+        Decimal("387.35"),
+    )
+    assert "Pay comes to £387.35, and no roster does better." in model.report(result)
+    model.save(result, tmp_path / "out.csv")
+    assert [row[-1] for row in rows_in(tmp_path / "out.csv")[:3]] == ["Pay", "187.35", "200.00"]
+
+
 NAMED = {
     "roster": ["person;=1+1", "shift;;$<b>$", "always;=1+1;;Mon"],
     "school": ["class;=1+1", "period;;P1", "lesson;=1+1;$<b>$;;1"],
@@ -258,6 +308,36 @@ def test_days_to_come_that_conflict_by_themselves_are_still_a_conflict(published
     model = published("sick,everyone,,4 Mar", fixed="1 Mar to 3 Mar")
     assert model.solve().status == "unsatisfiable"
     assert [name[:5] for name in model.explain()] == ["row 7", "row 9"]
+
+
+def test_a_repair_makes_changes_for_cover_but_not_for_other_wishes(published, tmp_path):
+    def changes(row, **settings):
+        model = published(row, **settings)
+        return len(model.values(model.solve())["changes"])
+
+    wishes = "Rule,Who,Days,Amount,Wish\noff,Elm,4 Mar,,50"
+    assert (changes(wishes), changes(wishes, change=1), changes(wishes, change=30)) == (0, 2, 0)
+    (sheet := tmp_path / "soft.csv").write_text(
+        SHOP.replace("Amount", "Amount,Wish").replace("exactly 1", "1 to 1,1") + "sick,Elm,,4 Mar\n"
+    )
+    model = read(sheet, previous=next(tmp_path.glob("roster.*")))
+    result = model.solve()
+    assert (result.objective, result.bound, len(model.values(result)["shifts"])) == (2, 2, 5)
+
+
+def test_a_block_of_nights_that_sickness_cuts_short(tmp_path):
+    (before := tmp_path / "before.csv").write_text("Name,1,2,3,4,5\nA,,N,N,N,\nB,N,,,,N\n")
+    rows = ["days;;;1-5 Mar 2027", "person;A", "person;B", "shift;;Night", "need;;;;exactly 1"]
+    rows += ["in a row;;Night;;2 to 3 days", "sick;A;;3 Mar"]
+    text = "\n".join(["Rule;Who;What;Days;Amount", *rows, ""]).encode()
+    model = timetable.read(Source("sheet", text), previous=before, fixed="1-2 Mar")
+    assert model.report(model.solve()).endswith(
+        "Rules that cannot be kept after the days already worked:\n"
+        "  row 7: in a row | Night | 2 to 3 days\n      A, Mon 1 Mar to Wed 3 Mar\n\n"
+        "Changes:\n  Wed 3 Mar, A: Night -> off\n  Wed 3 Mar, B: off -> Night\n"
+        "  Thu 4 Mar, A: Night -> off\n  Thu 4 Mar, B: off -> Night\n\n"
+        "This roster keeps every other rule. It makes 4 changes, and no repair makes fewer."
+    )
 
 
 def test_a_wrong_previous_roster(published, tmp_path):

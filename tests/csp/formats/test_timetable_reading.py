@@ -5,6 +5,7 @@ import io
 import zipfile
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -204,6 +205,119 @@ def test_a_decimal_comma_that_makes_two_cells():
 )
 def test_amounts(text, amount):
     assert plan_of(f"{BASE}limit|||||{text}").rules[0].amount == Amount(*amount)
+
+
+WARD = BASE.replace("Where", "With") + "shift||Late||14:00-22:00\non call||Call||22:00-07:00\n"
+SAME = [
+    (
+        "limit|||||@",
+        "at most 48 hours per week averaged over 4 weeks",
+        "max 48 hrs/week (on average over four weeks)",
+        "at most an average of 48 hours a week over 28 days",
+    ),
+    (
+        "limit|||||@",
+        "at most 48 hours per week, averaged over any 2 weeks",
+        "at most 48 hours a week over a rolling fortnight",
+    ),
+    ("limit|||||at most 75 hours @", "per fortnight", "a fortnight", "in 2 weeks", "every 14 days"),
+    ("limit|||||at least 3 shifts @", "per week (pro rata)", "pro-rata a week", "weekly, prorated"),
+    (
+        "@",
+        "rest|||||35 hours per week",
+        "weekly rest|||||35h",
+        "rest|||||35 consecutive hours/week",
+    ),
+    ("rest|||||@", "1 day in any 7 days", "one day off in 7"),
+    ("need|senior||||at least @", "a quarter", "25%", "1/4", "one in four", "25 % of the staff"),
+    ("@", "together|Zoë, Ash Grove", "pair|Zoë with Ash Grove", "together|Zoë|||||||Ash Grove"),
+    ("@", "only with|Ash Grove with senior", "supervised|Ash Grove|||||||Zoë"),
+    ("@", "only after||Call after Early", "Rule|What|After\nonly after|Call|Early"),
+    ("@", "on call||Backup after Late", "Rule|Name|After\non-call|Backup|Late"),
+    ("pay|||||@", "€18.50 per hour", "18,50 €/h", "EUR 18.50 p/h", "€148 a shift"),
+    ("pay|||||10 hourly\npay||Late|||@", "plus 50%", "x1.5", "time and a half", "5 extra per hour"),
+    ("pay|||||£9/h\nbudget|||||@ per week", "£12,345.50", "at most 12 345,5", "12.345,50"),
+    ("full time|||||37.5 hours\ncontract|Zoë||||@", "60%", "0,6", ".6 WTE", "22.5 hours per week"),
+    ("@", "person|Bo||||0.5\npay|Bo||||9 per hour", "Rule|Name|FTE|Hourly rate\nperson|Bo|50%|9"),
+    ("leave|Zoë||1-7 Mar||@", "6 hours a day", "42 hours per week", "counts as 42 in total"),
+    ("leave counts|||weekdays||@\nsick|Zoë||5-8 Mar", "7.5 hours per day", "37.5 hours per week"),
+]
+
+
+@pytest.mark.parametrize("ways", SAME, ids=lambda ways: ways[1])
+def test_ways_to_say_the_same(ways):
+    plans = [plan_of(WARD + ways[0].replace("@", way) + "\n") for way in ways[1:]]
+    first, *others = (
+        (meaning(plan), plan.prices, [(at, each.minutes) for at, each in plan.leave.items()])
+        for plan in plans
+    )
+    assert first[0] != meaning(plan_of(WARD)) or first[1]
+    assert others == [first] * len(others)
+
+
+@pytest.mark.parametrize(
+    ("rows", "minutes"),
+    [
+        ("leave|Zoë||27 Feb to 2 Mar||30 hours in total", [450, 450]),
+        ("leave|Zoë||1 Mar|08:00-12:00|4 hours", [240]),
+        (
+            "leave counts|||weekdays||8 per day\nleave|Zoë||5-6 Mar\nunpaid leave|Zoë||8 Mar",
+            [480, 0, None],
+        ),
+        ("leave counts|||||8 per day pro rata\ncontract|Zoë||||50%\nholiday|Zoë||5 Mar", [240]),
+        (
+            "leave counts|||||8 per day\nleave|Zoë||5 Mar||5\nsick|Zoë||6 Mar\noff|Zoë||7 Mar",
+            [300, 480],
+        ),
+    ],
+)
+def test_what_leave_counts_as(rows, minutes):
+    assert [each.minutes for each in plan_of(f"{WARD}{rows}\n").leave.values()] == minutes
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("leave|Zoë||1-5 Mar||7.5 hours", '"7.5 hours per day" or "7.5 hours in total"'),
+        ("leave|Zoë||1-5 Mar||37.5 hours per week", "needs whole weeks of leave"),
+        ("leave counts|||||37.5 hours per week", "five days or seven"),
+        ("paid leave|Zoë||1 Mar", "needs an Amount"),
+        ("limit|||||at most 48 hours averaged over 4 weeks", 'with "per week" in it'),
+        ("limit|||||at most 48 hours in any week", '"per week" for each week or "in any 7 days"'),
+        ("need||Early|||at least 2 pro rata", '"pro rata" does not go with this rule'),
+        ("rest|||||2 days per week", "together or apart"),
+        ("need|senior||||at least 1:3", '"1 in 3" or "1 in 4"'),
+        ("need|senior||||at least 0.3", 'write a share like "30%"'),
+        ("need|||||at least 30%", "some of the people, and not all"),
+        ("share||Late|||within 1", '"fair" shares work evenly'),
+        ("together|Zoë", "two or more"),
+        ("only with|Zoë, Ash Grove", "who works only with whom"),
+        ("never||Late then Call", 'for the same day, write "Call after Late"'),
+        ("contract|Zoë||||30", '"30 hours per week" or "30%"'),
+        ("contract|Zoë||||30 hours", 'the Rule "full time"'),
+        ("pay|||||18.50", '"18.50 per hour" or "18.50 per shift"'),
+        ("pay|||||30%", "on top of the rate or not"),
+        ("pay|||||1.250 per shift", "thousands or a fraction"),
+        ("pay|||||£9 per hour\npay|Zoë||||$9 per hour", "row 8 has another currency"),
+        ("pay|senior||||20 per hour\npay||Late|||15 per hour", "row 8 and row 9 disagree"),
+        ("budget|||||900 per week", 'needs rows with the rule "pay"'),
+    ],
+)
+def test_what_could_mean_two_things_is_refused(row, message):
+    with pytest.raises(FormatError, match=r"^sheet, row [89]: ") as caught:
+        plan_of(f"{WARD}{row}\n")
+    assert message in str(caught.value)
+
+
+def test_a_cell_that_shows_a_percentage_is_one():
+    book = load_workbook(io.BytesIO(workbook(Plan=[*cells_of(BASE), ["contract", "Zoë"]])))
+    book["Plan"]["F6"], book["Plan"]["F6"].number_format = 0.6, "0%"
+    book.save(data := io.BytesIO())
+    book["Plan"]["A6"], book["Plan"]["B6"] = "pay", None
+    book.save(refused := io.BytesIO())
+    assert plan_of(data.getvalue()).people["Zoë"].contract == Fraction(3, 5)
+    with pytest.raises(FormatError, match='"60%" could be on top'):
+        plan_of(refused.getvalue())
 
 
 def test_weeks_start_where_the_sheet_says():

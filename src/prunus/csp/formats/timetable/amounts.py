@@ -29,20 +29,20 @@ _AMOUNT = re.compile(
     r"(?P<unit>[a-z]+)??"
     rf"(?P<stretch>{_PER})"
 )
-_PRO_RATA = re.compile(r",? ?\(?\bpro[ -]?rat(?:a|ed)\b\)?")
+_PRO_RATA = re.compile(r",? ?\bpro[ -]?rat(?:a|ed)\b")
 _AVERAGE = re.compile(r",? ?\b(?:(?:an? |on )?average(?: of)?|averaged|averaging|avg\.?)(?= |$)")
 _WORKED = re.compile(r"\b(?:worked|working) (?=h)|(?<=hours) (?:worked|of work)")
 _WEEKLY = re.compile(r"( ?/ ?| (?:per|a|each|every) )week(?= (?:over|in|across|each|every|per) )")
 _WORDS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _SHARE_WORDS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5}
 _SHARE = (
-    r"\d{1,3}(?:[.,]\d{1,4})? ?(?:%|per ?cent)|\d{1,3} ?(?:/|in|out of) ?[1-9]\d{0,2}"
+    r"\d{1,3}(?:[.,]\d{1,4})? ?(?:%|per ?cent)|\d{1,3} ?(?:/|in|of|out of|per) ?[1-9]\d{0,2}"
     rf"|(?:a |\d[ -])?(?:{'|'.join(_SHARE_WORDS)})s?"
 )
 _SHARES = re.compile(
     rf"{SIDE}(?P<first>{_SHARE}|\d{{1,3}}(?= ?(?:to|-|and).*%))"
     rf"(?: ?(?:to|-|and) ?(?P<second>{_SHARE}))?"
-    r"(?: of (?P<among>.+?))?(?: (?:per|each|on each|on every) (?P<per>shift|day))?"
+    r"(?: staff| people| of (?P<among>.+?))?(?: (?:per|each|on each|on every) (?P<per>shift|day))?"
 )
 _UNITS_OF_TIME = ("shift", "period", "day", "week", "month", "total")
 _SPELLINGS = {"h": "hours", "hr": "hours", "hrs": "hours", "person": "people"}
@@ -59,7 +59,7 @@ def amount(text: str, units: tuple[str, ...], pers: tuple[str, ...], bare: str =
     the bound that `bare` names: `low`, `high` or `both`. Among `pers` may also be the words that
     the amount is allowed: `average`, `pro rata` and `worked`.
     """
-    said, flags = _in_figures(text), {}
+    said, flags = _in_figures(re.sub(r"[()]|(?i:^counts? as )", " ", text)), {}
     for word, sign in (("pro rata", _PRO_RATA), ("average", _AVERAGE), ("worked", _WORKED)):
         said, flags[word] = sign.subn("", said)
     said, weekly = _WEEKLY.subn("", _in_days(said.strip()))
@@ -68,7 +68,11 @@ def amount(text: str, units: tuple[str, ...], pers: tuple[str, ...], bare: str =
     if match is None:
         if re.fullmatch(r"\d{4}-\d\d-\d\d|\d+-[A-Za-z]{3}", text):
             raise Mistake(f'the Amount has turned into the date {text}; write a range as "2 to 4"')
+        if said.endswith(" in any week"):
+            raise Mistake(f'in "{text}", write "per week" for each week or "in any 7 days"')
         example = " ".join(filter(None, ["" if bare else "at most", "5", units[0]]))
+        if flags["average"] and "average" in pers:
+            example = "at most 48 hours per week averaged over 4 weeks"
         raise Mistake(f'the Amount "{text}" is not understood; write it like "{example}"')
     if unwanted := [word for word in flags if flags[word] and word not in pers]:
         raise Mistake(f'"{unwanted[0]}" does not go with this rule; leave it out of "{text}"')
@@ -119,6 +123,8 @@ def share(text: str) -> tuple[Amount, str] | None:
     """Such as `at least 30% of nurses`, with what follows `of`. `None` if it is no share."""
     if re.search(r"(?<![\d:])\d:\d(?![\d:])", text):
         raise Mistake(f'in "{text}", a ratio like 1:3 could be "1 in 3" or "1 in 4"; write which')
+    if small := re.search(r"\b0[.,](?!0+$)(\d\d?)$", text):
+        raise Mistake(f'"{text}" is less than one person; write a share like "{small[1]:0<2}%"')
     match = _SHARES.fullmatch(_in_figures(text))
     if match is None:
         return None

@@ -81,12 +81,16 @@ class Absences:
         for row in known.of("leave counts"):
             with row.blamed():
                 amount = amounts.exactly(row["amount"], "hours", ("day", "week", "pro rata"))
-                if amount.per != "day":
+                scope = scope_of(row, known)
+                if amount.per == "week" and not row["days"]:
                     raise Mistake(
-                        'write the hours of one day, like "7.5 hours per day", and under Days '
-                        "those that count, like weekdays"
+                        "hours per week could be spread over five days or seven; under Days, "
+                        'write "weekdays" or "every day"'
                     )
-                self._usual[scope_of(row, known)] = amount
+                days = len({day.weekday() for day in scope.days}) if amount.per == "week" else 1
+                if (amount.low or 0) > days * MINUTES_A_DAY:
+                    raise Mistake(f'"{row["amount"]}" is more than 24 hours a day')
+                self._usual[scope] = replace(amount, out_of=days)
 
     def add_row(self, row: Row) -> None:
         scope, is_firm = scope_of(row, self._known), amounts.weight(row["wish"]) is None
@@ -131,7 +135,7 @@ class Absences:
 
     def _minutes(self, amount: Amount, name: str) -> Fraction:
         share = self._plan.people[name].contract if amount.pro_rata else Fraction(1)
-        return (amount.low or 0) * share
+        return (amount.low or 0) * share / amount.out_of
 
 
 def _add(plan: Plan, name: str, day: date, leave: Leave) -> None:

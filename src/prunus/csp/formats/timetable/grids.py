@@ -67,7 +67,7 @@ def opening_of(source: Source) -> tuple[str, list[list[str]]]:
 def is_grid(rows: list[list[str]]) -> bool:
     """Whether it looks like names against days, whoever and whenever they are."""
     rows = rows[:_OPENING_ROWS]
-    if any(map(is_heading, rows)):
+    if any(is_heading(cells, needs_rule=sum(map(bool, cells)) < 2) for cells in rows):
         return False
     for at, cells in enumerate(rows):
         marks = marks_of(cells, _ANY_YEAR)

@@ -107,7 +107,7 @@ def _price(shift: Slot, rates: tuple[Rate, ...]) -> Fraction | Mistake | None:
 
 
 def _rate(text: str, scope: Scope) -> Rate:
-    said = key(text)
+    said = re.sub(r" ?(p/?h|hourly)$", " per hour", key(text))
     if said in _FACTORS:
         return Rate(scope, "factor", _FACTORS[said])
     for pattern, start, parts in ((_TIMES, 0, 1), (_PERCENT, 1, 100)):
@@ -143,9 +143,10 @@ def _number(match: re.Match[str], limit: int) -> Fraction:
     text = re.sub(r"[' ](?=\d{3}\b)", "", match["number"])
     marks = re.findall(r"\D", text)
     if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text):
-        if match["before"] not in ("£", "$"):
+        if limit == MAX_RATE and match["before"] not in ("£", "$"):
             raise Mistake(f'"{text}" could be thousands or a fraction; write it like 1500 or 1.5')
-        text = text.replace(",", "")
+        # No budget is in tenths of a cent.
+        text = text.replace("," if limit == MAX_RATE else marks[0], "")
     elif len(marks) > 1 and re.fullmatch(r"\d{1,3}([.,])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?", text):
         text = text.replace(marks[0], "")
     if not re.fullmatch(rf"\d+([.,]\d{{1,{MAX_DECIMALS}}})?", text):

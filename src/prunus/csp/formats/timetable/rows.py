@@ -185,7 +185,7 @@ def _row(
 
 def per_hour(rate: str) -> str:
     """Of a cell under Hourly rate."""
-    return rate if re.search(r"(?i)\b(h|hr|hour|shift)\b", rate) else f"{rate} per hour"
+    return rate if re.search(r"(?i)\b(p?h|hr|hour|hourly|shift)\b", rate) else f"{rate} per hour"
 
 
 def _placed(cells: dict[str, str], kind: str) -> dict[str, str]:
@@ -202,6 +202,11 @@ def _placed(cells: dict[str, str], kind: str) -> dict[str, str]:
             raise Mistake("From and To go together, and one is empty")
         start, end = cells.pop("from"), cells.pop("to")
         moves["time" if _CLOCK.fullmatch(start) else "days"] = f"{start} to {end}"
+    if kind == "on call":
+        names = cells if "what" in cells else moves
+        name, *shifts = re.split(r"(?i) (?:only )?after ", names.get("what", ""), maxsplit=1)
+        if shifts:
+            names["what"], moves["after"] = name, shifts[0]
     for column, text in moves.items():
         if column in cells:
             raise Mistake(f'{column.title()} is given twice: "{cells[column]}" and "{text}"')

@@ -40,6 +40,10 @@ def rule_of(row: Row, known: Definitions) -> Rule:
     if row["where"] and not known.plan.rooms:
         raise Mistake(f'"{row["where"]}" is under Where, but no row has the rule "room"')
     share = amounts.share(row["amount"]) if row.kind == "need" and known.plan.shifts else None
+    if row.word in ("share", "skill mix") and not share:
+        raise Mistake(
+            f'"{row.word}" needs an Amount like "at least 30%"; "fair" shares work evenly'
+        )
     amount = share[0] if share else _amount(row, known.plan) if row["amount"] else Amount()
     if row.kind == "rest" and amount.per:
         row = replace(row, kind="weekly rest")
@@ -183,6 +187,8 @@ def _amount(row: Row, plan: Plan) -> Amount:
 
 
 def _rest(text: str, per: str) -> Amount:
+    text = re.sub(r"(?i) between shifts$", "", text)
+    text = re.sub(r"(?i) in (?:every |any )?(\d\d?)$", r" in any \1 days", text)
     said = _UNBROKEN.sub("", text)
     amount = amounts.amount(said, ("hours", "days", ""), ("week", "run", "block"), bare="low")
     amount = replace(amount, per=amount.per or per)
@@ -192,8 +198,8 @@ def _rest(text: str, per: str) -> Amount:
         )
     if amount.unit == "days" and (amount.low or 0) > 1 and said == text.replace(" off", ""):
         raise Mistake(
-            f'"{text}" could be together or apart; write "{amount.low} days in a row", or use '
-            '"limit" for the days of work'
+            f'"{text}" could be together or apart; write "{amount.low} days in a row per week", '
+            'or use "limit" for the days of work'
         )
     return amount
 

@@ -83,7 +83,7 @@ in a row|||||at most 5 days||
 in a row||Night|||at most 3 days||
 never|Oak|Night|||||Oak works no nights
 fair|except Oak|Night|||within 2 shifts pro rata|2|A wish: share the nights
-# need|senior|Late|||at least 30%||A share of those on the shift
+# need|senior|Late|Mon||at least 30%||A share of those on the shift
 # limit|||||at most 36 hours per week averaged over 4 weeks||
 # limit|||||at most 2 weekends in total|3|
 # in a row||off|||at least 2 days|1|No single days off

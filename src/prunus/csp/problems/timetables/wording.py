@@ -102,7 +102,8 @@ def narrowed(must: Requirement, blamed: list[Bound], calendar: Calendar) -> str:
         calendar.names(days) if days < all_days else "",
         _some([b.what for b in blamed], [b.what for b in must.bounds], must.origin),
     ]
-    notes = list(dict.fromkeys(bound.note for bound in blamed if bound.note))
+    are_many = len({bound.who for bound in blamed}) > 1
+    notes = [*dict.fromkeys(f"{b.who}: " * are_many + b.note for b in blamed if b.note)]
     details = "; ".join(filter(None, [*parts, *notes[:_MOST_NOTES]]))
     return f"{must.origin} [{details}]" if details else str(must.origin)
 
