@@ -20,7 +20,8 @@ from prunus.csp.model.errors import (
 )
 from prunus.csp.model.expressions import Expression
 from prunus.csp.model.functions import all_of, any_of, element, linear, maximum, minimum, where
-from prunus.csp.model.result import Result, Solution
+from prunus.csp.model.keyed import KeyedArray
+from prunus.csp.model.result import Front, Result, Sample, Solution
 from prunus.csp.model.user_predicates import predicate
 from prunus.csp.model.variables import Variable
 from prunus.csp.pictures.graph import Graph
@@ -29,9 +30,11 @@ __all__ = [
     "Array",
     "Calendar",
     "Expression",
+    "Front",
     "Graph",
     "Interrupted",
     "Interval",
+    "KeyedArray",
     "Model",
     "ModelError",
     "NoSolutionError",
@@ -40,6 +43,7 @@ __all__ = [
     "PredicateError",
     "Result",
     "Routes",
+    "Sample",
     "Solution",
     "Variable",
     "all_different",

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from prunus.csp import Expression, ModelError, Result, Solution
+from prunus.csp import Expression, Front, ModelError, Result, Sample, Solution
 from prunus.csp.model.problem import Constraint, Problem, constraint_of
 from prunus.csp.problems.puzzle import Puzzle
 
@@ -148,6 +148,38 @@ class Narrowed(Puzzle):
         """
         self._require_limit()
         return super().table(limit, **options)
+
+    def sample(self, n: int, **options: Any) -> Sample:
+        """Draw solutions within the problem's limit, as `Model.sample` does.
+
+        Args:
+            n: How many to draw.
+            **options: The other arguments of `Model.sample`.
+
+        Returns:
+            A list of distinct solutions.
+
+        Raises:
+            ModelError: The problem was made without a limit (`horizon`, `height` or `colours`).
+        """
+        self._require_limit()
+        return super().sample(n, **options)
+
+    def pareto(self, *objectives: Any, **options: Any) -> Front:
+        """List the trade-offs within the problem's limit, as `Model.pareto` does.
+
+        Args:
+            *objectives: Two or more expressions.
+            **options: The other arguments of `Model.pareto`.
+
+        Returns:
+            The front.
+
+        Raises:
+            ModelError: The problem was made without a limit (`horizon`, `height` or `colours`).
+        """
+        self._require_limit()
+        return super().pareto(*objectives, **options)
 
     def _require_limit(self) -> None:
         if self._guess is not None:
