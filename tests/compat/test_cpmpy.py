@@ -193,3 +193,22 @@ def test_an_objective_of_floats():
     assert solver.objective_value() is None
     with pytest.raises(NotSupportedError, match="integers"):
         solver.solveAll()
+
+
+def test_automata_with_tuples_as_states_or_with_a_choice():
+    word, even, odd = cp.boolvar(shape=3), (0, "even"), (1, "odd")
+    parity = [(even, 0, even), (even, 1, odd), (odd, 0, odd), (odd, 1, even)]
+    assert solver_of(cp.Regular(word, parity, even, [odd])).solveAll() == 4
+    ends_in_one = [("a", 0, "a"), ("a", 1, "a"), ("a", 1, "b")]
+    assert solver_of(cp.Regular(word, ends_in_one, "a", ["b"])).solveAll() == 4
+
+
+def test_constants_in_numpy_arrays():
+    x, y = cp.intvar(-1, 3, shape=2)
+    grid = cp.cpm_array(np.arange(6).reshape(2, 3))
+    assert solver_of(grid[x, y] >= 2, grid[1, y] != 4).solveAll() == 3
+    assert solver_of(cp.Among([x, y], np.array([0, 2])) == 2).solveAll() == 4
+    assert solver_of(cp.AllDifferentExceptN([x, y], np.array([0, 2]))).solveAll() == 22
+    assert solver_of(cp.Inverse([x, y], np.array([1, 0]))).solveAll() == 1
+    assert solver_of(cp.Table([x, y], np.zeros((0, 2), int))).solveAll() == 0
+    assert solver_of(cp.InDomain(x, [])).solveAll() == 0

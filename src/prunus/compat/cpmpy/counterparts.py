@@ -88,8 +88,8 @@ def _cardinality(given: Any, members: list[Any], values: list[int], times: list[
     return all_of(counted, [number(x).isin(values) for x in members]) if given.closed else counted
 
 
-def _regular(given: Any, word: list[Any], transitions: Any, start: Any, accepting: Any) -> Any:
-    moves = given.trans_dict
+def _regular(given: Any, word: list[Any], *_: Any) -> Any:
+    moves, (transitions, start, accepting) = given.trans_dict, given.args[1:]
     if any(moves[state, value] != following for state, value, following in transitions):
         return None  # It is not deterministic.
     return regular(word, moves, start, {start, *moves.values()}.intersection(accepting))
@@ -160,8 +160,8 @@ COUNTERPARTS: dict[str, Callable[..., Any]] = {
     "gcc": _cardinality,
     "circuit": lambda _, *successors: circuit(list(successors)),
     "inverse": lambda _, forward, backward: inverse(forward, backward),
-    "table": lambda given, values, _: table(values, given.args[1]),
-    "negative_table": lambda given, values, _: table(values, given.args[1], allowed=False),
+    "table": lambda _, values, rows: table(values, rows),
+    "negative_table": lambda _, values, rows: table(values, rows, allowed=False),
     "regular": _regular,
     "mdd": _decision_diagram,
     "lex_less": lambda _, first, second: lex(first, second, strict=True),

@@ -17,6 +17,7 @@ from cpmpy.expressions.variables import NegBoolView, _NumVarImpl
 
 from prunus.compat.cpmpy.counterparts import COUNTERPARTS, OPERATORS
 from prunus.csp import Expression, Model, all_of, linear, where
+from prunus.csp.model.logic import Not
 from prunus.csp.model.operations import number
 
 _TALLEST = 16
@@ -36,14 +37,14 @@ class Translator:
         self._height = 0
 
     def __call__(self, given: Any) -> Any:
-        """Arrays become nested lists, and constants stay constants."""
+        """Arrays of expressions become nested lists, and constants stay as they are."""
         if isinstance(given, _NumVarImpl):
             found = self._variables.get(given.name)
             return self._declare(given) if found is None else found
         if isinstance(given, CpmExpression):
             return self._expression(given)
         if isinstance(given, np.ndarray):
-            return self(given.tolist()) if given.dtype == object else given.tolist()
+            return self(given.tolist()) if given.dtype == object else np.asarray(given)
         if isinstance(given, list | tuple):
             return list(map(self, given))
         return given.item() if isinstance(given, np.generic) else given
@@ -53,8 +54,9 @@ class Translator:
         return number(self(given))
 
     def _declare(self, variable: Any) -> Expression:
+        made: Expression
         if isinstance(variable, NegBoolView):
-            made = ~self(~variable)
+            made = Not((self(~variable),))
         else:
             made = self._model.var(str(variable.name) or "''", range(variable.lb, variable.ub + 1))
         return self._variables.setdefault(variable.name, made)
