@@ -6,6 +6,8 @@ others, lets a vehicle wait where that is needed, and repairs routes while there
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from prunus.csp.engine.cdcl.domains import at_most
@@ -16,6 +18,7 @@ from prunus.csp.model.expressions import Assignment, Expression
 from prunus.csp.model.logic import Comparison
 from prunus.csp.model.runtime import lazy
 from prunus.csp.model.survey import scope_of, survey
+from prunus.csp.search.local.routing.formulas import near, positions_near
 from prunus.csp.search.local.routing.problem import BROKEN
 from prunus.csp.search.local.routing.resources import NO_VARIABLE
 from prunus.csp.search.local.routing.structure import Structure
@@ -27,7 +30,7 @@ _TICKS_TO_COMPLETE, _TICKS_TO_REPAIR, _STEP = 100_000, 3_000_000, 1 << 20
 _MOST_REMEMBERED = 1 << 22
 """Places, in all the orders whose verdicts are kept."""
 _TRIES_PER_SUCCESS, _VERDICTS_PER_TRY = 10, 500
-_MOST_BROKEN, _ROUTES_FREED = 1000, 3
+_MOST_BROKEN, _ROUTES_FREED, _FEW_PLACES = 1000, 3, 12
 
 
 class Judge:
@@ -37,9 +40,13 @@ class Judge:
         self._random = np.random.default_rng(seed % 2**64)
         problem = self._problem = component.problem
         self._codes = np.zeros(len(problem.variables) + 1, np.int64)
-        self._codes[problem.indices] = problem.variables.codes(problem.indices, 0 * problem.indices)
-        self._settled = self._coding.settled()
-        self._open = set(problem.indices[problem.sizes > 1].tolist()) - self._settled
+        self._lows, self._highs = map(self._codes_at, (0 * problem.sizes, problem.sizes - 1))
+        self._scattered = [
+            (domain, problem.indices[run])
+            for domain, run in problem.variables.runs(problem.indices)
+            if len(domain) <= domain.ends[1] - domain.ends[0]
+        ]
+        self._open = set(problem.indices[problem.sizes > 1].tolist()) - self._coding.settled()
         decisions = self._coding.decisions.indices
         self._decided = problem.indices.searchsorted(decisions[decisions != NO_VARIABLE])
         self._watched: dict[Expression, None] = {}
@@ -49,10 +56,28 @@ class Judge:
         self._verdicts: dict[bytes, int] = {}
         self._asked = self._tries = self._successes = 0
         self._rejected: Integers | None = None
+        """The routes with no solution that came nearest to one."""
+        self._least_harm = math.inf
 
     @property
     def is_needed(self) -> bool:
         return bool(self._watched or self._needs_engine or self.structure.unknown_cost.operands)
+
+    def suspects(self) -> Integers:
+        """The stops that some unknown rule or cost singles out, or else all, if any is judged."""
+        stops, parts = (
+            self._coding.problem.stops,
+            (*self._watched, *self.structure.unknown_cost.operands),
+        )
+        named = [own for own in map(self._places_in, parts) if 0 < len(own) <= _FEW_PLACES]
+        found: Integers = np.intersect1d(np.concatenate([stops[:0], *named]), stops)
+        return found if len(found) or not self.is_needed else stops
+
+    def _places_in(self, part: Expression) -> Integers:
+        if self._coding.values is not None:
+            return self._decided[:0]
+        scope = scope_of(part)
+        return np.flatnonzero(np.isin([x.indices for x in self._coding.cells], scope).any(axis=0))
 
     def order_of(self, found: Candidate) -> Integers:
         return self._coding.read(self._codes_at(found.positions))
@@ -60,9 +85,7 @@ class Judge:
     def solution(self, order: Integers) -> Candidate | None:
         """The solution of the model with these routes, if one is found."""
         positions = self._positions(order)
-        self.ticks += _TICKS_PER_NODE * (
-            len(positions) + 4 * len(order) + len(self._problem.constraints)
-        )
+        self.ticks += _TICKS_PER_NODE * (2 * len(order) + len(self._problem.constraints))
         found = None if self._open else self._component.candidate_at(positions)
         return found or self._completed(positions, self._decided, _TICKS_TO_COMPLETE)
 
@@ -79,7 +102,7 @@ class Judge:
         self._verdict_ticks += sum(self._ticks_for(x) for x in broken if x not in self._watched)
         self._watched |= dict.fromkeys(broken)
         self._needs_engine |= not broken
-        self._verdicts.clear()
+        self._verdicts, self._least_harm = {}, math.inf
         return known != (len(self._watched), self._needs_engine)
 
     def verdict(self, order: Integers) -> tuple[int, int]:
@@ -108,23 +131,22 @@ class Judge:
             else:
                 harm = harm or 1
         if harm:
-            self._rejected = order.copy()
+            if harm <= self._least_harm:
+                self._rejected, self._least_harm = order.copy(), harm
             return round(BROKEN * min(harm, _MOST_BROKEN))
         cost = self.structure.unknown_cost
         return min(round(self.structure.weight * (assignment(cost) - cost.low)), BROKEN - 1)
 
     def repaired(self) -> Candidate | None:
-        """From the last routes that had no solution: the engine plans some of them anew."""
+        """The engine plans anew some of the routes that were rejected."""
         if (order := self._rejected) is None:
             return None
         positions, coding = self._positions(order), self._coding
         assignment, routes = Assignment(self._codes), coding.route_numbers(order)
-        blamed = [i for x in self._watched if not assignment(x) for i in scope_of(x).tolist()]
-        is_free = np.ones(len(coding.decisions.indices), bool)
-        if coding.values is None:
-            is_blamed = np.any([np.isin(cells.indices, blamed) for cells in coding.cells], axis=0)
-            freed = np.append(routes[is_blamed], self._random.choice(routes, _ROUTES_FREED))
-            is_free = np.isin(routes, [*freed, -1])
+        blamed = [self._places_in(x) for x in self._watched if not assignment(x)]
+        freed = [routes[own] for own in blamed if len(own) <= _FEW_PLACES]
+        freed += [self._random.choice(routes, _ROUTES_FREED), routes[coding.problem.ends[0]]]
+        is_free = np.isin(routes, np.concatenate(freed))[: len(coding.decisions.indices)]
         kept = self._decided[~is_free[coding.decisions.indices != NO_VARIABLE]]
         return self._completed(positions, kept, _TICKS_TO_REPAIR, is_guided=True)
 
@@ -133,8 +155,16 @@ class Judge:
         return _TICKS_PER_NODE * len(survey(expression).nodes)
 
     def _write(self, order: Integers) -> None:
-        coding = self._coding
-        coding.write(order, self._codes)
+        """A value that its variable cannot have gives way to one that it can."""
+        coding, codes = self._coding, self._codes
+        coding.write(order, codes)
+        np.minimum(np.maximum(codes, self._lows, out=codes), self._highs, out=codes)
+        for domain, indices in self._scattered:
+            codes[indices] = near(domain, codes[indices])
+        assignment = Assignment(codes)
+        for x, formula in coding.formulas:
+            own = x.block.domain
+            codes[x.index] = own.codes[min(own.rank(int(assignment(formula))), len(own) - 1)]
         self.ticks += (_TICKS_TO_WRITE + 2 * len(order)) * (1 + len(coding.resources))
         self.ticks += 4 * _TICKS_PER_NODE * len(coding.formulas)
 
@@ -144,16 +174,12 @@ class Judge:
         return codes
 
     def _positions(self, order: Integers) -> Integers:
-        """Of a value that is not in its domain, the position of a neighbour."""
         self._write(order)
         problem = self._problem
         positions = self._codes[problem.indices]
         for domain, run in problem.variables.runs(problem.indices):
-            if isinstance(codes := domain.codes, range):
-                positions[run] = (positions[run] - codes.start) // codes.step
-            else:
-                positions[run] = np.searchsorted(codes, positions[run])
-        return positions.clip(0, problem.sizes - 1)
+            positions[run] = positions_near(domain, positions[run])
+        return positions
 
     @lazy
     def _solver(self) -> Solver | None:

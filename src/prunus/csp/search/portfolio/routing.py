@@ -8,6 +8,9 @@ that they would accept.
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from functools import cache, partial
+from threading import Lock
 
 from prunus.csp.engine.memory import load
 from prunus.csp.model.constraints.paths import MultipleCircuit
@@ -18,7 +21,7 @@ from prunus.csp.model.runtime import lazy
 from prunus.csp.search.local.routing.annealing import anneal
 from prunus.csp.search.local.routing.plan import NEVER
 from prunus.csp.search.local.routing.searches import PlanSearch, RoutingSearch, TourSearch
-from prunus.csp.search.local.routing.structure import candidates, structure_of
+from prunus.csp.search.local.routing.structure import Structure, candidates, structure_of
 from prunus.csp.search.local.routing.tour import FEWEST_PLACES, improve_tour
 from prunus.csp.search.portfolio.judge import Judge
 from prunus.csp.search.portfolio.subsolver import Candidate, Component, Reward, Subsolver
@@ -27,7 +30,7 @@ _SMALL = 12
 """The engine soon settles so few places, and nothing more need be compiled for them."""
 _LEAD = 60
 """Ticks for each arc before the others join in. The engine takes about as long to set up."""
-_EAGERNESS, _LEAST_WEIGHT = 12, 0.05
+_EAGERNESS, _LEAST_WEIGHT, _HALF_LIFE = 12, 0.05, 500
 _HARD_TO_PROVE = {TourSearch: 600, PlanSearch: 80}
 """With so many places a proof is unlikely, so the search keeps its share without gains."""
 _FIRST_RUN, _GROWTH, _COLDEST = 20_000, 1.7, 0.02
@@ -47,15 +50,29 @@ def route_searches(component: Component, seeds: list[int], later: float) -> list
         return []
     size = max(len(each.arrays[0]) for each in found)
     start = later if size <= _SMALL else -_LEAD * size**2
-    return [RouteSearch(component, seed, start) for seed in seeds]
+    find, lock = cache(partial(structure_of, component.problem, component.budget.check)), Lock()
+
+    def structure() -> Structure | None:
+        with lock:
+            return find()
+
+    return [RouteSearch(component, seed, start, size, structure) for seed in seeds]
 
 
 class RouteSearch(Subsolver):
     """It anneals in runs of growing length, each from the best solution, as no end is known."""
 
-    def __init__(self, component: Component, seed: int, start: float) -> None:
+    def __init__(
+        self,
+        component: Component,
+        seed: int,
+        start: float,
+        size: int,
+        structure: Callable[[], Structure | None],
+    ) -> None:
         super().__init__(component, seed, start)
-        self._reward = Reward(least=0, half_life=5e6, at_first=1)
+        self._structure = structure
+        self._reward = Reward(least=0, half_life=_HALF_LIFE * size**2, at_first=1)
         self._useful, self._share = True, 0.0
         self._search: RoutingSearch | None = None
         self._own: Candidate | None = None
@@ -65,13 +82,15 @@ class RouteSearch(Subsolver):
 
     @property
     def weight(self) -> float:
-        leads = self._own is not None and self._own is self.component.incumbent
-        claim = max(self._reward.weight, self._share * (1 if leads else 0.15))
+        leads = self._own is self.component.incumbent
+        claim = max(
+            self._reward.weight, self._share * ((1 if self._own else 0.5) if leads else 0.15)
+        )
         return self._useful * (_LEAST_WEIGHT + _EAGERNESS * claim)
 
     @lazy
     def _judge(self) -> Judge | None:
-        structure = structure_of(self.component.problem, self.component.budget.check)
+        structure = self._structure()
         return None if structure is None else Judge(self.component, structure, self.seed)
 
     def advance(self, ticks: int) -> int:
@@ -99,7 +118,9 @@ class RouteSearch(Subsolver):
         search = self._search = (
             TourSearch(problem, self.seed)
             if is_tour
-            else PlanSearch(problem, self.seed, judge.verdict if judge.is_needed else None)
+            else PlanSearch(
+                problem, self.seed, judge.verdict if judge.is_needed else None, judge.suspects()
+            )
         )
         self._share = min(problem.size / _HARD_TO_PROVE[type(search)], 1) ** 3
         self._checked, self._own, self._next_check = NEVER, None, 0

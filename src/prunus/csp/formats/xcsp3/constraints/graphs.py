@@ -5,14 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
-from prunus.csp import all_different, circuit, element, linear, minimum, table, where
+from prunus.csp import any_of, circuit, linear
 from prunus.csp.formats.xcsp3.constraints.connection import shifted
-from prunus.csp.formats.xcsp3.document import Fault, require_few
+from prunus.csp.formats.xcsp3.document import Fault
 from prunus.csp.formats.xcsp3.form import Form
 from prunus.csp.formats.xcsp3.operators import weighted_sum
-from prunus.csp.formats.xcsp3.scope import Scope
 from prunus.csp.formats.xcsp3.terms import (
     Number,
     as_expression,
@@ -37,35 +34,9 @@ def subcircuit(form: Form) -> Iterator[Any]:
     if not optional or (isinstance(size, int) and size == len(terms)):
         yield [visited, circuit(successors)]
     else:
-        yield all_different(successors)
-        yield from _with_detour(form.scope, successors, visited, optional)
-
-
-def _with_detour(
-    scope: Scope, successors: list[Number], visited: list[Any], optional: list[int]
-) -> Iterator[Any]:
-    """Make it a tour of all places. After its root, that takes a detour through those left out.
-
-    The detour is a chain of new stops, one before each optional place and one at the end.
-    """
-    size = len(successors)
-    require_few(size * size, "pairs")
-    stop_after = {place: size + 1 + rank for rank, place in enumerate(optional)}
-    root: Number | None = next((place for place in range(size) if place not in stop_after), None)
-    if root is None:
-        root = minimum([where(is_visited, place, size) for place, is_visited in enumerate(visited)])
-    tour: list[Any] = []
-    for place, successor in enumerate(successors):
-        rows = [(to, 0, to) for to in range(size) if to != place]
-        rows += [(to, 1, size) for to in range(size) if to != place]
-        rows += [(place, 0, stop_after[place])] if place in stop_after else []
-        tour.append(scope.auxiliary(range(size + len(optional) + 1)))
-        yield table([successor, root == place, tour[-1]], np.array(rows, int).reshape(-1, 3))
-    for place in optional:
-        tour.append(scope.auxiliary((place, stop_after[place])))
-        yield (tour[-1] != place) == visited[place]
-    tour.append(successors[root] if isinstance(root, int) else element(successors, root))
-    yield circuit(tour)
+        yield circuit(successors, optional)
+        if len(optional) == len(terms):
+            yield any_of(visited)
 
 
 def flow(form: Form) -> Iterator[Any]:

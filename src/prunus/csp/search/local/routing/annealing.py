@@ -94,5 +94,4 @@ def _adopt(plan: Plan) -> None:
         recreate(plan)
         if not is_sound(plan):
             undo(plan)
-    begin(plan)
     plan.kept_urgency, plan.surcharge = -1, 0  # Any verdict will do.

@@ -9,7 +9,6 @@ import numpy as np
 from prunus.csp.model.constraints.base import Global
 from prunus.csp.model.domain import Integers
 from prunus.csp.model.expressions import Expression
-from prunus.csp.model.variables import Variables
 from prunus.csp.search.local.routing.formulas import Formulas, Terms
 from prunus.csp.search.local.routing.problem import Mask
 from prunus.csp.search.local.routing.resources import NO_VARIABLE, Cells
@@ -28,43 +27,37 @@ class Arcs:
     the depot. `allowed` says which arcs are possible. Its diagonal is for skipping."""
 
     def __init__(
-        self, variables: Variables, formulas: Formulas, circuit: Global, successors: Cells
+        self,
+        formulas: Formulas,
+        circuit: Global,
+        successors: Cells,
+        predecessors: Cells | None,
+        firsts: Cells | None,
     ) -> None:
-        self._variables, self._formulas = variables, formulas
-        self._depot: int | None = getattr(circuit, "depot", None)
+        self._formulas = formulas
+        self.depot: int | None = getattr(circuit, "depot", None)
         self._roles: dict[int, _Role] = {}
         size = self._size = len(successors.indices)
         self.allowed: Mask = np.ones((size, size), bool)
         np.fill_diagonal(self.allowed, getattr(circuit, "optional", False))
-        self._enrol(successors, _SUCCESSOR)
-        if self._depot is not None:
-            self.allowed[self._depot] = True
-
-    def add(self, predecessors: Cells | None, firsts: Cells | None) -> None:
-        for cells, kind in ((predecessors, _PREDECESSOR), (firsts, _FIRST)):
-            if cells is not None:
-                self._enrol(cells, kind)
-
-    def _enrol(self, cells: Cells, kind: int) -> None:
-        for place, (index, offset) in enumerate(np.transpose(cells).tolist()):
-            role = _Role(kind, place, offset)
-            codes = self._options(role)
-            if index == NO_VARIABLE:
-                self._keep(role, codes == 0)
-            else:
-                self._roles[index], domain = role, self._variables.block_of(index).domain
-                is_inside = (codes >= domain.ends[0]) & (codes <= domain.ends[1])
-                is_dense = len(domain) > domain.ends[1] - domain.ends[0]
-                self._keep(role, is_inside if is_dense else np.isin(codes, domain.codes))
+        if self.depot is not None:
+            self.allowed[self.depot, self.depot] = True
+        for kind, cells in enumerate((successors, predecessors, firsts)):
+            for place, (index, offset) in enumerate(np.transpose(cells).tolist() if cells else ()):
+                role = _Role(kind, place, offset)
+                codes = self._options(role)
+                if index != NO_VARIABLE:
+                    self._roles[index] = role
+                self._keep(role, codes == (formulas.near(index, codes) if index in self else 0))
 
     def _options(self, role: _Role) -> Integers:
         return np.arange(2 if role.kind == _FIRST else self._size) - role.offset
 
     def _keep(self, role: _Role, is_kept: Mask) -> None:
-        if role.place == self._depot:
+        if role.place == self.depot:
             return
         if role.kind == _FIRST:
-            is_kept = np.where(np.arange(self._size) == self._depot, is_kept[1], is_kept[0])
+            is_kept = np.where(np.arange(self._size) == self.depot, is_kept[1], is_kept[0])
         (self.allowed if role.kind == _SUCCESSOR else self.allowed.T)[role.place] &= is_kept
 
     def __contains__(self, index: int) -> bool:
@@ -88,9 +81,10 @@ class Arcs:
 
     def values(self, expression: Expression, index: int) -> Any:
         """For each option of its one variable. Where that is not allowed, it is arbitrary."""
-        domain = self._variables.block_of(index).domain
-        codes = self._options(self._roles[index]).clip(*domain.ends)
-        return self._formulas.values(expression, {index: codes})
+        return self._formulas.values(expression, {index: self._options(self._roles[index])})
+
+    def covers(self, term: Expression) -> bool:
+        return self._roles.keys() >= self._formulas.roots(term)
 
     def restrict(self, condition: Expression, index: int) -> None:
         self._keep(self._roles[index], self.values(condition, index) != 0)
@@ -106,8 +100,8 @@ class Arcs:
             (kind, place, _), values = self._roles[index], factor * self.values(term, index)
             if kind == _FIRST:
                 constant += int(values[0])
-                matrix[self._depot, place] += (values[1] - values[0]) * (place != self._depot)
-            elif place == self._depot:
+                matrix[self.depot, place] += (values[1] - values[0]) * (place != self.depot)
+            elif place == self.depot:
                 constant += int(values[place])
             else:
                 self.line(matrix, index)[:] += values

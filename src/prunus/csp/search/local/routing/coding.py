@@ -3,16 +3,25 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from prunus.csp.model.constraints.paths import NO_VEHICLE
 from prunus.csp.model.domain import Integers
-from prunus.csp.model.expressions import Assignment, Expression
+from prunus.csp.model.expressions import Expression
 from prunus.csp.model.runtime import lazy
 from prunus.csp.model.variables import Variable
-from prunus.csp.search.local.routing.problem import RoutingProblem
+from prunus.csp.search.local.routing.formulas import Terms
+from prunus.csp.search.local.routing.problem import Mask, RoutingProblem
 from prunus.csp.search.local.routing.resources import NO_VARIABLE, Cells, Resource
+
+
+class Reading(NamedTuple):
+    coding: Coding
+    allowed: Mask
+    """Which arcs may be taken, and on the diagonal which stops may be skipped."""
+    unknown_cost: Terms
 
 
 @dataclass
@@ -42,7 +51,7 @@ class Coding:
         return [*(x for x in own if x is not None), *(x.levels for x in self.resources)]
 
     def settled(self) -> set[int]:
-        """The variables that `write` gives values."""
+        """The variables whose values follow from the routes."""
         written = {index for cells in self.cells for index in cells.indices.tolist()}
         return written - {NO_VARIABLE} | {variable.index for variable, _ in self.formulas}
 
@@ -53,15 +62,12 @@ class Coding:
         return numbers[:size]
 
     def write(self, order: Integers, codes: Integers) -> None:
-        """The codes are by the variables' indices, and have one to spare at the end."""
+        """But for the formulas. The codes are by index, and have one to spare at the end."""
         places = self._places[order]
         if self.values is None:
             self._write_successors(order, places, codes)
         else:
             self.decisions.write(codes, self.values[places[-1 - len(self.decisions.indices) : -1]])
-        assignment = Assignment(codes)
-        for variable, formula in self.formulas:
-            codes[variable.index] = min(max(assignment(formula), variable.low), variable.high)
 
     def _write_successors(self, order: Integers, places: Integers, codes: Integers) -> None:
         size = self.problem.size

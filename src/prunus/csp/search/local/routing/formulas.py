@@ -9,14 +9,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from prunus.csp.model.arithmetic import Constant, Element, Extreme, Sum
+from prunus.csp.model.arithmetic import Constant, Extreme, Sum
 from prunus.csp.model.constraints.counting import Count
 from prunus.csp.model.constraints.extensional import Table
 from prunus.csp.model.constraints.paths import Lookup
+from prunus.csp.model.domain import Domain
 from prunus.csp.model.expressions import Assignment, Expression
 from prunus.csp.model.logic import Comparison
 from prunus.csp.model.survey import scope_of
-from prunus.csp.model.variables import Variable
+from prunus.csp.model.variables import Variable, Variables
 
 Terms = list[tuple[Expression, int]]
 
@@ -32,8 +33,11 @@ class Inequality(NamedTuple):
 
 
 class Formulas:
-    def __init__(self, conditions: Sequence[Expression], decisions: Collection[int]) -> None:
+    def __init__(
+        self, variables: Variables, conditions: Sequence[Expression], decisions: Collection[int]
+    ) -> None:
         """No formula is found for any of the decisions."""
+        self._variables = variables
         self._found: dict[int, tuple[Variable, Expression]] = {}
         self._uses: dict[int, list[int]] = {}
         self._roots: dict[int, frozenset[int]] = {}
@@ -116,28 +120,39 @@ class Formulas:
             *self.expanded(difference), relation if relation in ("==", "!=") else "<="
         )
 
+    def near(self, index: int, codes: Any) -> Any:
+        return near(self._variables.block_of(index).domain, codes)
+
     def values(self, expression: Expression, given: dict[int, Any]) -> Any:
-        """For arrays of the codes of its roots."""
+        """For arrays of the codes of its roots. It is arbitrary for those that they cannot have."""
         shape = np.broadcast_shapes(*map(np.shape, given.values()))
-        return np.broadcast_to(_Codes(given, self._found).assignment(expression), shape) + 0
+        codes = _Codes(self._found)
+        codes.update({index: self.near(index, own) for index, own in given.items()})
+        return np.broadcast_to(Assignment(codes)(expression), shape) + 0
 
 
 class _Codes(dict[int, Any]):
-    def __init__(
-        self, given: dict[int, Any], found: dict[int, tuple[Variable, Expression]]
-    ) -> None:
-        super().__init__(given)
-        self._found = found
-
-    @property
-    def assignment(self) -> Assignment:
-        return Assignment(self)
+    def __init__(self, formulas: dict[int, tuple[Variable, Expression]]) -> None:
+        self._formulas = formulas
 
     def __missing__(self, index: int) -> Any:
-        """Kept within its bounds, since it may be an index."""
-        variable, formula = self._found[index]
-        self[index] = np.clip(self.assignment(formula) + 0, variable.low, variable.high)
+        variable, formula = self._formulas[index]
+        self[index] = near(variable.block.domain, Assignment(self)(formula) + 0)
         return self[index]
+
+
+def positions_near(domain: Domain, codes: Any) -> Any:
+    """Of each code in the domain or, if it is not there, of a neighbour."""
+    own = domain.codes
+    ranks = (
+        (codes - own.start) // own.step if isinstance(own, range) else np.searchsorted(own, codes)
+    )
+    return np.minimum(np.maximum(ranks, 0), len(own) - 1)
+
+
+def near(domain: Domain, codes: Any) -> Any:
+    """An expression, and above all a user's function, may only be given what its variables have."""
+    return domain.codes_at(positions_near(domain, codes))
 
 
 def total(terms: Terms, constant: int = 0) -> Sum:
@@ -174,7 +189,3 @@ def _tabulated(table: Table, decisions: Collection[int]) -> Iterator[tuple[Varia
         strides = [stride // entries.itemsize for stride in entries.strides]
         index = Sum(tuple(keys), tuple(strides), -int(np.dot(strides, lows)))
         yield result, Lookup(index, entries.ravel())
-
-
-def is_look_up_of_variables(term: Expression) -> bool:
-    return isinstance(term, Element) and any(x.owner is not None for x in term.children()[1:])

@@ -23,11 +23,12 @@ _NEIGHBOURS, _LONGEST_MOVED = 10, 3
 
 @routine
 def descend(plan: Plan, deadline: int) -> None:
-    is_falling = True
+    """From the stops that were last inserted."""
+    count, is_falling = plan.pending_count, True
     while is_falling and plan.ticks < deadline:
         is_falling = False
-        for at in range(plan.stop_count):
-            stop = plan.stops[at]
+        for at in range(count):
+            stop = plan.pending[at]
             for rank in range(min(plan.width, _NEIGHBOURS) if plan.nodes[stop].route >= 0 else 0):
                 other = plan.near[stop * plan.width + rank]
                 if plan.nodes[other].route >= 0:

@@ -57,6 +57,7 @@ class Route(Struct):
     required: int
     is_sound: int
     slot: int  # in `fleet`
+    is_chosen: int
     saved_at: int  # where the journal has its stops, or -1
 
 
@@ -66,6 +67,11 @@ class Timing(Struct):
     ceilings: Pointer[int]  # by route
     earliest: Pointer[int]  # by node
     latest: Pointer[int]
+    price: int  # of the makespan, if that counts
+    overhangs: Pointer[int]  # by node
+    finishes: Pointer[int]  # by route
+    makespan: int
+    kept_makespan: int
 
 
 class Spending(Struct):
@@ -107,11 +113,16 @@ class Plan(Search):
     journal_size: int
     pending: Pointer[int]
     pending_count: int
+    choice: Pointer[int]  # the routes to try for a stop
     keys: Pointer[int]  # by way of sorting, and place
     blink: int  # one in so many places is overlooked
     leeway: float
     # What the kernel cannot see is judged outside it.
     is_judged: int
+    suspects: Pointer[int]  # the stops that the judge's rules are about
+    suspect_count: int
+    thrown: int  # one of those that goes back first, whatever it costs, or `ABSENT`
+    thrown_to: int  # a route
     surcharge: int
     verdict: int
 
@@ -138,6 +149,8 @@ def begin(plan: Plan) -> None:
         plan.routes[plan.touched[at]].saved_at = -1
     plan.touched_count = plan.journal_size = plan.pending_count = 0
     plan.kept_cost, plan.kept_urgency = plan.cost, plan.urgency
+    for clock in range(plan.clock_count):
+        plan.clocks[clock].kept_makespan = plan.clocks[clock].makespan
 
 
 @routine
@@ -208,6 +221,8 @@ def refresh(plan: Plan, number: int) -> None:
     nodes[at].rank = rank
     for clock in range(plan.clock_count):
         is_sound &= _schedule(plan, plan.clocks[clock], number)
+        if plan.clocks[clock].price:
+            _finish(plan, plan.clocks[clock], number)
     for quota in range(plan.quota_count):
         _spend(plan, plan.quotas[quota], number)
     if (rank > 1) != (route.length > 0):
@@ -237,6 +252,19 @@ def _schedule(plan: Plan, clock: Timing, number: int) -> bool:
         clock.latest[before] = min(clock.latest[at] - step, clock.windows[before][1], ceiling)
         at = before
     return is_in_time
+
+
+@inline
+def _finish(plan: Plan, clock: Timing, number: int) -> None:
+    at, finish = plan.routes[number].head, 0
+    while at != plan.routes[number].tail:
+        at = plan.nodes[at].after
+        finish = max(finish, clock.earliest[at] + clock.overhangs[at])
+    clock.finishes[number] = finish
+    for other in range(plan.vehicles):
+        finish = max(finish, clock.finishes[other])
+    plan.cost, clock.makespan = plan.cost + clock.price * (finish - clock.makespan), finish
+    plan.ticks += plan.routes[number].length + plan.vehicles >> 2
 
 
 @inline

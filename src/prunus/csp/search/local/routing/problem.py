@@ -12,6 +12,8 @@ from prunus.csp.model.domain import Integers
 
 Mask = NDArray[np.bool_]
 
+FEWEST_STOPS = 3
+
 FORBIDDEN = 1 << 47
 """The cost of an arc that may not be taken. Those of a whole solution add up to far less."""
 BROKEN = FORBIDDEN // 2
@@ -38,6 +40,9 @@ class Clock(NamedTuple):
     """By node."""
     ceilings: Integers
     """By vehicle."""
+    overhangs: Integers | None = None
+    """By node. If given, the greatest of all levels plus these is a makespan, which has a price."""
+    price: float = 0
 
 
 class Quota(NamedTuple):

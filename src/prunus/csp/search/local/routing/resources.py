@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from prunus.csp.model.arithmetic import Constant, Sum
+from prunus.csp.model.arithmetic import Sum
+from prunus.csp.model.arrays import Array
 from prunus.csp.model.domain import Integers
-from prunus.csp.model.expressions import Expression
 from prunus.csp.model.variables import Variable
 from prunus.csp.search.local.routing.problem import FAR, UNLINKED, Clock, Load, Mask
 
@@ -23,15 +23,16 @@ class Cells(NamedTuple):
     offsets: Integers
 
     @classmethod
-    def of(cls, cells: list[Expression]) -> Cells | None:
+    def of(cls, array: Array) -> Cells | None:
+        if (shifted := array.shifted) is not None and not shifted.block.domain.labelled:
+            return cls(np.array(shifted.indices), np.array(shifted.offsets, np.int64))
         found = []
-        for cell in cells:
-            terms, factors, offset = (cell if type(cell) is Sum else Sum((cell,), (1,))).merged()
-            if cell.labelled or factors not in ((), (1,)):
+        for cell in array:
+            terms, factors, offset = Sum((cell,), (1,)).merged()
+            indices = [x.index for x in terms if isinstance(x, Variable)]
+            if cell.labelled or factors != (1,) * len(indices) or len(indices) > 1:
                 return None
-            if terms and not isinstance(terms[0], Variable | Constant):
-                return None
-            found.append((getattr(terms[0], "index") if terms else NO_VARIABLE, offset))  # noqa: B009
+            found.append((indices[0] if indices else NO_VARIABLE, offset))
         return cls(*np.array(found, np.int64).reshape(-1, 2).T)
 
     @property
@@ -46,7 +47,7 @@ class Cells(NamedTuple):
         codes[self.indices] = values - self.offsets
 
 
-@dataclass
+@dataclass(eq=False)
 class Resource:
     """Where `j` follows `i`, `sign * level[j] >= sign * level[i] + steps[i, j]`.
 
@@ -80,6 +81,11 @@ class Resource:
         if self.depot is not None:
             linked[:, self.depot] = False
         return np.asarray(~linked.any(axis=0) | ~linked.any(axis=1) & (self.depot is None))
+
+    def anchor(self, head: int) -> None:
+        """Exact levels follow from the end that binds them, and others are low for the model."""
+        is_free_at_first = np.all(self.steps[head] == UNLINKED)
+        self.is_latest = bool(is_free_at_first if self.is_exact else self.sign < 0)
 
     def rule(self, stops: Integers, ends: Integers, allowed: Mask) -> Load | Clock:
         windows = np.stack([self.lows, self.highs], axis=1)[np.append(range(len(allowed)), ends)]
@@ -119,10 +125,8 @@ def _as_load(
         return None
     demands = demands.ravel()
     early, late = (demands, 0) if axis == 0 else (0, demands)
-    (lows, highs), heads, tails = (
-        clock.windows[stops].T,
-        *clock.windows[size:].reshape(-1, 2, 2).swapaxes(0, 1),
-    )
+    lows, highs = clock.windows[stops].T
+    heads, tails = clock.windows[size::2], clock.windows[size + 1 :: 2]
     # The level before any demand, and the most after all, by vehicle and by the stop at that end.
     empty = np.maximum(heads[:, :1] + steps[np.ix_(ends[:, 0], stops)], lows) - early
     full = np.minimum(tails[:, 1:] - steps.T[np.ix_(ends[:, 1], stops)], highs) + late

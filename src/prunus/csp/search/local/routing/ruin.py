@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from prunus.csp.search.local.routing.plan import (
     ABSENT,
-    NEVER,
     PENDING,
     Node,
     Plan,
@@ -19,7 +18,7 @@ from prunus.csp.search.local.routing.plan import (
 )
 from prunus.csp.search.local.routing.problem import TOGETHER
 from prunus.native.prng import random_below
-from prunus.native.structs import inline, routine
+from prunus.native.structs import Pointer, inline, routine
 
 SORTINGS = 6
 """The rows of `Plan.keys`. One more way is at random."""
@@ -28,6 +27,12 @@ _REMOVED, _LONGEST_STRING = 12, 12
 """About how many stops a ruin removes, and the most in one string."""
 _MOST_RECALLED = 16
 """Of the absent stops, in one step."""
+_MANY_STOPS, _WIDEN_EVERY = 250, 20
+"""Among more stops, most insertions look only at the routes nearby, unless none of them fits."""
+_THROW_EVERY = 4
+_ANY, _UNFIT = 1 << 60, 1 << 61
+_NEARLY = 6
+"""A route is among the longest if it is within 2**-_NEARLY of the makespan."""
 
 
 @inline
@@ -49,6 +54,8 @@ def ruin(plan: Plan) -> None:
     if plan.missing:
         _recall_missing(plan)
         seed = plan.pending[0] if random_below(plan, 2) else seed
+    elif plan.suspect_count and not random_below(plan, _THROW_EVERY):
+        seed = _throw(plan, seed)
     longest = max(min(_LONGEST_STRING, plan.placed // max(plan.used, 1)), 1)
     strings = 1 + random_below(plan, max(4 * _REMOVED // (1 + longest) - 1, 1))
     recalls, left = random_below(plan, _MOST_RECALLED), strings
@@ -82,6 +89,30 @@ def _recall_missing(plan: Plan) -> None:
 
 
 @inline
+def _throw(plan: Plan, target: int) -> int:
+    """The cheapest positions may never meet a rule that only the judge knows. So a suspect is sent
+    to the route of a target, which is returned so that room is made there."""
+    stop = plan.suspects[random_below(plan, plan.suspect_count)]
+    if random_below(plan, 2):
+        target = plan.suspects[random_below(plan, plan.suspect_count)]
+    plan.thrown, plan.thrown_to = stop, plan.nodes[target].route
+    if plan.thrown_to == ABSENT or not random_below(plan, _THROW_EVERY):
+        plan.thrown_to = plan.fleet[random_below(plan, _choice_of_routes(plan))]
+    _remove(plan, stop)
+    return target
+
+
+@routine
+def _remove(plan: Plan, stop: int) -> None:
+    node, number = plan.nodes[stop], plan.nodes[stop].route
+    _await(plan, stop)
+    if number != ABSENT:
+        touch(plan, number)
+        link(plan, node.before, node.after)
+        refresh(plan, number)
+
+
+@inline
 def _remove_string(plan: Plan, stop: int, longest: int) -> None:
     """Half of the strings spare some stops in their middle."""
     nodes, number, rank = plan.nodes, plan.nodes[stop].route, plan.nodes[stop].rank
@@ -110,23 +141,46 @@ def _remove_partners(plan: Plan) -> None:
         stop, done = plan.pending[done], done + 1
         for at in range(plan.nodes[stop].first_tie, plan.nodes[stop + 1].first_tie):
             partner, tie = plan.ties[at]
-            node, number = plan.nodes[partner], plan.nodes[partner].route
-            if tie == TOGETHER and number != PENDING:
-                _await(plan, partner)
-                if number != ABSENT:
-                    touch(plan, number)
-                    link(plan, node.before, node.after)
-                    refresh(plan, number)
+            if tie == TOGETHER and plan.nodes[partner].route != PENDING:
+                _remove(plan, partner)
 
 
 @routine
 def recreate(plan: Plan) -> None:
     """A far cluster may be worth a visit though none of its stops is. So at times prices wait."""
     _sort_pending(plan)
-    is_bold = random_below(plan, 2) == 0
+    if plan.thrown != ABSENT:
+        plan.choice[0] = plan.thrown_to
+        _insert(plan, plan.thrown, _ANY, plan.choice, 1, random_below(plan, 3) == 0)
+    is_bold, plan.thrown = random_below(plan, 2) == 0, ABSENT
     for at in range(plan.pending_count):
-        node = plan.nodes[plan.pending[at]]
-        _insert(plan, plan.pending[at], NEVER if node.urgency or is_bold else node.price)
+        stop, node = plan.pending[at], plan.nodes[plan.pending[at]]
+        most = _ANY if node.urgency or is_bold else node.price
+        if node.route < 0 and plan.placed > _MANY_STOPS and random_below(plan, _WIDEN_EVERY):
+            _insert(plan, stop, most, plan.choice, _choose_near_routes(plan, stop), False)
+        if node.route < 0:
+            _insert(plan, stop, most, plan.fleet, _choice_of_routes(plan), False)
+
+
+@inline
+def _choose_near_routes(plan: Plan, stop: int) -> int:
+    """Those of its neighbours. Return how many they are."""
+    count = 0
+    for at in range(stop * plan.width, (stop + 1) * plan.width):
+        number = plan.nodes[plan.near[at]].route
+        if number >= 0 and not plan.routes[number].is_chosen:
+            plan.choice[count], plan.routes[number].is_chosen = number, True
+            count += 1
+    for at in range(count):
+        plan.routes[plan.choice[at]].is_chosen = False
+    plan.ticks += plan.width >> 2
+    return count
+
+
+@inline
+def _choice_of_routes(plan: Plan) -> int:
+    """How many slots of the fleet are worth trying."""
+    return min(plan.used + 1, plan.vehicles) if plan.is_alike else plan.vehicles
 
 
 @inline
@@ -145,23 +199,28 @@ def _sort_pending(plan: Plan) -> None:
     plan.ticks += plan.pending_count * (8 + (plan.pending_count >> 3)) >> 2
 
 
-@inline
-def _insert(plan: Plan, stop: int, most: int) -> None:
+@routine
+def _insert(
+    plan: Plan, stop: int, most: int, routes: Pointer[int], count: int, is_blind: bool
+) -> None:
+    """Into one of these routes, if it fits for less than `most`."""
     nodes, chosen = plan.nodes, ABSENT
     into, out_of = plan.transposed + stop * plan.size, plan.costs + stop * plan.size
-    slots = min(plan.used + 1, plan.vehicles) if plan.is_alike else plan.vehicles
-    work = 8 + 2 * slots
-    for slot in range(slots):
-        number = plan.fleet[slot]
+    work = 8 + 3 * count
+    for slot in range(count):
+        number = routes[slot]
         if _may_serve(plan, number, stop):
             at, tail = plan.routes[number].head, plan.routes[number].tail
             work += 4 + plan.routes[number].length
             while at != tail:
                 node = nodes[at]
                 rise = into[node.place] + out_of[nodes[node.after].place] - node.leg
+                if is_blind:
+                    rise = random_below(plan, _ANY)
                 if rise < most:
                     work += 2
-                    if _fits(plan, stop, at, node) and random_below(plan, plan.blink):
+                    rise += _surcharge(plan, stop, at, node)
+                    if rise < most and random_below(plan, plan.blink):
                         most, chosen = rise, at
                 at = node.after
     plan.ticks += work >> 2
@@ -182,20 +241,24 @@ def _may_serve(plan: Plan, number: int, stop: int) -> bool:
 
 
 @inline
-def _fits(plan: Plan, stop: int, at: int, node: Node) -> bool:
-    """Whether the stop may come just after this node."""
-    source, target = node.place * plan.size, plan.nodes[node.after].place
+def _surcharge(plan: Plan, stop: int, at: int, node: Node) -> int:
+    """For the stop to come just after this node: `_UNFIT` if it may not, or the price of making the
+    route one of the longest."""
+    source, target, price = node.place * plan.size, plan.nodes[node.after].place, 0
     for number in range(plan.clock_count):
         clock = plan.clocks[number]
         opens, closes = clock.windows[stop]
         level = max(clock.earliest[at] + clock.steps[source + stop], opens)
-        if level > min(closes, clock.ceilings[node.route]):
-            return False
-        if level + clock.steps[stop * plan.size + target] > clock.latest[node.after]:
-            return False
+        onward = level + clock.steps[stop * plan.size + target]
+        if level > min(closes, clock.ceilings[node.route]) or onward > clock.latest[node.after]:
+            return _UNFIT
+        if clock.price:
+            finish = clock.finishes[node.route] + max(onward - clock.earliest[node.after], 0)
+            bar = clock.kept_makespan - (clock.kept_makespan >> _NEARLY)
+            price += clock.price * max(finish - max(bar, clock.finishes[node.route]), 0)
     for number in range(plan.quota_count):
         weights = plan.quotas[number].weights
         detour = weights[source + stop] + weights[stop * plan.size + target]
         if detour - weights[source + target] > plan.quotas[number].left:
-            return False
-    return keeps_ties(plan, stop, node.route, node.rank)
+            return _UNFIT
+    return price if keeps_ties(plan, stop, node.route, node.rank) else _UNFIT

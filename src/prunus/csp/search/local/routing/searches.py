@@ -106,7 +106,9 @@ class TourSearch(RoutingSearch):
 class PlanSearch(RoutingSearch):
     hottest = 1.0
 
-    def __init__(self, problem: RoutingProblem, seed: int, judge: Judge | None) -> None:
+    def __init__(
+        self, problem: RoutingProblem, seed: int, judge: Judge | None, suspects: Integers
+    ) -> None:
         costs, vehicles, nodes = problem.costs, len(problem.ends), len(problem.places)
         plan = self.record = self._plan = Plan(
             vehicles=vehicles, is_alike=problem.is_alike, is_judged=judge is not None, blink=_BLINK
@@ -116,7 +118,9 @@ class PlanSearch(RoutingSearch):
         super().__init__(problem, near, seed)
         self._judge, self._turns = judge, 0
         self._arena.hold(plan, transposed=transposed, fleet=np.arange(vehicles), keys=self._keys())
-        self._arena.reserve(plan, touched=vehicles, journal=nodes, pending=nodes)
+        self._arena.reserve(plan, touched=vehicles, choice=vehicles, journal=nodes, pending=nodes)
+        self._arena.hold(plan, suspects=suspects)
+        plan.suspect_count, plan.thrown = len(suspects), ABSENT
         self._lay_out_routes()
         self._lay_out_rules()
 
@@ -151,8 +155,14 @@ class PlanSearch(RoutingSearch):
         arena.reserve(plan, clocks=plan.clock_count, quotas=plan.quota_count)
         for number, clock in enumerate(problem.clocks):
             timing: Timing = plan.clocks[number]
-            arena.hold(timing, **{name: _words(x) for name, x in clock._asdict().items()})
-            arena.reserve(timing, earliest=len(clock.windows), latest=len(clock.windows))
+            steps, windows, ceilings = map(_words, clock[:3])
+            arena.hold(timing, steps=steps, windows=windows, ceilings=ceilings)
+            arena.reserve(
+                timing, earliest=len(windows), latest=len(windows), finishes=plan.vehicles
+            )
+            if clock.overhangs is not None:
+                timing.price = round(clock.price)
+                arena.hold(timing, overhangs=clock.overhangs)
         for number, (weights, limit) in enumerate(problem.quotas):
             spending: Spending = plan.quotas[number]
             spending.left = limit

@@ -12,40 +12,45 @@ from prunus.csp.model.constraints.permutations import AllDifferent
 from prunus.csp.model.domain import Integers
 from prunus.csp.model.expressions import Expression
 from prunus.csp.model.problem import Problem
-from prunus.csp.search.local.routing.coding import Coding
+from prunus.csp.search.local.routing.coding import Coding, Reading
 from prunus.csp.search.local.routing.formulas import Formulas, Terms, total
-from prunus.csp.search.local.routing.problem import Mask, RoutingProblem
+from prunus.csp.search.local.routing.problem import FEWEST_STOPS, RoutingProblem
 from prunus.csp.search.local.routing.resources import NO_VARIABLE, Cells
 
 
 def read_sequence(
     model: Problem, conditions: Sequence[Expression], distinct: AllDifferent
-) -> tuple[Coding, Mask] | None:
+) -> Reading | None:
     """If the members are a permutation, and each costs the same function of itself and the next.
 
     Unless the last leads back to the first, one more place stands before and after them all.
     """
-    cells = Cells.of(distinct.arrays[0].tolist())
+    cells = Cells.of(distinct.arrays[0])
     if cells is None or model.cost is None:
         return None
     is_open = cells.indices != NO_VARIABLE
     members = [model.variables[index] for index in cells.indices[is_open].tolist()]
     size = len(members)
-    if size < 4 or np.any(cells.offsets[is_open]) or any(len(x.domain) > 2 * size for x in members):
+    if (
+        size <= FEWEST_STOPS
+        or np.any(cells.offsets[is_open])
+        or any(len(x.domain) > 2 * size for x in members)
+    ):
         return None
     every = set[int]().union(*{x.block.domain.codes for x in members})
     values = np.array(sorted(every - set(cells.offsets[~is_open].tolist())))
     if len(values) != size:
         return None
     indices = [x.index for x in members]
-    formulas = Formulas(conditions, set(indices))
+    if len(set(indices)) < size:
+        return None
+    formulas = Formulas(model.variables, conditions, set(indices))
     by_roots: dict[frozenset[int], Terms] = defaultdict(list)
     for term in formulas.expanded(model.cost)[0]:
         by_roots[formulas.roots(term[0])].append(term)
 
     def on(expression: Expression, *given: tuple[int, Integers]) -> Any:
-        codes = {indices[at]: x.clip(members[at].low, members[at].high) for at, x in given}
-        return formulas.values(expression, codes)
+        return formulas.values(expression, {indices[at]: codes for at, codes in given})
 
     def cost(*given: tuple[int, Integers]) -> Any:
         return on(total(by_roots[frozenset(indices[at] for at, _ in given)]), *given)
@@ -76,4 +81,4 @@ def read_sequence(
         costs[-1, :-1], costs[:-1, -1] = cost((0, values)), cost((-1, values))
     problem = RoutingProblem(costs, np.delete(np.arange(len(costs)), depot), np.full((1, 2), depot))
     decisions = Cells(cells.indices[is_open], cells.offsets[is_open])
-    return Coding(problem, decisions, values, formulas=formulas.in_order()), allowed
+    return Reading(Coding(problem, decisions, values, formulas=formulas.in_order()), allowed, [])

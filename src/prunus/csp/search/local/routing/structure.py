@@ -16,9 +16,15 @@ from prunus.csp.model.expressions import Expression
 from prunus.csp.model.logic import And
 from prunus.csp.model.problem import Problem
 from prunus.csp.search.local.routing.coding import Coding
-from prunus.csp.search.local.routing.formulas import Terms, total
-from prunus.csp.search.local.routing.problem import FORBIDDEN, UNLINKED, Mask, RoutingProblem
-from prunus.csp.search.local.routing.recognition import CIRCUITS, Reading
+from prunus.csp.search.local.routing.formulas import total
+from prunus.csp.search.local.routing.problem import (
+    FEWEST_STOPS,
+    FORBIDDEN,
+    UNLINKED,
+    Mask,
+    RoutingProblem,
+)
+from prunus.csp.search.local.routing.recognition import CIRCUITS, read_circuit
 from prunus.csp.search.local.routing.searches import usual_detour
 from prunus.csp.search.local.routing.sequences import read_sequence
 
@@ -63,7 +69,8 @@ def candidates(model: Problem) -> list[Global]:
         for constraint in model.constraints
         if isinstance(constraint.condition, And | Global)
         for part in _conjuncts(constraint.condition, opens_rows=False)
-        if isinstance(part, (*CIRCUITS, AllDifferent)) and len(part.arrays[0]) <= _MOST_PLACES
+        if isinstance(part, (*CIRCUITS, AllDifferent))
+        and FEWEST_STOPS < len(part.arrays[0]) <= _MOST_PLACES
     ]
     circuits: list[Global] = [x for x in found if isinstance(x, CIRCUITS)]
     return circuits[:_MOST_READ] or [*found] * (len(found) == 1 and model.cost is not None)
@@ -71,14 +78,14 @@ def candidates(model: Problem) -> list[Global]:
 
 def structure_of(model: Problem, check_time: Callable[[], None]) -> Structure | None:
     conditions = [x for each in model.constraints for x in _conjuncts(each.condition, True)]
-    found: list[tuple[Coding, Mask, Terms]] = []
-    for candidate in candidates(model):
-        if isinstance(candidate, AllDifferent):
-            sequence = read_sequence(model, conditions, candidate)
-            found += [] if sequence is None else [(*sequence, [])]
-        elif (reading := Reading(model, conditions, candidate, check_time)).coding is not None:
-            found.append((reading.coding, reading.allowed, reading.unknown_cost))
-    for coding, allowed, terms in sorted(found, key=lambda x: (len(x[2]), -len(x[0].resources))):
+    readings = [
+        read_sequence(model, conditions, x)
+        if isinstance(x, AllDifferent)
+        else read_circuit(model, conditions, x, check_time)
+        for x in candidates(model)
+    ]
+    found = sorted(filter(None, readings), key=lambda x: (len(x[2]), -len(x.coding.resources)))
+    for coding, allowed, terms in found:
         if scales := _steer(coding.problem, allowed, unknown := total(terms)):
             return Structure(coding, conditions, unknown, *scales)
     return None
@@ -103,11 +110,21 @@ def _steer(problem: RoutingProblem, allowed: Mask, unknown: Sum) -> tuple[float,
         guide = np.where(allowed & (guide != UNLINKED), guide, 0)
         np.fill_diagonal(guide, 0)
         paid = np.abs(costs[costs != 0])
-        unit = np.median(paid) if len(paid) else (unknown.high - unknown.low + 1) / len(stops)
         detour = usual_detour(np.where(allowed, guide, FORBIDDEN), stops)
+        unit = max((x.price * detour for x in problem.clocks), default=0)
+        unit = (
+            np.median(paid) if len(paid) else unit or (unknown.high - unknown.low + 1) / len(stops)
+        )
         weight, heat = max(_WORTH_IN_DETOURS * detour / unit, _LEAST_WEIGHT), _HEAT_IF_GUIDED
         costs = costs * weight + guide
-    shrink = min(1, _LARGEST_TOTAL / (float(np.abs(costs).max()) * len(problem.places) + 1))
+    dearest = sum(
+        x.price * weight * min(x.windows[: problem.size].max(), x.steps.max() * problem.size)
+        for x in problem.clocks
+    )
+    shrink = min(
+        1, _LARGEST_TOTAL / (float(np.abs(costs).max()) * len(problem.places) + dearest + 1)
+    )
+    problem.clocks = [x._replace(price=x.price * weight * shrink) for x in problem.clocks]
     problem.costs = np.where(allowed, costs * shrink if shrink < 1 else costs, FORBIDDEN).astype(
         np.int64, order="C", copy=False
     )
