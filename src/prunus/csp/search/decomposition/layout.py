@@ -65,6 +65,7 @@ class Decomposition:
 
         m = self.master = Master(random=first_word(seed), size=len(blocks))
         self._arena.hold(m, pricing=self._lay_out_diagrams([diagram for diagram, *_ in blocks]))
+        m.pricing.random = first_word(~seed)
         self._lay_out_rows(soft.rows.only(is_left), is_left)
         self._lay_out_blocks(np.array(lengths))
 

@@ -11,12 +11,15 @@ path exceeds it (Righini and Salani's decremental state-space relaxation, 2008).
 from __future__ import annotations
 
 from prunus.native.lanes import COSTS, load_costs, min_plus, spread_cost, store_costs
+from prunus.native.prng import Xorshift, random_below
 from prunus.native.structs import Int32, Pointer, Struct, inline, routine
 
 BARRED, DEAREST = 1 << 29, 1 << 27
 """The prices along a path must add up to no more than the second, whatever their signs."""
 MOST_ROOM = 1 << 22
 """The size of `costs`."""
+_ALONE = 8
+"""One quota may take this many times the room that several should."""
 
 
 class Stage(Struct):
@@ -58,7 +61,7 @@ class Move(Struct):
     plane: Int32  # where the one that it leads to starts
 
 
-class Pricing(Struct):
+class Pricing(Xorshift):
     blocks: Pointer[Block]
     stages: Pointer[Stage]
     first_arc: Pointer[Int32]  # by node
@@ -97,24 +100,34 @@ def cheapest_path(p: Pricing, number: int) -> int:
                 worst, p.excess = quota, used - quota.capacity
         if not p.excess:
             return cost
-        if planes * (worst.capacity + 1) * block.room > p.most_room:
-            if not p.is_strict or (worst.capacity + 1) * block.room > MOST_ROOM:
+        room = (worst.capacity + 1) * block.room
+        if planes * room > p.most_room:
+            if not p.is_strict:
                 return cost
-            _freeze(p, block)
+            for at in range(block.first_quota, block.quota_stop):
+                if p.quotas[at].radix:
+                    _freeze(p, block, p.quotas[at], 0)
             planes = 1
-        worst.radix, planes = planes, planes * (worst.capacity + 1)
+        if room <= min(_ALONE * p.most_room, MOST_ROOM):
+            worst.radix, planes = planes, planes * (worst.capacity + 1)
+        else:
+            _freeze(p, block, worst, p.excess)
 
 
-@inline
-def _freeze(p: Pricing, block: Block) -> None:
-    """Stop counting, and bar each option that uses more of those quotas than the path does."""
-    for at in range(block.first_quota, block.quota_stop):
-        uses = p.uses + p.quotas[at].uses
-        for number in range(block.first_stage, block.last_stage if p.quotas[at].radix else 0):
-            for option in range(p.stages[number].first_option, p.stages[number + 1].first_option):
-                if uses[option] > uses[p.path[number - block.first_stage]]:
-                    p.prices[option] = BARRED
-        p.quotas[at].radix = 0
+@routine
+def _freeze(p: Pricing, block: Block, quota: Quota, excess: int) -> None:
+    """Do not count it, but bar each option that uses more of it than the path does. From some stage
+    on, bar all use of it until the excess is gone."""
+    uses, length = p.uses + quota.uses, block.last_stage - block.first_stage
+    quota.radix, start = 0, random_below(p, length)
+    for step in range(length):
+        at = (start + step) % length
+        stage, most = p.stages + (block.first_stage + at), uses[p.path[at]]
+        if excess > 0:
+            excess, most = excess - most, 0
+        for option in range(stage[0].first_option, stage[1].first_option):
+            if uses[option] > most:
+                p.prices[option] = BARRED
 
 
 @inline
