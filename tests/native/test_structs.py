@@ -12,7 +12,7 @@ from prunus.native import kernel, lanes
 from prunus.native.kernel import kernels_in, native
 from prunus.native.primitives import bit_length, words_at
 from prunus.native.prng import SplitMix, below
-from prunus.native.structs import Array, Float32, Int16, Int32, Struct, inline
+from prunus.native.structs import Array, Float32, Int16, Int32, Pointer, Struct, inline
 
 
 class Mixed(SplitMix):
@@ -77,6 +77,23 @@ def test_lanes_do_what_their_plain_versions_say():
     plain, compiled = np.tile(np.arange(lanes.LANES, dtype=np.float32), (2, 1))
     assert rectify(plain.ctypes.data) == native(rectify).call(compiled.ctypes.data) == 3456
     assert plain.tolist() == compiled.tolist() and plain[:6].tolist() == [0, 0, 0, 0, 0, 1]
+
+
+class Path(Struct):
+    costs: Pointer[Int32]
+
+
+def relax(path: Path) -> int:
+    own, onward = lanes.load_costs(path.costs), lanes.load_costs(path.costs + lanes.COSTS)
+    lanes.store_costs(path.costs, lanes.min_plus(own, onward, lanes.spread_cost(-3)))
+    return path.costs[lanes.COSTS - 1]
+
+
+def test_vectors_of_costs_do_what_their_plain_versions_say():
+    plain, compiled = np.tile(np.int32([*range(-8, 8), *range(8, -8, -1)]), (2, 1))
+    first, second = (Path(costs=each.ctypes.data) for each in (plain, compiled))
+    assert relax(first) == native(relax).call(second.address) == -10
+    assert plain.tolist() == compiled.tolist() and plain[5:9].tolist() == [-3, -2, -2, -3]
 
 
 class Colour(enum.IntEnum):

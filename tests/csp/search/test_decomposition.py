@@ -7,6 +7,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from csp.search.test_subsolvers import mixture, run, staffing
 from csp.shift_rosters import roster_text
 
 from prunus.csp import Model, count, linear, maximum
@@ -33,6 +34,8 @@ def any_program_fits(monkeypatch):
     for name in "_LEAST_OWN", "_FEWEST_STAGES", "_LEAST_WIDTH":
         monkeypatch.setattr(partition, name, 0)
     monkeypatch.setattr(diagrams, "NEAR", 3)
+    # A person of `sequences` has ten columns, and column 0 is a constant.
+    monkeypatch.setattr(partition, "communities", lambda rows, width: (np.arange(width) + 9) // 10)
 
 
 def component_of(model):
@@ -51,12 +54,11 @@ def sequences(seed, people=2):
     x = m.vars("x", (people, 5, 2), range(2))
     for own in x:
         m.require(own.sum(axis=1) <= 1)
-        for _ in range(rng.randint(4, 7)):
-            first, length = rng.choice([(0, 5), (rng.randrange(4), 2), (rng.randrange(3), 3)])
+        for first, length in (0, 2), (1, 3), (3, 2), (0, 5), (0, 5), (0, 5):
             cells = own[first : first + length].reshape(-1)
             total = linear([rng.choice([0, 1, 1, 2, 4, -1, -3]) for _ in cells], cells)
             middle = (total.low + total.high) // 2
-            m.require(total <= middle + 1)
+            m.require(total <= middle + rng.randint(0, 2))
             m.require(total >= middle - rng.choice([3, 99]))
     cost = linear([rng.randint(-5, 5) for _ in x.reshape(-1)], x)
     for day in range(5):
@@ -125,6 +127,17 @@ def test_the_bound_holds_at_any_duals(any_program_fits):
         assert d.bound(lambda: None) <= best.objective
         tight += d.bound(lambda: None) == best.objective
     assert tight > len(SEEDS) // 4
+
+
+@pytest.mark.filterwarnings("ignore:no variable can be")
+def test_any_blocks_of_any_model_give_true_bounds_and_solutions(any_program_fits, monkeypatch):
+    monkeypatch.setattr(partition, "communities", lambda rows, width: np.arange(width) // 5)
+    solved = 0
+    for make, seed in itertools.product((mixture, staffing), SEEDS[: len(SEEDS) // 2]):
+        print(make.__name__, seed)
+        component, _ = run(make(seed), [ColumnGeneration], turns=8, ticks=400_000)
+        solved += component.incumbent is not None
+    assert solved
 
 
 def from_file(seed):

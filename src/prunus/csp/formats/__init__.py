@@ -36,10 +36,9 @@ def read(path: PathLike, format: str | None = None, **settings: Any) -> Puzzle:
     Args:
         path: The file, which may be compressed with gzip, bzip2 or xz. `-` is standard input.
         format: One of `FORMATS`. By default it is told from the content.
-        **settings: Those of the format: `colours` for dimacs; `horizon` for jobshop, fjsp, psplib;
-            `rotation` and `height` for vlsi; `rounding` for vrplib;
-            `unused` for xcsp3; `dates`, `previous` and `fixed`
-            for timetable.
+        **settings: Those of the format: `colours` for dimacs; `horizon` for jobshop, fjsp and
+            psplib; `rotation` and `height` for vlsi; `rounding` for vrplib; `unused` for xcsp3;
+            `dates`, `requests`, `previous`, `fixed` and `change` for timetable.
 
     Returns:
         The problem, as a model that can also show and save its solutions.

@@ -173,9 +173,10 @@ def _cover(source: Source, rows: list[_Row], days: int, kinds: dict[str, int]) -
         cover[at] = Cover(*at, *map(row.number, numbers))
     if len(cover) < days * len(kinds):
         # A forgotten row, or a file that was cut short, would leave a shift free to staff or not.
-        day, name = next((d, n) for d in range(days) for n in kinds if (d, kinds[n]) not in cover)
+        lacking = ((d, n) for d in range(days) for n in kinds if (d, kinds[n]) not in cover)
+        when, name = next(lacking)
         raise source.error(
-            f"SECTION_COVER has no row for {name} on day {day}; "
-            f"if any number of people will do, write {day},{name},0,0,0"
+            f"SECTION_COVER has no row for {name} on day {when}; "
+            f"if any number of people will do, write {when},{name},0,0,0"
         )
     return list(cover.values())

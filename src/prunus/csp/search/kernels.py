@@ -27,8 +27,18 @@ from prunus.native.kernel import kernels_in, native
 def functions() -> list[Callable[..., int]]:
     plugins = [*_taking(propagators, "Engine"), *_taking(violations, "Network")]
     plugins += [index_by_event, *_taking(propagators, "Store"), *_taking(presolve, "Store")]
-    subsolvers = [advance, dispatch, improve, grow, jump, communities.relabel, *layout.KERNELS]
-    return [run, user_branch, anneal, improve_tour, *subsolvers, *relaxation.KERNELS, *plugins]
+    subsolvers: list[Callable[..., int]] = [
+        anneal,
+        improve_tour,
+        advance,
+        dispatch,
+        improve,
+        grow,
+        jump,
+        communities.relabel,
+        *layout.KERNELS,
+    ]
+    return [run, user_branch, *subsolvers, *relaxation.KERNELS, *plugins]
 
 
 def loaders() -> list[Callable[[], object]]:

@@ -81,7 +81,8 @@ def _slack_terms(rows: Rows, costs: Integers) -> tuple[Integers, Integers]:
 def terms_of(rows: Rows, numbers: Integers) -> Integers:
     """Of these rows, one after another."""
     lengths = rows.starts[numbers + 1] - rows.starts[numbers]
-    return np.arange(lengths.sum()) + (rows.starts[numbers + 1] - lengths.cumsum()).repeat(lengths)
+    shifts: Integers = (rows.starts[numbers + 1] - lengths.cumsum()).repeat(lengths)
+    return np.arange(len(shifts)) + shifts
 
 
 def inlined(program: Program) -> Rows:

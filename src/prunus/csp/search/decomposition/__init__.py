@@ -8,6 +8,7 @@ The modules, in the order of the work:
     diagrams     a block's own rules as a decision diagram, whose paths are its *lines*
     pricing      the cheapest line at given prices
     master       the mixture of lines that best meets the rows that are left
-    layout       the memory of those two, and the bound that they prove
+    packing      the memory of pricing
+    layout       that of the master, and the bound that it proves
     dive         column generation, and the way from its mixture to a solution
 """

@@ -3,6 +3,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -52,8 +54,8 @@ def _louvain(rows: Rows, width: int, resolution: float) -> Integers:
 def _communities(
     tails: Integers,
     heads: Integers,
-    weights: NDArray[np.float64],
-    degrees: NDArray[np.float64],
+    weights: NDArray[Any],
+    degrees: NDArray[Any],
     crowding: float,
 ) -> Integers:
     size, arena = len(degrees), Arena()

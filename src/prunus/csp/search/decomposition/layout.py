@@ -1,9 +1,8 @@
-"""A decomposition: the memory of its master and its diagrams, and the bound that they prove."""
+"""A decomposed program: the master's memory, its solutions, and the bound that it proves."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,6 @@ from numpy.typing import NDArray
 
 from prunus.csp.engine.relaxation.program import Rows
 from prunus.csp.model.domain import Integers
-from prunus.csp.search.decomposition.diagrams import NONE, Diagram, UnfitError
 from prunus.csp.search.decomposition.master import (
     POOL,
     Line,
@@ -23,12 +21,12 @@ from prunus.csp.search.decomposition.master import (
     balance,
     generate,
 )
+from prunus.csp.search.decomposition.packing import packed
 from prunus.csp.search.decomposition.partition import Block
-from prunus.csp.search.decomposition.pricing import DEAREST, MOST_ROOM, Pricing, least_cost
+from prunus.csp.search.decomposition.pricing import DEAREST, least_cost
 from prunus.csp.search.slacks import SoftProgram
 from prunus.native.arena import Arena
 from prunus.native.kernel import native
-from prunus.native.lanes import COSTS
 from prunus.native.memory import address_of, records
 from prunus.native.prng import first_word
 
@@ -38,7 +36,8 @@ _ROUNDING = 0.5
 
 
 class Decomposition:
-    """Options are numbered through all the stages of all the blocks."""
+    """Options are numbered through all the stages of all the blocks. Each column has a base value,
+    from which its option *flips* it to its other end."""
 
     def __init__(self, soft: SoftProgram, blocks: list[Block], seed: int) -> None:
         program, self.soft, self._arena = soft.program, soft, Arena()
@@ -59,61 +58,16 @@ class Decomposition:
         self.stage_of = np.repeat(np.arange(len(sizes)), sizes)
         lengths = [len(diagram.layers) - 1 for diagram, *_ in blocks]
         self.first_stages = np.cumsum([0, *lengths[:-1]])
-        self.is_loose = (
-            np.maximum.reduceat(np.abs(self._flips[self._flipped]), self.first_options) > 1
-        )
+        reach = np.maximum.reduceat(np.abs(self._flips[self._flipped]), self.first_options)
+        self.is_loose = reach > 1
+        """By stage: whether it is a column with more than two values."""
 
         m = self.master = Master(random=first_word(seed), size=len(blocks))
-        self._arena.hold(m, pricing=self._lay_out_diagrams([diagram for diagram, *_ in blocks]))
+        self._prices = np.zeros(len(self.costs), np.int32)
+        self._arena.hold(m, pricing=packed([x.diagram for x in blocks], self._prices, self._arena))
         m.pricing.random = first_word(~seed)
         self._lay_out_rows(soft.rows.only(is_left), is_left)
-        self._lay_out_blocks(np.array(lengths))
-
-    def _lay_out_diagrams(self, diagrams: list[Diagram]) -> Pricing:
-        stages, arcs, counts, blocks, quotas, uses = [], [], [], [], [], []
-        options = nodes = used = 0
-        for diagram in diagrams:
-            layers, end, reads, own = diagram.layers, 0, (0, 0), []
-            for layer in layers:
-                width = _whole_vectors(layer.most + 1 - layer.least)
-                beyond = max(layer.least - reads[0], reads[1] - layer.least - width, 0)
-                margin = _whole_vectors(beyond)
-                origin, stride = end + margin - layer.least, width + margin
-                own.append((options, nodes, origin, stride, layer.least, layer.most, width))
-                end += margin + stride * len(layer.children)
-                reads = layer.least, layer.least + width + int(layer.steps.max(initial=0))
-                options, nodes = options + len(layer.steps), nodes + len(layer.children)
-                counts.append((layer.children != NONE).sum(axis=1))
-            for layer, (here, there) in zip(layers, pairwise(own), strict=False):
-                parents, taken = np.nonzero(layer.children != NONE)
-                children = layer.children[parents, taken]
-                sources = there[2] + there[3] * children + layer.steps[taken]
-                arcs.append(np.stack([here[0] + taken, sources, there[1] + children], axis=1))
-            first = len(quotas)
-            for each, capacity in diagram.quotas:
-                quotas.append((capacity, used - own[0][0], 0))
-                uses.append(each)
-                used += len(each)
-            blocks.append((len(stages), len(stages) + len(own) - 1, first, len(quotas), end))
-            stages += own
-        steps = [layer.steps for diagram in diagrams for layer in diagram.layers]
-        d, self._prices = Pricing(), np.zeros(options, np.int32)
-        self._arena.hold(
-            d,
-            blocks=np.array(blocks, np.int64),
-            stages=np.array(stages, np.int64),
-            quotas=np.array(quotas, np.int64),
-            uses=np.concatenate([[], *uses]).astype(np.int32),
-            first_arc=np.append(0, np.concatenate(counts).cumsum()).astype(np.int32),
-            arcs=np.concatenate(arcs, dtype=np.int32),
-            steps=np.concatenate(steps, dtype=np.int32),
-            prices=self._prices,
-        )
-        self._arena.reserve(d, moves=options, path=len(stages))
-        if max(block[-1] for block in blocks) > MOST_ROOM:
-            raise UnfitError
-        self._arena.reserve(d, costs=MOST_ROOM)
-        return d
+        self._lay_out_pools(np.array(lengths))
 
     def _lay_out_rows(self, left: Rows, is_left: NDArray[np.bool_]) -> None:
         soft, m = self.soft, self.master
@@ -122,6 +76,7 @@ class Decomposition:
         least, most = left.totals(np.minimum(changes, 0)), left.totals(np.maximum(changes, 0))
         ends = left.lows, soft.free_lows[is_left], soft.free_highs[is_left], left.highs
         self._ends = np.stack(ends) - shifts
+        # A penalty less a multiple of the total is least at one of these.
         self._corners = self._ends.clip(
             np.maximum(self._ends[0], least), np.minimum(self._ends[3], most)
         )
@@ -145,7 +100,7 @@ class Decomposition:
         m.height = len(rows)
         self._arena.hold(m, rows=rows, links=links, options=options)
 
-    def _lay_out_blocks(self, lengths: Integers) -> None:
+    def _lay_out_pools(self, lengths: Integers) -> None:
         blocks, lines = records(Pool, len(lengths)), records(Line, len(lengths) * POOL)
         blocks["last_stage"] = (lengths + 1).cumsum() - 1
         blocks["first_stage"] = blocks["last_stage"] - lengths
@@ -157,6 +112,7 @@ class Decomposition:
             self._kept.append(room := np.zeros(ends[-1], kind))
             lines[field] = address_of(room) + room.strides[0] * np.append(0, ends[:-1])
         self.taken = np.zeros(lengths.sum(), np.int64)
+        """By stage: the option of its block's heaviest line."""
         self._arena.hold(self.master, pools=blocks, taken=self.taken)
 
     def _along_dearest(self, amounts: NDArray[Any]) -> NDArray[Any]:
@@ -167,11 +123,10 @@ class Decomposition:
     def work(self) -> int:
         return self.master.work + self.master.pricing.work
 
-    def _penalties(self, totals: Integers) -> Integers:
-        (_, free_lows, free_highs, _), (below, above) = self._ends, self._slopes
-        return below * np.maximum(free_lows - totals, 0) + above * np.maximum(
-            totals - free_highs, 0
-        )
+    def _penalties(self, totals: NDArray[Any]) -> NDArray[Any]:
+        (_, lows, highs, _), (below, above) = self._ends, self._slopes
+        penalties: NDArray[Any] = below * (lows - totals).clip(0) + above * (totals - highs).clip(0)
+        return penalties
 
     def bound(self, check_time: Callable[[], None]) -> int | None:
         """No solution costs less. Any duals give a Lagrangian bound, so they are rounded, and it is
@@ -213,7 +168,3 @@ class Decomposition:
         values, changes = self._bases.copy(), self._flips[self._flipped]
         values[self._flipped] += np.rint(changes * self._rounded(taken, shares)).astype(np.int64)
         return values[self.soft.columns]
-
-
-def _whole_vectors(count: int) -> int:
-    return -(-count // COSTS) * COSTS

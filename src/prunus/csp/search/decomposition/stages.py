@@ -41,16 +41,25 @@ def in_order(touches: NDArray[np.bool_]) -> Integers:
     Days are nearly always declared in their order. So this starts from the given one, and *sifts*:
     it moves each stage to its best place, which brings a flag for a weekend to its Saturday.
     """
-    lengths = touches.sum(axis=0)
-    near, places = touches[:, (lengths > 1) & (lengths <= NEAR)], np.arange(len(touches))
+    size, lengths = len(touches), touches.sum(axis=0)
+    near = touches[:, (lengths > 1) & (lengths <= NEAR)]
     near = near[:, list({row.tobytes(): at for at, row in enumerate(near.T)}.values())]
-    order = places
-    for stage in places[::-1].tolist() if near.size else ():
-        rest, at = order[order != stage], int(np.flatnonzero(order == stage)[0])
-        others, own = near[rest], near[stage]
-        firsts, stops = others.argmax(axis=0), len(rest) - others[::-1].argmax(axis=0)
-        is_open = (firsts < places[:, None]) & (places[:, None] < stops)
-        beyond = np.maximum(firsts[own] - places[:, None], places[:, None] - stops[own]).clip(0)
-        growth = is_open.sum(axis=1) + beyond.sum(axis=1)
-        order = np.insert(rest, at if growth[at] == growth.min() else growth.argmin(), stage)
-    return order
+    # The stages of each row, where the place `size` stands for none.
+    members = np.sort(np.where(near, np.arange(size)[:, None], size), axis=0)[:NEAR]
+    places, gaps = np.arange(size + 1), np.arange(size)[:, None]
+    for stage in range(size - 1, -1, -1) if near.size else ():
+        at = places[stage]
+        places[:size] -= places[:size] > at
+        places[stage] = size
+        others = places[members]
+        firsts, stops = others.min(axis=0), np.where(others < size, others, 0).max(axis=0) + 1
+        crossed = np.bincount(firsts + 1, minlength=size + 1) - np.bincount(
+            stops, minlength=size + 1
+        )
+        own = near[stage]
+        stretch = np.maximum(np.maximum(firsts[own] - gaps, gaps - stops[own]), 0).sum(axis=1)
+        growth = crossed.cumsum()[:size] + stretch
+        best = at if growth[at] == growth.min() else growth.argmin()
+        places[:size] += places[:size] >= best
+        places[stage] = best
+    return places[:size].argsort()

@@ -20,7 +20,7 @@ from prunus.csp.search.portfolio.subsolver import Component, Reward
 
 _WORK_PER_TICK, _TICKS_PER_STEP, _TICKS_PER_STAGE = 5, 5_000, 40_000
 _TICKS_TO_COMPLETE = 20_000_000
-_FIRST_WEIGHT, _EAGERNESS = 20.0, 6.0
+_FIRST_WEIGHT, _EAGERNESS = 30.0, 8.0
 
 
 class ColumnGeneration(ScopedSubsolver):

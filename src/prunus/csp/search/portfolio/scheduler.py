@@ -10,7 +10,8 @@ from collections.abc import Callable, Sequence
 from prunus.csp.engine.budget import Budget
 from prunus.csp.engine.solver import Style
 from prunus.csp.model.constraints.linear import LinearRows
-from prunus.csp.model.logic import Comparison
+from prunus.csp.model.expressions import Expression
+from prunus.csp.model.logic import And, Comparison
 from prunus.csp.model.problem import Problem
 from prunus.csp.search.portfolio.branch_and_cut import BranchAndCut
 from prunus.csp.search.portfolio.column_generation import ColumnGeneration
@@ -99,10 +100,13 @@ def choose_subsolvers(
 
 def _looks_linear(problem: Problem) -> bool:
     """Then a large model is quick to flatten, and Feasibility Jump may take it."""
-    return all(
-        type(x) is LinearRows or (type(x) is Comparison and x.relation != "!=")
-        for x in (constraint.condition for constraint in problem.constraints)
-    )
+    return all(_is_linear(constraint.condition) for constraint in problem.constraints)
+
+
+def _is_linear(x: Expression) -> bool:
+    if type(x) is And:
+        return all(map(_is_linear, x.operands))
+    return type(x) is LinearRows or (type(x) is Comparison and x.relation != "!=")
 
 
 def _styles(thread: int, threads: int) -> Sequence[Style]:
