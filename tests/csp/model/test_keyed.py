@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from prunus.csp import Model, ModelError, all_different, count, element, linear, no_overlap, where
+from prunus.csp import Model, ModelError, all_different, count, element, linear, no_overlap, table, where
 from prunus.csp.model.result import Solution
 from prunus.csp.pictures.solutions import listing
 from prunus.ui.problems import json_values
@@ -66,13 +66,13 @@ def test_tables_are_matched_by_key(drawn):
     cost = {key: n / 4 for n, key in enumerate([*PAIRS[::-1], ("Oslo", "far"), ("Bergen", "far")])}
     series = pd.Series(cost)
     nested = {p: {m: cost[p, m] for m in MARKETS} for p in PLANTS}
-    for table in (cost, series, series.unstack(), series.drop(("Oslo", "far")).unstack(), nested):
-        assert values(table * x) == values(x * table) == {key: cost[key] * v[key] for key in v}
-        assert values(linear(table, x)) == sum(cost[key] * v[key] for key in v)
+    for given in (cost, series, series.unstack(), series.drop(("Oslo", "far")).unstack(), nested):
+        assert values(given * x) == values(x * given) == {key: cost[key] * v[key] for key in v}
+        assert values(linear(given, x)) == sum(cost[key] * v[key] for key in v)
     toll = {"west": 1, "east": 2, "north": 3}
-    for table in (toll, pd.Series(toll)):
-        assert values(x - table) == {key: n - toll[key[1]] for key, n in v.items()}
-        assert values(table @ x["Bergen"]) == sum(toll[m] * v["Bergen", m] for m in toll)
+    for given in (toll, pd.Series(toll)):
+        assert values(x - given) == {key: n - toll[key[1]] for key, n in v.items()}
+        assert values(given @ x["Bergen"]) == sum(toll[m] * v["Bergen", m] for m in toll)
     assert values(where(x >= x.max(by=0), 1, 0).sum()) == 2
     assert values(element(list(range(0, 200, 2)), x).isin({2 * min(v.values())}).sum()) == 1
 
@@ -113,6 +113,12 @@ def test_they_serve_wherever_arrays_do():
     assert (result[start], result[last]) == ({"wash": 1, "dry": 3, "fold": 0}, "dry")
     m.maximize(lambda times: times["fold"] ** 0.75, start)
     assert m.solve()["start"]["fold"] == 5
+
+
+def test_the_columns_of_a_table_go_by_key():
+    m = Model()
+    m.require(table(m.vars("y", list("cab"), range(3)), pd.DataFrame({"a": [0], "b": [1], "c": [2]})))
+    assert m.solve()["y"] == {"a": 0, "b": 1, "c": 2}
 
 
 def test_kinds_of_keys():
@@ -157,6 +163,7 @@ def test_large_ones_make_no_objects():
         ("x['a'] + np.ones((3, 2))", ModelError, "one element for each key"),
         ("x.sum('day')", ModelError, "no part 'day'"),
         ("x['a'][x['a', 'b']]", TypeError, "element"),
+        ("pd.DataFrame(index=['a']).assign(x=x['a'])", ModelError, "lose the keys.*dict"),
         ("x[1:]", TypeError, "no ranges"),
         ("m.minimize(x)", TypeError, "its sum"),
     ],

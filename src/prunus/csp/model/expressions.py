@@ -40,7 +40,7 @@ _DEEPEST_SHOWN = 12
 def _operator(name: str, *, reflected: bool = False) -> Callable[[Any, Any], Any]:
     def method(self: Any, other: Any) -> Any:
         if isinstance(self, Expression) and (
-            type(other) is int or isinstance(other, Expression) or type(other) is float
+            type(other) is int or isinstance(other, (Expression, float))
         ):
             return OPERATIONS[name](other, self) if reflected else OPERATIONS[name](self, other)
         return OPERATIONS["apply"](name, *((other, self) if reflected else (self, other)))

@@ -66,10 +66,11 @@ class KeyedArray(Operators, Labelled):
         return self._keys.place(self._parts(key)) is not None
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        caller = sys._getframe(1)
-        if is_in_pandas(caller) and caller.f_code.co_name == "dot":  # It would go by position.
+        if not is_in_pandas(caller := sys._getframe(1)):
+            return np.array(self.array, dtype)
+        if caller.f_code.co_name == "dot":  # `series @ self` does not leave the work to us.
             return np.array(_spread(self, keys_of(caller.f_locals["self"].axes[-1], "its index")))
-        return np.array(self.array, dtype)
+        raise ModelError(f"pandas would lose the keys of `{self!r}`; give it `dict({self!r})`")
 
     def _parts(self, key: Any) -> Key:
         width = len(self._keys.levels)
@@ -258,7 +259,9 @@ def _spread(source: KeyedArray, target: Keys) -> Any:
             positions = np.array(found, np.int64).reshape(target.shape)
     except KeyError as error:
         missing = error.args[0][0] if len(levels) == 1 and not target.is_grid else error.args[0]
-        raise ModelError(f"arrays are matched by key, but one has none for {missing!r}") from None
+        cure = "; if its axes are the other way round, use `.T`" * (getattr(cells, "ndim", 1) > 1)
+        cure *= is_frame(cells)
+        raise ModelError(f"keys are matched, but one side has none for {missing!r}{cure}") from None
     if not is_frame(cells):
         return cells.ravel()[positions]
     gaps = cells.isna().to_numpy().ravel()  # Those that are not needed do no harm.

@@ -57,7 +57,11 @@ def as_solved(objective: Expression) -> Expression:
     """An integer expression with the size, the variables and the needs that a solver will meet."""
     if not isinstance(objective, Ratio):
         return objective
-    cost = Sum((rounding_of(objective.numerator).cost,), (1,))
+    numerator = objective.numerator
+    if isinstance(numerator, Sum) and numerator.is_linear:  # It can always be rounded to fit.
+        cost = Sum(terms := numerator.merged()[0][-1:], (1,) * len(terms))
+    else:
+        cost = Sum((rounding_of(numerator).cost,), (1,))
     cost.owner, cost.needs = objective.owner, objective.needs
     return cost
 

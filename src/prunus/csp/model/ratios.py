@@ -162,8 +162,8 @@ def operand(value: Any) -> Expression:
                 "or write a predicate"
             )
         return found
-    if type(value) is float and value % 1 > 0:
-        return _of_float(repr(value))
+    if isinstance(value, float) and not value.is_integer() and math.isfinite(value):
+        return _of_float(float.__repr__(value))
     return Constant(int(value)) if is_whole(value) else _of_number(value)
 
 
@@ -282,7 +282,7 @@ def multiplied_out(left: Any, right: Any) -> tuple[Expression, Expression, Ratio
     parts = ratio_of(left), ratio_of(right)
     denominator, kind, rounded = _common(parts)
     if rounded is not None:
-        raise ModelError(f"{_not_typed(rounded)}, so division by it cannot be exact. {_CURE}")
+        raise ModelError(f"{_not_typed(rounded)}, so `//` and `%` cannot be exact. {_CURE}")
     first, second = (part.over(denominator) for part in parts)
     return first, second, Ratio(Constant(1), denominator, kind)
 
@@ -303,7 +303,7 @@ def compare(relation: str, left: Expression, right: Expression) -> Comparison:
         noise = (side.magnitude() * step + abs(constant)) // 10**MOST_DIGITS
         if noise > min(rest, step - rest) > 0 or 2 * noise >= step:
             why = _not_typed(difference.rounded)
-            raise ModelError(f"`{found!r}` cannot be decided exactly: {why}. {_CURE}")
+            raise ModelError(f"{why}, so `{found!r}` cannot be decided exactly. {_CURE}")
     if side.magnitude() >= MAX_MAGNITUDE:
         raise ModelError(
             f"`{found!r}` is scaled by {difference.denominator} to make its numbers whole, and can "

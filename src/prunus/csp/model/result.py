@@ -23,7 +23,7 @@ from prunus.drawing.subject import Drawable
 
 Status = Literal["optimal", "satisfied", "unsatisfiable", "unknown"]
 
-_MEMBERS_SHOWN = 6
+_MEMBERS_SHOWN, _SOLUTIONS_SHOWN = 6, 3
 
 
 class Solution(Mapping[Any, Any]):
@@ -295,5 +295,6 @@ class Sample(list[Solution]):
     total: int | None = None
 
     def __repr__(self) -> str:
+        shown = [*map(repr, self[:_SOLUTIONS_SHOWN]), *["..."] * (len(self) > _SOLUTIONS_SHOWN)]
         kind = "uniform" if self.uniform else "varied but not uniform"
-        return f"<Sample of {len(self):,}, {kind}: {Writer().join(self)}>"
+        return f"<Sample of {len(self):,}, {kind}: {', '.join(shown)}>"

@@ -10,6 +10,7 @@ from prunus.csp.model.arithmetic import Absolute, Choice, Constant, Element, Ext
 from prunus.csp.model.errors import MAX_MAGNITUDE
 from prunus.csp.model.expressions import Expression
 from prunus.csp.model.logic import Comparison
+from prunus.csp.model.variables import Variable
 
 _COMFORTABLE = 2**44
 """Not far beyond this the linear relaxation loses its precision, so even what fits is rounded."""
@@ -47,6 +48,11 @@ class Rounding(NamedTuple):
     def at_most(self, true_cost: int) -> Expression:
         """It holds wherever the true cost is no more and, if this is exact, nowhere else."""
         return Comparison("<=", self.cost, Constant(min(self.ceiling(true_cost), self.cost.high)))
+
+    def besides(self, known: Expression, bound: int, true_cost: int) -> Rounding:
+        """The same where `known` fails, and too much to beat the true cost where it holds."""
+        fine = max(self.ceiling(true_cost) + 1 - bound, 1)
+        return self._replace(cost=_sum([self.cost, known], [1, fine]))
 
     def refined(self, bound: int, true_cost: int) -> Rounding | None:
         """The true cost again, among the solutions `at_most` that, if none rounds below `bound`.
@@ -122,16 +128,32 @@ class _Rounder:
             steps, rest = self._nearest(factor * node.low)
             return _Part(Constant(steps), Constant(rest), rest, rest)
         if type(node) is Sum:
-            terms, factors, constant = node.merged()
-            parts = [self.split(x, factor * own) for x, own in zip(terms, factors, strict=True)]
-            parts.append(self._split(Constant(constant), factor))
-            least, most = sum(x.least for x in parts), sum(x.most for x in parts)
-            return _joined(lambda each: _sum(each, [1] * len(each)), parts, least, most)
+            return self._of_sum(node, factor)
         if factor % self.step and (part := self._within(node, factor)) is not None:
             return part
         steps, rest = self._nearest(factor)
         least, most = sorted((rest * node.low, rest * node.high))
         return _Part(_sum([node], [steps]), _sum([node], [rest]), least, most)
+
+    def _of_sum(self, node: Sum, factor: int) -> _Part:
+        terms, factors, constant = node.merged()
+        steps, least = self._nearest(factor * constant)
+        most, variables, coarse, rests, parts = least, [], [], [], []
+        constants = steps, least
+        for term, own in zip(terms, factors, strict=True):
+            if type(term) is not Variable:
+                parts.append(self.split(term, factor * own))
+                continue
+            steps, rest = self._nearest(factor * own)
+            least += rest * (term.low if rest > 0 else term.high)
+            most += rest * (term.high if rest > 0 else term.low)
+            variables.append(term)
+            coarse.append(steps)
+            rests.append(rest)
+        linear = (_sum(variables, *each) for each in zip((coarse, rests), constants, strict=True))
+        parts.append(_Part(next(linear), next(linear), least, most))
+        least, most = sum(x.least for x in parts), sum(x.most for x in parts)
+        return _joined(lambda each: _sum(each, [1] * len(each)), parts, least, most)
 
     def _within(self, node: Expression, factor: int) -> _Part | None:
         """With the factor taken inside an operation, where the long numbers may be."""

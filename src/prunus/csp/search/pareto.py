@@ -38,11 +38,14 @@ _PATIENCE, _TIMES_THE_LONGEST = 3_000_000, 3
 """The kept solvers have a box to themselves for these ticks and those of flattening, or for this
 many times the longest that they have needed."""
 
-_ALLOWANCE = 30_000_000
+_ALLOWANCE = 10_000_000
 """A box that takes longer waits for the others, and then gets twice as long."""
 
-_FIRST_PROBE, _PROBING = 30_000_000, 0.3
+_FIRST_PROBE, _PROBING = 20_000_000, 0.35
 """Under a time limit and after these ticks, this share goes to boxes all along the front."""
+
+_BRIEF, _GROWTH = 0.5, 1.2
+"""Such a probe gets this much of the patience, and more after each that finds nothing."""
 
 _TURN, _LEAST_SHARE, _MEMORY = 400_000, 0.05, 0.7
 
@@ -125,11 +128,10 @@ class Pareto:
         self._found: dict[Point, tuple[Integers, Result]] = {}
         self._lock, self._chooser = threading.Lock(), random.Random(seed)
         self._kept = IncrementalSolver(self._problem, seed)
-        self._patience = _PATIENCE + (flattening := flattening_ticks(problem))
-        self._allowance = _ALLOWANCE + 10 * flattening
+        self._patience = _PATIENCE + flattening_ticks(problem)
         self._shares = [1.0, 1.0]
         """Of the kept solver without the relaxation, and of the one with it."""
-        self._ticks = self._probing = self._nodes = self._conflicts = 0
+        self._ticks = self._nodes = self._conflicts = 0
 
     def run(self) -> Front:
         self._budget.run(self._search)
@@ -140,19 +142,22 @@ class Pareto:
         return front
 
     def _search(self) -> None:
-        waiting: set[Point] = set()
-        while len(self._region.boxes):
+        waiting, region = set[Point](), self._region
+        allowance = _ALLOWANCE + 10 * self._patience
+        brief, probing = _BRIEF * self._patience, 0
+        while len(region.boxes):
             self._budget.check()
-            before = self._ticks
-            if self._budget.limited and self._probing < _PROBING * (before - _FIRST_PROBE):
-                self._minimise(self._somewhere())
-                self._probing += self._ticks - before
+            before, points = self._ticks, region.points
+            if self._budget.limited and probing < _PROBING * (before - _FIRST_PROBE):
+                self._minimise(self._somewhere(), brief)
+                probing += self._ticks - before
+                brief *= _GROWTH if region.points is points else 1
                 continue
-            limits = {tuple(box[1:]) for box in self._region.boxes.tolist()}
+            limits = {tuple(box[1:]) for box in region.boxes.tolist()}
             if not limits - waiting:
-                waiting, self._allowance = set(), 2 * self._allowance
+                waiting, allowance = set(), 2 * allowance
             waiting.add(chosen := max(limits - waiting))
-            self._minimise(chosen)
+            self._minimise(chosen, allowance)
 
     def _somewhere(self) -> Point:
         """Limits within the range of the points so far, or some way beyond their best."""
@@ -163,7 +168,7 @@ class Pareto:
         least = np.maximum(region.lows, least - (most - least) // 2 - (least - region.lows) // 8)
         return tuple(map(self._chooser.randint, least[1:].tolist(), most[1:].tolist()))
 
-    def _minimise(self, limits: Point) -> None:
+    def _minimise(self, limits: Point, allowance: float) -> None:
         """The first cost, under limits on the others, for as long as the allowance lasts."""
         pairs = zip(self._axes[1:], limits, strict=True)
         rules = [constraint_of(Comparison("<=", axis, Constant(most))) for axis, most in pairs]
@@ -187,7 +192,7 @@ class Pareto:
             return [*kept, *others]
 
         portfolio = Portfolio([component], choose, self._budget, self._threads)
-        portfolio.suffices = lambda: component.ticks >= self._allowance
+        portfolio.suffices = lambda: component.ticks >= allowance
         try:
             portfolio.run()
         finally:

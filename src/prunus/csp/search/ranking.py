@@ -10,12 +10,14 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from prunus.csp.engine.budget import Budget
-from prunus.csp.model.expressions import Assignment
+from prunus.csp.model.arithmetic import is_linear_in_variables
+from prunus.csp.model.expressions import Assignment, Expression
+from prunus.csp.model.logic import And, Or
 from prunus.csp.model.problem import Constraint, Problem, constraint_of
 from prunus.csp.model.ratios import Ratio
 from prunus.csp.model.result import Result
 from prunus.csp.model.rounding import Rounding, rounding_of
-from prunus.csp.model.survey import require_within_limits, survey
+from prunus.csp.model.survey import require_within_limits, scope_of, survey
 from prunus.csp.search.solving import Options, Solve
 
 if TYPE_CHECKING:
@@ -24,7 +26,8 @@ if TYPE_CHECKING:
 _LEFT_FOR_THE_REST = 0.25
 """With this share of its time left, an objective that is not yet proven gives way to the next."""
 
-_TICKS_TO_REFINE, _TIMES_THE_ROUNDED = 100_000_000, 2
+_MOST_TIES = 6
+_TICKS_TO_REFINE, _TIMES_THE_ROUNDED = 100_000_000, 4
 """The last digits of an objective get these ticks, and this many times what the first took."""
 
 
@@ -91,17 +94,34 @@ class Ranking:
             if not self._values or budget.exhausted:
                 return False
             limits.append(constraint_of(rounding.at_most(self._values[rank])))
-            if self._is_close(rank, self._values[rank], self._bounds[rank]):
+            if self._is_close(rank):
                 return True
             if result.status != "optimal":
                 self._gave_way |= budget.left <= reserve
                 self._is_blurred |= self._ticks >= most_ticks
                 return True
-            if (finer := rounding.refined(result.bound, self._values[rank])) is None:
-                self._is_blurred |= not rounding.is_exact
+            if rounding.is_exact:
                 return True
-            rounding = finer
             most_ticks = min(most_ticks, _TICKS_TO_REFINE + _TIMES_THE_ROUNDED * self._ticks)
+            if not is_linear_in_variables(rounding.cost):
+                solve = partial(self._solve, rank, limits=limits[:-1], reserve=reserve, kept=kept)
+                self._try_near_ties(rank, rounding, result, partial(solve, most_ticks=most_ticks))
+            finer = rounding.refined(result.bound, self._values[rank])
+            if finer is None or self._is_close(rank) or budget.exhausted:
+                limits += [constraint_of(finer.at_most(self._values[rank]))] if finer else []
+                self._is_blurred |= not (self._is_close(rank) or budget.exhausted)
+                return not budget.exhausted
+            rounding = finer
+
+    def _try_near_ties(
+        self, rank: int, rounding: Rounding, result: Result, solve: Callable[[Rounding], Result]
+    ) -> None:
+        """One by one, if they are few. The relaxation cannot take the last digits of look-ups."""
+        scope = [self._problem.variables[x] for x in scope_of(self._costs[rank].numerator).tolist()]
+        bound, known = result.bound, list[Expression]()
+        while len(known) < _MOST_TIES and result.status == "optimal" and not self._is_close(rank):
+            known.append(And(tuple(x == result[x] for x in scope)))
+            result = solve(rounding.besides(Or(tuple(known)), bound, self._values[rank]))
 
     def _solve(
         self,
@@ -116,7 +136,7 @@ class Ranking:
             if self._budget.left <= reserve or solve.ticks >= most_ticks:
                 return True
             dearest = rounding.floor(cost) + rounding.most - rounding.least
-            return self._is_close(rank, dearest, rounding.floor(bound))
+            return self._is_within_gap(rank, dearest, rounding.floor(bound))
 
         start, assumptions = self._best.solution, self._assumptions
         constraints = [*self._problem.constraints, *limits]
@@ -137,7 +157,10 @@ class Ranking:
         self._ticks = solve.ticks
         return result
 
-    def _is_close(self, rank: int, value: int, bound: int) -> bool:
+    def _is_close(self, rank: int) -> bool:
+        return self._is_within_gap(rank, self._values[rank], self._bounds[rank])
+
+    def _is_within_gap(self, rank: int, value: int, bound: int) -> bool:
         return value - bound <= self._options.gap * max(self._costs[rank].denominator, abs(value))
 
     def _note(self, rank: int, rounding: Rounding, result: Result) -> None:
@@ -153,7 +176,8 @@ class Ranking:
         elif not self._values:
             self._best = result
         if result.bound is not None:
-            self._bounds[rank] = max(self._bounds[rank], rounding.floor(result.bound))
+            bound = min([rounding.floor(result.bound), *self._values[rank : rank + 1]])
+            self._bounds[rank] = max(self._bounds[rank], bound)
 
     def _report(self, rank: int, rounding: Rounding, result: Result) -> None:
         self._note(rank, rounding, result)

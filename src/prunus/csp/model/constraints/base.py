@@ -16,7 +16,7 @@ from prunus.csp.model.arrays import (
     is_nested,
     is_nested_beside_tuples,
 )
-from prunus.csp.model.domain import Integers
+from prunus.csp.model.domain import Integers, is_integer
 from prunus.csp.model.errors import MAX_MAGNITUDE, ModelError
 from prunus.csp.model.expressions import (
     ATOM,
@@ -25,6 +25,7 @@ from prunus.csp.model.expressions import (
     Text,
     Writer,
 )
+from prunus.csp.model.keyed import KeyedArray
 from prunus.csp.model.logic import Condition
 from prunus.csp.model.operations import number, terms_of
 from prunus.csp.model.variables import Variables
@@ -120,6 +121,17 @@ def numbers(values: Any, length: int | None = None) -> Array:
     return flat_array(
         [number(cell) for cell in flat] * (length if single and length is not None else 1)
     )
+
+
+def require_by_place(title: str, *given: Any) -> None:
+    """Where values name positions, integer keys that are not those positions would mislead."""
+    for each in given:
+        keys = each.keys() if isinstance(each, KeyedArray) else []
+        if all(map(is_integer, keys)) and keys != list(range(len(keys))):
+            raise ModelError(
+                f"{title} numbers places from 0 in order, which the keys of `{each!r}` do not; "
+                "key it by `range(n)`, or pass its `.array`"
+            )
 
 
 def require_same_length(title: str, **arrays: Array) -> None:

@@ -20,6 +20,7 @@ from prunus.csp.model.expressions import (
 )
 from prunus.csp.model.frames import aligned, is_frame, unframed
 from prunus.csp.model.logic import And, Comparison, Not, Or
+from prunus.csp.model.keyed import KeyedArray
 from prunus.csp.model.variables import Variables
 
 _SHARED: WeakValueDictionary[Hashable, Integers] = WeakValueDictionary()
@@ -77,6 +78,8 @@ def table(values: Any, rows: Any, allowed: bool = True) -> Expression:
     owner = Variables()
     if is_frame(values) and is_frame(rows):  # The labels of the one name the other's columns.
         values = aligned(rows.T, values)[1]
+    elif isinstance(values, KeyedArray) and is_frame(rows):
+        values = values[rows.columns.tolist()]
     columns = terms(values, owner=owner)
     if not len(columns):
         raise ModelError("a table needs at least one variable")
