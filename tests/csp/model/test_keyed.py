@@ -8,7 +8,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from prunus.csp import Model, ModelError, all_different, count, element, linear, no_overlap, table, where
+from prunus.csp import (
+    Model,
+    ModelError,
+    all_different,
+    count,
+    element,
+    linear,
+    no_overlap,
+    table,
+    where,
+)
 from prunus.csp.model.result import Solution
 from prunus.csp.pictures.solutions import listing
 from prunus.ui.problems import json_values
@@ -117,7 +127,9 @@ def test_they_serve_wherever_arrays_do():
 
 def test_the_columns_of_a_table_go_by_key():
     m = Model()
-    m.require(table(m.vars("y", list("cab"), range(3)), pd.DataFrame({"a": [0], "b": [1], "c": [2]})))
+    m.require(
+        table(m.vars("y", list("cab"), range(3)), pd.DataFrame({"a": [0], "b": [1], "c": [2]}))
+    )
     assert m.solve()["y"] == {"a": 0, "b": 1, "c": 2}
 
 

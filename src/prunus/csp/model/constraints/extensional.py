@@ -19,8 +19,8 @@ from prunus.csp.model.expressions import (
     Writer,
 )
 from prunus.csp.model.frames import aligned, is_frame, unframed
-from prunus.csp.model.logic import And, Comparison, Not, Or
 from prunus.csp.model.keyed import KeyedArray
+from prunus.csp.model.logic import And, Comparison, Not, Or
 from prunus.csp.model.variables import Variables
 
 _SHARED: WeakValueDictionary[Hashable, Integers] = WeakValueDictionary()
