@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
@@ -115,9 +116,28 @@ def test_no_code_from_the_page_is_run(server, tmp_path):
     assert not mark.exists()
 
 
-def test_a_setting_names_no_local_file(server):
-    problem = {"source": "roster.csv", "settings": {"previous": __file__}}
+@pytest.mark.parametrize("setting", ["previous", "requests"])
+def test_a_setting_names_no_local_file(server, setting):
+    problem = {"source": "roster.csv", "settings": {setting: __file__}}
     assert "only for the command" in server.ask("solve", problem=problem)["error"]
+
+
+FILES = {
+    "fjsp": "2 2 1.5\n2 2 1 3 2 5 1 2 2\n2 1 1 2 2 1 4 2 1\n",
+    "vrplib": "TYPE: CVRP\nDIMENSION: 4\nCAPACITY: 2\nEDGE_WEIGHT_TYPE: EUC_2D\n"
+    "NODE_COORD_SECTION\n1 0 0\n2 0 9\n3 9 9\n4 9 0\n"
+    "DEMAND_SECTION\n1 0\n2 1\n3 1\n4 1\nDEPOT_SECTION\n1\n-1\nEOF\n",
+    "shifts": (Path(__file__).parents[3] / "examples/files/ward.txt").read_text(),
+    "wishes and pay": "Rule,Who,What,Days,Amount,Wish\ndays,,,Mon to Fri,,\nshift,,Day,,,\n"
+    "person,A,,,,\nperson,B,,,,\nneed,,,,at least 1,2\npay,,,,99.95 per shift,\n",
+}
+
+
+@pytest.mark.parametrize("kind", FILES)
+def test_a_file_is_told_by_its_content_solved_and_drawn(server, kind):
+    answer = server.ask("solve", problem=upload("a.txt", FILES[kind].encode()), seconds=3)["answer"]
+    assert answer["status"] in ("optimal", "satisfied")
+    assert b"<svg" in base64.b64decode(answer["files"]["solution.svg"])
 
 
 def test_an_upload_is_blamed_by_its_own_name(server):

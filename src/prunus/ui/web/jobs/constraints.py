@@ -8,6 +8,7 @@ from __future__ import annotations
 import base64
 import binascii
 import json
+import math
 import re
 import time
 import warnings
@@ -41,6 +42,7 @@ from prunus.ui.web.requests import OWN, Problem, Solve, Steps, Upload
 _INTERVAL = 0.2
 _WIDTH, _HEIGHT = 560, 220
 _MOST_CHARACTERS = 200_000
+_NAMING_FILES = ("previous", "requests")
 
 _BETWEEN = re.compile(r"[,;](?![^\[]*\])")
 """A comma, unless it is within the brackets of an index."""
@@ -96,8 +98,12 @@ def _read(name: str, data: bytes, format: str | None, flags: list[str]) -> Model
     with TemporaryDirectory() as folder, warnings.catch_warnings(record=True) as heard:
         (path := Path(folder, "upload")).write_bytes(data)
         reader = partial(read_all, path, format)
-        if "previous" in (settings := read_settings(reader, flags)):
-            raise BadInput("the setting previous names a file, so it is only for the command")
+        settings = read_settings(reader, flags)
+        if key := next((key for key in _NAMING_FILES if key in settings), None):
+            raise BadInput(
+                f"the setting {key} names a file, so it is only for the command. Here, give the "
+                f'workbook a tab called "{key.title()}".'
+            )
         try:
             models = reader(**settings)
             first, has_more = next(models), next(models, None) is not None
@@ -177,11 +183,21 @@ class _Bounds:
     def __init__(self) -> None:
         self._found: list[svg.Point] = []
         self._proven: list[svg.Point] = []
+        self._rank = 0
 
     def add(self, result: Result) -> None:
-        if result.objective is not None:  # Until then a bound may be too loose to draw.
-            self._found.append((result.seconds, result.objective))
-            self._proven += [] if result.bound is None else [(result.seconds, result.bound)]
+        objective, bound = result.objective, result.bound
+        if objective is None:  # Until then a bound may be too loose to draw.
+            return
+        if isinstance(objective, tuple):  # Of ranked objectives, the one that is being settled.
+            bounds = bound or [None] * len(objective)
+            rank = next((n for n, x in enumerate(objective) if x != bounds[n]), self._rank)
+            if rank != self._rank:
+                self._rank, self._found, self._proven = rank, [], []
+            objective, bound = objective[rank], bounds[rank]
+        for points, value in ((self._found, objective), (self._proven, bound)):
+            if value is not None and math.isfinite(value):
+                points.append((result.seconds, value if isinstance(value, int) else float(value)))
 
     def chart(self) -> str | None:
         if not self._found:
@@ -199,7 +215,7 @@ class _Bounds:
         )
         for number, (points, look, colour, name) in enumerate(curves):
             if points:
-                label = f"{name} {points[-1][1]:,}"
+                label = f"{name} {round(points[-1][1], 4):,}"
                 parts.append(chart.curve(look, points))
                 parts.append(svg.circle(colour, chart.place(*points[-1]), 3.5))
                 parts.append(
