@@ -240,12 +240,14 @@ def test_an_unknown_kind_of_output_is_refused(tmp_path):
 
 def test_the_tables_of_the_manual_are_sheets():
     manual = (EXAMPLES.parents[1] / "docs/constraints/timetables.md").read_text().replace("`", "")
-    tables = re.findall(r"^\| Rule \| Who .*?\n\n", manual, re.MULTILINE | re.DOTALL)
-    first, rules, lessons = (
+    tables = re.findall(
+        r"^\| Rule \| (?:Who|What|Amount) .*?\n\n", manual, re.MULTILINE | re.DOTALL
+    )
+    first, *rules, lessons = (
         re.sub(r"(?m)^\| ---.*\n", "", table).replace("meaning", "Note") for table in tables
     )
     assert timetable.read(Source("first", first.encode())).solve().objective == 0
-    for example, table in (("ward.csv", rules), ("school.csv", lessons)):
+    for example, table in [*(("ward.csv", table) for table in rules), ("school.csv", lessons)]:
         rows = rows_in(EXAMPLES / example)
         sheet = "".join("|".join(row) + "\n" for row in rows) + table
         names = [

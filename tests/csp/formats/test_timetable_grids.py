@@ -53,6 +53,7 @@ LAYOUTS = {
         *[head("%d/%m", part=FIRST), *people(part=FIRST)],
     ],
     "as excel shows them": lambda: [head("%d-%b", ""), *people()],
+    "counts of days": lambda: [["Name", *range(46440, 46454)], *people()],
     "weekday and date": lambda: [head("%A, %B %d"), *people()],
     "weekday over number": lambda: [head("%a\n%d"), *people()],
     "numbers": lambda: [head(number, "Staff"), *people()],
@@ -212,10 +213,13 @@ def test_one_week_of_requests_stands_for_every_week(ward, tmp_path):
         ward(previous=path)
 
 
-def test_sickness_typed_into_the_published_roster(ward, tmp_path):
+@pytest.mark.parametrize("wish", ["", "5"])
+def test_sickness_typed_into_the_published_roster(wish, ward, tmp_path):
     rows = LAYOUTS["numbers"]()
     rows[1][10] = "sick"
-    model = ward("need||Night|3 Mar||exactly 1", previous=saved(tmp_path / "rota.csv", rows))
+    model = ward(
+        f"need||Night|3 Mar||exactly 1|{wish}", previous=saved(tmp_path / "rota.csv", rows)
+    )
     assert "Changes:\n  Wed 3 Mar, May: off -> Night\n" in model.report(model.solve())
 
 
@@ -238,6 +242,7 @@ def test_a_repair_can_be_repaired(suffix, ward, tmp_path):
         ),
         ([head("%d %b"), ["May", "E+L"]], "two shifts in a day"),
         ([head("%d %b"), ["May"], ["Ben Ngg", "E"]], 'row 3: there is no person "Ben Ngg"; did'),
+        ([["", "1 Mar", "2 Mra", "3 Mar"], ["May", "", "E"]], "its heading is no day"),
         ([head("%d %b"), ["Zed", "E"]], "no roster of these people and days"),
         ([["Name", "1 Jun", "2 Jun"], ["May", "E"]], "days from Mon 22 Feb to Sun 7 Mar"),
         ([["June"], head(number), ["May", "E"]], "no roster of these people and days"),

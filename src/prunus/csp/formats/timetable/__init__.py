@@ -29,7 +29,7 @@ _A_GRID = (
     "roster to repair"
 )
 _TABS = {
-    "requests": re.compile(r"\b(requests?|wishes|preferences)\b"),
+    "requests": re.compile(r"\b(requests?|(?<!unmet )wishes|preferences)\b"),
     "previous": re.compile(r"\b(previous|published)\b"),
 }
 
@@ -82,51 +82,53 @@ def read(
     return Timetable(plan)
 
 
-def _sorted_out(source: Source, sheets: list[Sheet]) -> tuple[list[Sheet], dict[str, list[Sheet]]]:
-    """The tabs of rules, and those of names against days, by what they are for."""
-    tabs: dict[str, list[Sheet]] = {use: [] for use in _TABS}
-    found = [sheet for sheet in sheets if grids.is_grid([cells for _, cells in sheet.rows])]
-    rules = [sheet for sheet in sheets if sheet.rows and all(sheet is not each for each in found)]
-    if found and not any(is_heading(cells, False) for sheet in rules for _, cells in sheet.rows):
+def _use(sheet: Sheet) -> str | None:
+    """What a tab's name says that it is for."""
+    uses = [use for use, words in _TABS.items() if words.search(key(sheet.name or ""))]
+    return uses[0] if len(uses) == 1 else None
+
+
+def _sorted_out(source: Source, sheets: list[Sheet]) -> tuple[list[Sheet], list[Sheet]]:
+    """The tabs of rules, and those of names against days."""
+    rules, tabs = list[Sheet](), list[Sheet]()
+    for sheet in filter(lambda sheet: sheet.rows or sheet.unsaved, sheets):
+        rows = [cells for _, cells in sheet.rows]
+        (tabs if grids.is_grid(rows, is_expected=bool(_use(sheet))) else rules).append(sheet)
+    if tabs and not any(is_heading(cells, False) for sheet in rules for _, cells in sheet.rows):
         raise source.error(_A_GRID)
-    for sheet in found:
-        uses = [use for use, words in _TABS.items() if words.search(key(sheet.name or ""))]
-        if len(uses) != 1:
-            raise sheet.error(
-                'the tab has names against days; call it "Requests" if it holds what people ask '
-                'for, "Previous" if it is a roster to repair, or put # before its name',
-                sheet.rows[0][0],
-            )
-        tabs[uses[0]].append(sheet)
+    if unclear := next((sheet for sheet in tabs if not _use(sheet)), None):
+        raise unclear.error(
+            'the tab has names against days; call it "Requests" if it holds what people ask for, '
+            '"Previous" if it is a roster to repair, or put # before its name',
+            unclear.rows[0][0],
+        )
     return rules, tabs
 
 
 def _lines(
-    source: Source, known: Definitions, use: str, path: str | None, tabs: dict[str, list[Sheet]]
+    source: Source, known: Definitions, use: str, path: str | None, tabs: list[Sheet]
 ) -> list[grids.Line]:
     """From the file that a setting names. Requests in a tab count too; a previous roster not."""
-    files = [(source, tabs[use])] if tabs[use] and (path is None or use == "requests") else []
+    plan, files = known.plan, {source: [sheet for sheet in tabs if _use(sheet) == use]}
     if path is not None:
         other = Source.open(path)
         sheets = sheets_of(other, lambda file: grids.opening_of(file)[0])
-        for_this = [sheet for sheet in sheets if _TABS[use].search(key(sheet.name or ""))]
-        for_any = [
-            s for s in sheets if not any(t.search(key(s.name or "")) for t in _TABS.values())
-        ]
-        files.append((other, for_this or for_any or sheets))
-    if files and known.plan.is_school:
-        raise source.error(f"the setting {use} is for rosters of shifts, and not for schools")
+        fitting = ([sheet for sheet in sheets if _use(sheet) == each] for each in (use, None))
+        files = (files if use == "requests" else {}) | {other: next(filter(None, fitting), sheets)}
     lines = []
-    for file, sheets in files:
-        own = [line for s in sheets for line in grids.lines_of(s, known.plan, known.days.order)]
-        is_blank = use == "requests" and all(map(grids.is_blank, sheets))
+    for file, sheets in files.items():
+        if file is source and not sheets:
+            continue
+        if plan.is_school:
+            raise source.error(f"the setting {use} is for rosters of shifts, and not for schools")
+        own = [line for sheet in sheets for line in grids.lines_of(sheet, plan, known.days.order)]
+        is_blank = use == "requests" and sheets and all(map(grids.is_blank, sheets))
         if not is_blank and not any(line.person and line.cells for line in own):
-            calendar = known.plan.calendar
             what = f'the tab "{sheets[0].name}"' if file is source else "it"
             raise file.error(
                 f"{what} is no roster of these people and days: it needs names such as "
-                f"{next(iter(known.plan.people))} down the side, and days from "
-                f"{calendar.names(calendar.span)} across the top"
+                f"{next(iter(plan.people))} down the side, and days from "
+                f"{plan.calendar.names(plan.calendar.span)} across the top, in order"
             )
         lines += own
     return lines

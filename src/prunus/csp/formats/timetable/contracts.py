@@ -95,6 +95,8 @@ class Absences:
     def add_row(self, row: Row) -> None:
         scope, is_firm = scope_of(row, self._known), amounts.weight(row["wish"]) is None
         is_all_day = not (row["time"] or row["what"] or row["where"])
+        if row["amount"] and self._plan.is_school:
+            raise Mistake("leave counts as hours in rosters, and not in schools")
         if row["amount"] and not is_all_day and not (is_firm and row["time"]):
             raise Mistake("leave that counts as hours is for whole days, or for a Time and no Wish")
         if row.word == "paid leave" and not (row["amount"] or self._usual):

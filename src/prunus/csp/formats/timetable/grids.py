@@ -64,8 +64,8 @@ def opening_of(source: Source) -> tuple[str, list[list[str]]]:
     return separator, openings[separator]
 
 
-def is_grid(rows: list[list[str]]) -> bool:
-    """Whether it looks like names against days, whoever and whenever they are."""
+def is_grid(rows: list[list[str]], is_expected: bool = False) -> bool:
+    """Whether it looks like names against days. If that is expected, it need only have no rules."""
     rows = rows[:_OPENING_ROWS]
     if any(is_heading(cells, needs_rule=sum(map(bool, cells)) < 2) for cells in rows):
         return False
@@ -79,7 +79,7 @@ def is_grid(rows: list[list[str]]) -> bool:
             is_named = any(len(cell) > 2 and cell[0].isalpha() for row in below for cell in row)
             if is_named and 2 * sum(cell.isdigit() for cell in texts) <= len(texts):
                 return True
-    return False
+    return is_expected
 
 
 def is_blank(sheet: Sheet) -> bool:
@@ -153,6 +153,7 @@ def _lines(sheet: Sheet, blocks: list[_Block], plan: Plan, dates: Dates) -> Iter
     names = {key(name): name for name in plan.people}
     for block, columns in zip(blocks, _days(sheet, blocks, plan, dates), strict=True):
         first, last = block.headings.marks.columns[0], block.headings.marks.columns[-1]
+        unmarked = sorted(set(range(first, last)) - set(block.headings.marks.columns))
         for number, _, cells in block.rows:
             person, cells = _person(cells[:first], names), [*cells, *[""] * (last + 1)]
             for merged in sheet.across.get(number, ()):
@@ -162,6 +163,10 @@ def _lines(sheet: Sheet, blocks: list[_Block], plan: Plan, dates: Dates) -> Iter
             own = [(days, cells[at]) for at, days in columns.items() if days]
             if person:
                 sheet.require_saved(number, range(last + 1))
+            for at in unmarked if person and own else ():
+                if not _FIGURE.fullmatch(cells[at]):
+                    message = f'"{cells[at]}" is among the days, but its heading is no day'
+                    raise sheet.error(message, number)
             if person or not all(_FIGURE.fullmatch(text) for _, text in own):
                 yield Line(sheet, number, label, person, own)
 

@@ -20,6 +20,7 @@ from prunus.csp.problems.timetables.plan import WEEKDAYS, Calendar, Days, days_f
 _LETTERS = {"m": {0}, "t": {1, 3}, "w": {2}, "r": {3}, "f": {4}, "s": {5, 6}, "u": {6}}
 _NUMBER = re.compile(r"(0?[1-9]|[12]\d|3[01])(?:st|nd|rd|th|\.)?")
 _DATE = re.compile(r"(?=.*\d)(.*\D|\d{8}$)")
+_SERIAL, _EPOCH = re.compile(r"[45]\d{4}"), date(1899, 12, 30)
 _LONGEST_GAP, _FEWEST_LETTERS, _MOST_TITLE_WORDS, _NEARBY = 4, 5, 12, 62
 _USE_DATES = 'head the columns with dates, like "1 Mar"'
 
@@ -40,6 +41,7 @@ class Marks:
 def marks_of(cells: list[str], dates: Dates) -> Marks:
     """Day numbers and single letters count only in their order, which totals are not in."""
     marks, rests, letters = Marks(), dict[int, str](), dict[int, set[int]]()
+    serials: dict[int, date] = {}
     for at, cell in enumerate(cells):
         words = re.sub(r"[,()]|(?<=^[a-z]{2})(?=\d)", " ", key(cell)).split()
         if len(words) in (1, 2) and words[0] in _LETTERS:
@@ -49,10 +51,14 @@ def marks_of(cells: list[str], dates: Dates) -> Marks:
                 marks.weekdays[at] = {day}
                 del words[end]
         rests[at] = " ".join(words)
+        if _SERIAL.fullmatch(rests[at]):  # A date that has lost its format, and is a count of days.
+            serials[at] = _EPOCH + timedelta(int(rests[at]))
     numbers = {at: int(match[1]) for at in rests if (match := _NUMBER.fullmatch(rests[at]))}
     if all(0 < b - a <= _LONGEST_GAP or (a > 24 and b < 5) for a, b in pairwise(numbers.values())):
         marks.numbers = numbers if len(numbers) > 1 or marks.weekdays else {}
     marks.dates = _dates_of({at: text for at, text in rests.items() if _DATE.match(text)}, dates)
+    if len(serials) > 1 and _follow(serials):
+        marks.dates |= serials
     both = [days for _, days in sorted((letters | marks.weekdays).items())]
     in_turn = all(any((day + 1) % 7 in b or day == 4 for day in a) for a, b in pairwise(both))
     if in_turn and len(both) >= _FEWEST_LETTERS:
@@ -60,6 +66,10 @@ def marks_of(cells: list[str], dates: Dates) -> Marks:
     dated = marks.dates.keys() | marks.numbers
     marks.weekdays = {at: d for at, d in marks.weekdays.items() if at in dated or not rests[at]}
     return marks
+
+
+def _follow(dates: dict[int, date]) -> bool:
+    return all(0 < (b - a).days <= _LONGEST_GAP for a, b in pairwise(dates.values()))
 
 
 def _dates_of(texts: dict[int, str], dates: Dates) -> dict[int, date]:
@@ -75,8 +85,7 @@ def _dates_of(texts: dict[int, str], dates: Dates) -> dict[int, date]:
     fits = [
         order
         for order, found in readings.items()
-        if len(found) == max(len(first), len(second))
-        and all(0 < (b - a).days <= _LONGEST_GAP for a, b in pairwise(found.values()))
+        if len(found) == max(len(first), len(second)) and _follow(found)
     ]
     order = fits[0] if len(fits) == 1 or (fits and first == second) else dates.order or ""
     return readings[order] if order in fits else {}

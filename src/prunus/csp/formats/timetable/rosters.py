@@ -8,6 +8,7 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
+from difflib import get_close_matches
 from functools import cache
 from itertools import product
 from pathlib import Path
@@ -24,9 +25,11 @@ _OFF = {
     *("off", "day off", "free", "rest", "rest day", "do", "d/o", "rd", "rdo", "o", "x"),
     *("-", "--", ".", "/", "unavailable", "n/a", "toil"),
 }
+_SICK = {"sick", "sick leave", "off sick", "ill", "sl", "s/l"}
 _LEAVE = {
     *("al", "a/l", "leave", "annual leave", "holiday", "hol", "hols", "vacation", "vac", "pto"),
-    *("sick", "sick leave", "off sick", "sl", "s/l", "study", "study day", "study leave", "sd"),
+    *_SICK,
+    *("study", "study day", "study leave", "sd"),
     *("training", "course", "mat", "ml", "m/l", "maternity", "maternity leave", "bh", "ph"),
 }
 _UNPAID = {"unpaid", "unpaid leave", "ul"}
@@ -134,19 +137,21 @@ class Rosters:
     def _request(
         self, line: Line, name: str, entry: Entry, text: str, days: set[date], weight: int | None
     ) -> None:
-        every = tuple(self._plan.shifts)
         if "leave" in entry.kind:
-            origin = self._origin(line, f"{name} has {text}")
-            self._leave += [(origin, name, day, entry.kind == "leave") for day in days]
-            self._add(origin, "never", name, every, days, None)
+            self._away(line, name, entry, f"{name} has {text}", days)
             return
         origin = self._origin(line, f"{name} asks for {text}")
         if entry.kind == "none" or not entry.shifts:
-            self._add(origin, "never", name, entry.shifts or every, days, weight)
+            self._add(origin, "never", name, entry.shifts or tuple(self._plan.shifts), days, weight)
         elif entry.kind == "all" and len(entry.shifts) > 1:
             self._add(origin, "exactly", name, entry.shifts, days, weight)
         else:
             self._add(origin, "always", name, entry.shifts, days, weight)
+
+    def _away(self, line: Line, name: str, entry: Entry, text: str, days: set[date]) -> None:
+        origin = self._origin(line, text)
+        self._leave += [(origin, name, day, entry.kind == "leave") for day in days]
+        self._add(origin, "never", name, tuple(self._plan.shifts), days, None)
 
     def add_previous(self, lines: list[Line]) -> None:
         """A blank is a day off. People who are not in the plan are passed over."""
@@ -158,10 +163,11 @@ class Rosters:
                 places |= {(name, days[0]): line for days, _ in line.cells}
         present = {name for name, _ in places}
         if absent := [name for name in plan.people if name not in present]:
-            warnings.warn(
-                f"{lines[0].sheet.path} lacks {', '.join(absent)}, taken to have had no shifts",
-                stacklevel=1,
-            )
+            said = f"{lines[0].sheet.path} lacks {', '.join(absent)}, taken to have had no shifts"
+            strangers = [line.label for line in lines if line.person is None]
+            close = [label for name in absent for label in get_close_matches(name, strangers, 1)]
+            hint = f"; it has {listed(close)}, whom the plan lacks" if close else ""
+            warnings.warn(said + hint, stacklevel=1)
         same: dict[tuple[Line | None, str, Names, bool], set[date]] = defaultdict(set)
         for name, day in product(plan.people, sorted({day for _, day in places})):
             had = plan.previous.setdefault((name, day), ())
@@ -184,7 +190,8 @@ class Rosters:
             if entry.kind in ("any", "none"):
                 raise Mistake(f'"{text}" does not say which shift {name} had')
             if entry.kind != "all":
-                self._request(line, name, entry, text, days, None)
+                self._away(line, name, entry, f"{name} was down for {text}", days)
+                plan.upset.update(days if key(text) in _SICK else ())
             for day in days:
                 had = {*plan.previous.get((name, day), ()), *entry.shifts}
                 if len(had - {*plan.on_call}) > 1 or len(had - {*plan.work}) > 1:

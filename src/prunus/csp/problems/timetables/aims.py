@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -26,7 +27,8 @@ class Aims:
         wishes, costs = _misses(statement.wishes), list[Any]()
         if plan.prices:
             cost, scale = pay(statement.bookings.all, plan)
-            costs.append(cost * Fraction(1, scale))
+            unit = Decimal(1) / scale  # Twenty minutes at some rates are no decimal.
+            costs.append(cost * (unit if Fraction(unit) * scale == 1 else Fraction(1, scale)))
         self.first: list[Any] = [_sum(wishes)] * bool(wishes) + costs
         """The model's objectives, by rank."""
         self.ties: list[Any] = []

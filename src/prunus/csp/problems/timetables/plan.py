@@ -243,6 +243,8 @@ class Plan:
     """The duties in the roster that is being repaired."""
     fixed: frozenset[date] = frozenset()
     """The days of that roster which stay as they are."""
+    upset: set[date] = field(default_factory=set)
+    """The days on which it shows someone as sick, and so no longer the cover that it had."""
     change_weight: int | None = None
     """What a change to it costs, if that is weighed against the wishes."""
 

@@ -7,9 +7,11 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from datetime import date
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 
 from prunus.csp.problems.timetables.plan import SATURDAY, Leave, Names, Plan, Rule, Stretch, figure
+
+_MINUTES_A_YEAR = 366 * 24 * 60
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Quota:
 class Quotas:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._counted = cache(self._days_counted)
+        self._counted: dict[tuple[Rule, Names], tuple[set[date], set[int]]] = {}
 
     def of(self, rule: Rule, who: Names, what: Names, stretch: Stretch) -> Quota:
         """For one person, or for several who do these things together."""
@@ -39,7 +41,9 @@ class Quotas:
         leave = sum(each.minutes or 0 for each in paid.values() if each.is_firm)
         wished = {day: each.minutes or 0 for day, each in paid.items() if not each.is_firm}
 
-        counted, weekdays = self._counted(rule, what)
+        if (rule, what) not in self._counted:
+            self._counted[rule, what] = self._days_counted(rule, what)
+        counted, weekdays = self._counted[rule, what]
         days = [day for day in stretch.days if day in counted]
         full = sum(day.weekday() in weekdays for day in stretch.whole) or len(days)
         contract, away = Fraction(1), set[date]()
@@ -117,9 +121,11 @@ class Quotas:
         return frozenset(slot.minutes for slot in slots if slot.minutes)
 
 
-@cache
+@lru_cache
 def _in_whole(most: int, lengths: frozenset[int]) -> int:
     """The greatest sum up to `most` that shifts of these lengths make."""
+    if most > _MINUTES_A_YEAR:
+        return most
     sums, mask = 1, (2 << most) - 1  # A bit for each sum.
     for length in lengths:
         while length <= most:

@@ -66,7 +66,7 @@ class Repair:
     def shortfalls(self) -> Iterator[tuple[int, Expression]]:
         """With their weights: by how much each wish for cover is missed more than it was."""
         previous = self._assignment(None)
-        known = {day for _, day in self._plan.previous}
+        known = {day for _, day in self._plan.previous} - self._plan.upset
         for each in self._requirements:
             for bound in each.bounds if each.weight and each.kind in _COVER else ():
                 if known.issuperset(bound.days):
