@@ -166,6 +166,48 @@ class Paid(Team):
     )
 
 
+class Away(Tiny):
+    """Three from Friday to Sunday. Ash's leave counts as hours, and Birch's does not."""
+
+    people, days, letters = ("Ash", "Birch", "Cedar"), (5, 6, 7), "D."
+    rows = (
+        "days;;;5-7 Mar 2027",
+        "person;Ash",
+        "person;Birch",
+        "person;Cedar;;;;0.5",
+        "shift;;Day;;08:00-16:00;7.5",
+        "leave;Ash;;5 Mar;;6 hours",
+        "leave;Birch;;5 Mar",
+    )
+
+    @classmethod
+    def all(cls):
+        return (roster for roster in super().all() if roster[0][0] == roster[1][0] == ".")
+
+    rules = (
+        (
+            "fair;;;;;within 2 hours",
+            lambda a, b, c: off_by(spread([hours(a) + 6, hours(b), hours(c)], [1, 1, 1]), high=2),
+        ),
+        (
+            "fair;;;;;within 5 hours pro rata",
+            lambda a, b, c: off_by(spread([hours(a) + 6, hours(b), hours(c)], [6, 4, 3]), high=5),
+        ),
+        (
+            "fair;;;;;within 1 shift pro rata",
+            lambda *r: off_by(spread([*map(worked, r)], [4, 4, 3]), high=1),
+        ),
+        (
+            "limit;;;;;at least 3 shifts in total pro rata",
+            lambda a, b, c: 4 - worked(a + b) + (c == "..."),
+        ),
+        (
+            "limit;;;;;at least 5 shifts per week",  # 5 x 2/7 and 5 x 3/7
+            lambda a, b, c: (a == "...") + (b == "...") + off_by(worked(c), 2),
+        ),
+    )
+
+
 class Fortnight(Tiny):
     """Ash from Saturday 6 to Saturday 13 March, on 80% and with leave on Tuesday and Wednesday."""
 
@@ -277,7 +319,7 @@ class Calls(Tiny):
 
 
 PLANS = (Team, Paid, Fortnight, Calls)
-EACH = [(plan, number) for plan in PLANS for number in range(len(plan.rules))]
+EACH = [(plan, number) for plan in (*PLANS, Away) for number in range(len(plan.rules))]
 EACH = [(plan, number) for plan, number in EACH if plan is not Paid or number < 2]
 each_rule = pytest.mark.parametrize(("plan", "number"), EACH, ids=[p.rules[n][0] for p, n in EACH])
 

@@ -70,7 +70,7 @@ class Quotas:
             if stretch.whole or away or (is_scaled and is_out_of_reach):
                 low = _in_whole(max(math.floor(least), 0), lengths)
             low += leave
-        quota = Quota(low, high, contract * here, leave, wished)
+        quota = Quota(low, high, contract * here / (len(days) or 1), leave, wished)
         return replace(quota, note=_note(rule, quota, paid))
 
     def _paid(self, rule: Rule, name: str, what: Names, stretch: Stretch) -> dict[date, Leave]:
