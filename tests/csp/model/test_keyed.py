@@ -199,4 +199,5 @@ def test_as_text_and_as_json():
         "       Bergen True",
     ]
     ship = {plant: dict.fromkeys(MARKETS, 10) for plant in PLANTS}
+    assert m.graph().variables[0] == "ship[Oslo, north]"
     assert json_values(m, solution) == {"ship": ship, "open": dict.fromkeys(PLANTS, True)}

@@ -156,6 +156,12 @@ def test_texts_are_in_the_users_units(m):
     assert repr(2 * element([0.5, 1.25], z)) == "2 * [0.5, 1.25][x[2]]"
 
 
+def test_membership(m):
+    x, y, _ = m["x"]
+    m.require([(x / 2).isin(range(10**12)), (1.5 * y).isin({-1.5, 3})])
+    assert {(a, b) for a, b, _ in m.table().tolist()} == {(0, -1), (0, 2), (2, -1), (2, 2)}
+
+
 def test_a_variable_over_prices():
     m = Model()
     price, sold = m.var("price", [9.99, 12, 14.5]), m.var("sold", range(100))

@@ -78,6 +78,8 @@ def test_what_is_undefined_is_no_solution(m):
     m.minimize(lambda a: math.inf, x[0])
     result = m.solve()
     assert (result.objective, result.gap) == (math.inf, 0)
+    m.minimize(lambda a: a, 2.5)
+    assert (m.solve().status, m.solve().objective) == ("optimal", 2.5)
     m.minimize(lambda a: 1 / 0, x[0])
     assert m.solve().status == "unsatisfiable"
     assert m.solve(assume=x[0] > 9).core == ("x[0] > 9",)

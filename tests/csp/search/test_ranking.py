@@ -59,6 +59,15 @@ def test_bounds_hold_when_objectives_give_way(seed, monkeypatch):
     assert (result.status, result.objective) == ("optimal", best)
 
 
+@pytest.mark.parametrize("method", ["branching", "backtracking", "annealing"])
+def test_other_methods(method):
+    m, objectives, values = random_model(1)
+    m.minimize(*objectives)
+    result = m.solve(method=method, seconds=0.3 if method == "annealing" else None)
+    assert result.bound <= min(values.values()) <= result.objective == values[tuple(result["x"])]
+    assert result.status == "optimal" or method == "annealing"
+
+
 def test_the_second_objective_gets_time_though_the_first_is_not_proven():
     m = Model()
     marks, spare = m.vars("marks", 13, range(170)), m.var("spare", range(100))
@@ -109,7 +118,7 @@ def test_removing_and_replacing_reach_the_kept_solver():
     x, y = m.vars("x", 2, range(10))
     m.require(x + y <= 8, name="budget")
     m.require(x <= 5)
-    m.prefer([y >= 4, y >= 5], weight=[3, 1], name="wish")
+    m.prefer([y >= 4, y >= 5], weight=iter([3, 1]), name="wish")
     m.maximize(2 * x + y)
     before = m.copy()
 

@@ -6,6 +6,7 @@ import enum
 import functools
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -473,7 +474,7 @@ def has_tuples(cell: Any) -> bool:
 
 def apply(name: str, *operands: Any) -> Any:
     """An operator on expressions, or element by element on arrays."""
-    if any(isinstance(operand, Labelled) for operand in operands):
+    if any(map(isinstance, operands, repeat(Labelled))):
         return OPERATIONS["keyed"](name, *operands)
     operands = tuple(map(unframed, aligned(*operands)))
     if name in ("+", "-", "*", "/"):

@@ -5,7 +5,8 @@ from __future__ import annotations
 import copy
 import difflib
 import operator
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, MappingView, Sequence
+from itertools import chain
 from numbers import Number
 from typing import Any, Self, overload
 
@@ -225,16 +226,16 @@ class ModelBuilder:
                 or as for `require`.
             TypeError: As for `require`.
         """
-        is_default = type(weight) is int and weight == 1
-        if not callable(rule) and variables and is_default and _is_weight(variables[0]):
+        may_follow = variables and not callable(rule) and type(weight) is int and weight == 1
+        if may_follow and _is_weight(variables[0]):
             weight, variables = variables[0], variables[1:]
             if name is None and len(variables) == 1 and isinstance(variables[0], str):
                 name, variables = variables[0], ()
-        rule, weights = weighted(rule, weight)
+        rule, weights = weighted(rule, weight := _snapshot(weight))
         self._soft.append(built := self._constraint(rule, variables, name))
         self._penalties[built] = penalties_of(rule, built.condition, weights)
         if name is not None:
-            self._weights[name] = copy.copy(weight)
+            self._weights[name] = weight
 
     def remove(self, *names: str) -> None:
         """Take out constraints, hard or soft. Their names can then be used again.
@@ -273,12 +274,12 @@ class ModelBuilder:
                 raise ModelError(f"{name!r} is a hard constraint, and so takes no weight")
             self._hard[self._hard.index(old)] = self._constraint(rule, variables, name, old)
             return
-        weight = self._weights[name] if weight is None else weight
+        weight = self._weights[name] if weight is None else _snapshot(weight)
         rule, weights = weighted(rule, weight)
         built = self._soft[self._soft.index(old)] = self._constraint(rule, variables, name, old)
         del self._penalties[old]
         self._penalties[built] = penalties_of(rule, built.condition, weights)
-        self._weights[name] = copy.copy(weight)
+        self._weights[name] = weight
 
     def minimize(self, objective: Any, *more: Any) -> None:
         """Have `solve` look for the least value of an objective, in place of any earlier one.
@@ -447,11 +448,12 @@ class ModelBuilder:
             raise ModelError(f"in {what}: {error}") from None
 
     def _fines(self) -> list[Penalty]:
-        return [penalty for soft in self._soft for penalty in self._penalties[soft]]
+        return list(chain.from_iterable(map(self._penalties.__getitem__, self._soft)))
 
     def _has_plain_cost(self) -> bool:
         """Whether there is at most one integer expression to minimise, weights and all."""
-        return self._objective.is_plain and all(type(w) is int for _, w in self._fines())
+        weights = map(operator.itemgetter(1), chain.from_iterable(self._penalties.values()))
+        return self._objective.is_plain and set(map(type, weights)) <= {int}
 
     def _problem(
         self, with_cost: bool = False, over: Any = None, assumed: Sequence[Constraint] = ()
@@ -506,6 +508,13 @@ def _condition(rule: Any, variables: tuple[Any, ...]) -> Expression:
             "pass several conditions as a list, a name as name=..., and a weight as weight=..."
         )
     return all_of(rule) if _is_collection(rule) else condition(rule)
+
+
+def _snapshot(weight: Any) -> Any:
+    """For `replace` to read again, whatever the user does with theirs."""
+    if type(weight) is int:
+        return weight
+    return list(weight) if isinstance(weight, Iterator | MappingView) else copy.copy(weight)
 
 
 def _is_weight(value: Any) -> bool:

@@ -39,9 +39,7 @@ _DEEPEST_SHOWN = 12
 
 def _operator(name: str, *, reflected: bool = False) -> Callable[[Any, Any], Any]:
     def method(self: Any, other: Any) -> Any:
-        if isinstance(self, Expression) and (
-            type(other) is int or isinstance(other, (Expression, float))
-        ):
+        if isinstance(self, Expression) and (type(other) is int or isinstance(other, _SCALARS)):
             return OPERATIONS[name](other, self) if reflected else OPERATIONS[name](self, other)
         return OPERATIONS["apply"](name, *((other, self) if reflected else (self, other)))
 
@@ -199,6 +197,9 @@ class Expression(Operators):
             f"`{self!r}` is not a number before the model is solved. "
             f"To look it up in a list, write `array(values)[{self!r}]`"
         )
+
+
+_SCALARS = Expression, float
 
 
 class Assignment:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from itertools import repeat
 from typing import Any
 
 from prunus.csp.model.errors import ModelError
@@ -67,7 +68,7 @@ def aligned(*values: Any) -> tuple[Any, ...]:
 
     Beside a keyed array, those and dicts become arrays in its order.
     """
-    if any(isinstance(value, Labelled) for value in values):
+    if any(map(isinstance, values, repeat(Labelled))):
         return OPERATIONS["matched"](*values)  # type: ignore[no-any-return]
     frames = list(filter(is_frame, values))
     if len(frames) < 2:

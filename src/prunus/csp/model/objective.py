@@ -77,6 +77,8 @@ def costs_of(
 
 def weighted(rule: Any, weight: Any) -> tuple[Any, list[Weight]]:
     """The rule, as a flat list if it has several conditions; and a weight for each, or for all."""
+    if type(weight) is int and isinstance(rule, Expression) and 0 <= weight <= MAX_MAGNITUDE:
+        return rule, [weight]  # The commonest case.
     if not is_nested(weight) or getattr(weight, "ndim", 1) == 0:
         is_list = is_nested(rule) and not callable(rule)
         return flat_array(rule).tolist() if is_list else rule, [_weight(weight)]
@@ -111,7 +113,9 @@ def _weight(given: Any) -> Weight:
 
 def penalties_of(rule: Any, condition: Expression, weights: list[Weight]) -> list[Penalty]:
     """`rule` and `weights` are as `weighted` gives them, and `condition` is the whole rule."""
-    parts = (condition.operands if type(rule) is list else ()) or (condition,)
+    if type(rule) is not list:
+        return [(Not((condition,)), weights[0])]
+    parts = condition.operands or (condition,)
     each = weights * len(parts) if len(weights) == 1 else weights
     found = [(x, w) for x, w in zip(parts, each, strict=False) if type(w) is not int or w]
     return [(Not((part,)), weight) for part, weight in found or [(condition, 0)]]

@@ -251,11 +251,12 @@ def look_up(entries: Sequence[Any], index: Any) -> Expression:
 def is_in(value: Any, values: Iterable[Any]) -> Expression:
     if isinstance(values, range) and isinstance(value, Variable) and value.labelled:
         values = [c for c in value.block.domain.codes if c <= MAX_MAGNITUDE and c in values]
-    if isinstance(values, range) and values and is_integral(value):
-        value = number(value)
+    if isinstance(values, range) and values and (is_integral(value) or type(value) is Ratio):
+        value = operand(value)
         low, high = sorted((values[0], values[-1]))
         within: Expression = (value >= low) & (value <= high)
-        return condition(within if abs(values.step) == 1 else within & _on_grid(value, values))
+        is_dense = abs(values.step) == 1 and not value.labelled
+        return condition(within if is_dense else within & _on_grid(value, values))
     return Or(tuple(compare("==", value, other) for other in values))
 
 

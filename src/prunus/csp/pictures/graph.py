@@ -219,6 +219,8 @@ def _names(block: Block) -> Iterable[str]:
     """What `Block.name_of` gives for each, several times as fast."""
     if not block.shape or block.start == block.stop:
         return [block.name] * (block.stop - block.start)
+    if block.keys is not None:
+        return map(block.name_of, range(block.start, block.stop))
     places = product(*(map(str, range(n)) for n in block.shape))
     return (f"{block.name}[{', '.join(place)}]" for place in places)
 

@@ -60,7 +60,7 @@ def _objective(result: Result) -> str:
 
 
 def _value(objective: object) -> str:
-    return ", then ".join(map(str, objective)) if isinstance(objective, tuple) else str(objective)
+    return ", ".join(map(str, objective)) if isinstance(objective, tuple) else str(objective)
 
 
 def _effort(result: Result) -> str:

@@ -209,6 +209,7 @@ def _fill(
         part.try_rejection()
         if not part.is_dense:
             part.list_more(_LISTING / len(unlisted), reserve)
+            part.try_rejection()
     shown, seen = shown_places(problem), set[bytes]()
     sizes, repeats = np.unique(problem.sizes[np.intersect1d(free, shown)], return_counts=True)
     choices = math.prod(map(pow, sizes.tolist(), repeats.tolist()))
