@@ -8,6 +8,7 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
+import numpy as np
 import pytest
 from csp.cases import KINDS, LARGE, RELATIONS, Case
 
@@ -321,3 +322,20 @@ def test_a_later_call_does_not_run_on_the_clock_of_an_earlier_one(monkeypatch):
     assert m.solve(assume=[a == "n0005"])
     budgets[0].halt()
     assert m.solve(assume=[a == "n0007"]).status == "satisfied"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_branch_and_cut_is_kept_too(seed):
+    rng, m = np.random.default_rng(seed), Model()
+    x, weights = m.vars("x", 30, range(3)), rng.integers(10, 100, (2, 30))
+    m.require(weights @ x <= weights.sum(axis=1))
+    m.maximize(rng.integers(10, 100, 30) @ x)
+    for _ in range(8):
+        some = x[rng.permutation(30)[: rng.integers(1, 25)]]
+        assume = [*(some >= rng.integers(1, 3)), x[:9].sum() <= rng.integers(5, 12)]
+        (fresh := m.copy()).require(assume)
+        result, wanted = m.solve(assume=assume), fresh.solve()
+        assert (result.status, result.objective) == (wanted.status, wanted.objective)
+        if not result:
+            assert not m.copy().solve(assume=[a for a in assume if str(a) in result.core])
+    assert m._kept[0].is_relaxed

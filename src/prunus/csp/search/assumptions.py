@@ -104,6 +104,10 @@ class IncrementalSolver:
             self.solver = self.encoding.solver(learning=True, seed=self._seed)
             self._is_encoded, self._relaxed = True, None
 
+    @property
+    def is_relaxed(self) -> bool:
+        return self._relaxed is not None
+
     def relaxed_solver(self, budget: Budget) -> Solver | None:
         """A second one that does branch and cut, unless the problem has no linear rows to suit."""
         if self._relaxed is None:

@@ -33,11 +33,20 @@ class Question:
         self.is_intact = True
         """False if a turn has ended in an error, after which the solver is of no use."""
 
-    def subsolver(self, component: Component, constant: int, alone: bool = False) -> Subsolver:
+    def subsolver(self, component: Component, constant: int) -> Subsolver:
         """The component must have all the constraints, and all the cost but `constant`."""
-        if alone:
-            return Assuming(component, self, constant, 1.0, _PATIENCE)
         return Assuming(component, self, constant, _WEIGHT_AMONG_OTHERS)
+
+    def alone(self, whole: Component) -> list[Subsolver]:
+        """Those that go before the portfolio. Setting up branch and cut is put off for a while."""
+        plain = Assuming(whole, self, 0, 1.0, _PATIENCE)
+        if whole.problem.cost is None:
+            return [plain]
+        relaxed = Assuming(whole, self, 0, 1.0, _PATIENCE, relaxed=True)
+        relaxed.clock = (
+            1 if self.kept.is_relaxed else _PATIENCE // 2 + flattening_ticks(whole.problem)
+        )
+        return [plain, relaxed]
 
     def blame(self, literals: Sequence[Literal]) -> None:
         places = sorted({self.literals[literal] for literal in literals})

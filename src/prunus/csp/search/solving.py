@@ -121,7 +121,7 @@ class Solve:
         portfolio.run(self._distribute)
 
     def _search_incrementally(self, kept: list[IncrementalSolver]) -> None:
-        """The kept solver goes first and alone, for about as long as starting afresh would take."""
+        """The kept solvers go first and alone, for about as long as starting afresh would take."""
         from prunus.csp.search.assumptions import IncrementalSolver
         from prunus.csp.search.incremental import Question
 
@@ -134,8 +134,7 @@ class Solve:
         question = self._question = Question(solver, self._assumptions or (), self._budget)
         try:
             whole = Component(self._problem, self._budget, self._reporter.improved)
-            alone = question.subsolver(whole, 0, alone=True)
-            portfolio = Portfolio([whole], lambda _: [alone], self._budget)
+            portfolio = Portfolio([whole], question.alone, self._budget)
             self._reporter.watch(portfolio, 0, self._suffices)
             portfolio.run()
             if not (whole.settled or portfolio.is_over):
