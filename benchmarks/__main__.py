@@ -9,7 +9,7 @@ from importlib.metadata import version
 GAMES = ["kalah", "everyday", "connect4", "threads", "othello", "checkers"]
 CHESS = ["chess", "stockfish", "glaurung", "techniques"]
 CONSTRAINTS = ["gecode", "tuning", "jobshop", "instances", "roster", "million"]
-LARGE = ["linear", "linear_rosters", "challenge", "stating"]
+LARGE = ["linear", "linear_rosters", "challenge", "stating", "fronts"]
 LEARNING = ["learning", "workers", "backgammon"]
 SAMPLING = ["mcts", "interpreted", "go", "poker", "bridge"]
 BENCHMARKS = [
