@@ -1,8 +1,10 @@
 """Random routing constraints with definitions in plain Python, in the manner of `cases`."""
 
+import numpy as np
+
 from prunus import csp
 from prunus.csp.model.constraints.base import numbers
-from prunus.csp.model.constraints.paths import Fleet
+from prunus.csp.model.constraints.paths import Fleet, Packing
 
 ROUTING_KINDS = {}
 
@@ -122,6 +124,18 @@ def fleet(case):
 
     arrays = [x for x, _ in after], firsts, [x for x, _ in vehicles]
     return Fleet(tuple(map(numbers, arrays)), 0, limit), holds
+
+
+@kind
+def packing(case):
+    vehicles, of = case.operands(4, -1, 2)
+    demands, rooms = ([case.random.randint(0, 4) for _ in range(size)] for size in (4, 2))
+
+    def holds(v):
+        loads = [sum(d for d, own in zip(demands, of(v), strict=True) if own == k) for k in (0, 1)]
+        return loads[0] <= rooms[0] and loads[1] <= rooms[1]
+
+    return Packing(numbers(vehicles), np.array(demands), np.array(rooms)), holds
 
 
 @kind

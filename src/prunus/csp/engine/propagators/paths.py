@@ -254,3 +254,42 @@ def post_departures(flat: Flat, firsts: Sequence[View], vehicles: Sequence[View]
         flat.give_holes(view)
     record = flat.image.record(Departures, size=len(firsts), firsts=firsts, vehicles=vehicles)
     flat.propagator(leave_once, record, SLOW, [([*firsts, *vehicles], FIXING)])
+
+
+class Bins(Struct):
+    size: int
+    count: int
+    vehicles: Pointer[Pair]
+    demands: Pointer[int]
+    rooms: Pointer[int]
+    left: Pointer[int]  # by vehicle
+
+
+def pack(e: Engine, c: Bins, tag: int) -> bool:
+    """The stops that are sure to have a vehicle must fit into it."""
+    e.ticks += c.size + (c.count >> 2)
+    for vehicle in range(c.count):
+        c.left[vehicle] = c.rooms[vehicle]
+    for stop in range(c.size):
+        vehicle = low(e, c.vehicles[stop])
+        if is_fixed(e, c.vehicles[stop]) and 0 <= vehicle < c.count:
+            c.left[vehicle] -= c.demands[stop]
+            if c.left[vehicle] < 0:
+                for other in range(stop + 1):
+                    if c.demands[other] and is_true(e, equals(c.vehicles[other], vehicle)):
+                        because(e, equals(c.vehicles[other], vehicle))
+                return conclude(e, FALSE)
+    return True
+
+
+def post_packing(flat: Flat, vehicles: list[View], demands: Integers, rooms: Integers) -> None:
+    record = flat.image.record(
+        Bins,
+        size=len(vehicles),
+        count=len(rooms),
+        vehicles=vehicles,
+        demands=demands,
+        rooms=rooms,
+        left=Zeros(len(rooms)),
+    )
+    flat.propagator(pack, record, QUICK, [(vehicles, FIXING)])

@@ -208,6 +208,27 @@ class Fleet(Global):
         return parts
 
 
+class Packing(Global):
+    """The demands at each vehicle's places add up to no more than its room. None is negative."""
+
+    title = "packing"
+
+    def __init__(self, vehicles: Array, demands: Integers, rooms: Integers) -> None:
+        super().__init__(vehicles)
+        self.demands, self.rooms = demands, rooms
+
+    def holds(self, *codes: Integers) -> Verdicts:
+        (vehicles,), count = codes, len(self.rooms)
+        loads = np.zeros((count + 2, vehicles.shape[1]), np.int64)
+        rows = vehicles.clip(-1, count) + 1
+        np.add.at(loads, (rows, np.arange(rows.shape[1])), self.demands[:, None])
+        return np.asarray(np.all(loads[1:-1] <= self.rooms[:, None], axis=0))
+
+    def decompose(self) -> Expression:
+        rooms = enumerate(self.rooms.tolist())
+        return And(tuple(self.demands @ (self.arrays[0] == own) <= room for own, room in rooms))
+
+
 def _written_depot(depot: int) -> str:
     return f", depot={depot}" if depot else ""
 

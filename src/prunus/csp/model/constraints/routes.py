@@ -13,6 +13,7 @@ from prunus.csp.model.constraints.paths import (
     Fleet,
     Lookup,
     MultipleCircuit,
+    Packing,
     checked_depot,
     travel,
     whole_numbers,
@@ -21,12 +22,19 @@ from prunus.csp.model.constraints.permutations import optional_places
 from prunus.csp.model.domain import Integers, is_integer
 from prunus.csp.model.errors import ModelError
 from prunus.csp.model.expressions import Expression
+from prunus.csp.model.logic import And
 
 if TYPE_CHECKING:
     from prunus.csp.facade import Model
     from prunus.csp.model.result import Result, Solution
 
 MAX_PLACES = 5000
+
+
+class _Whole(And):
+    """Conditions that `explain` does not take apart, as they would mean little to the user."""
+
+    __slots__ = ()
 
 
 class Routes:
@@ -203,14 +211,19 @@ class Routes:
             if steps.min() >= 0 < rooms.max():  # These follow, and propagation would not see it.
                 needed = np.where(self._optional, 0, steps)
                 rules += [levels >= needed, self.used >= -(-needed.sum() // rooms.max())]
-        model.require(rules, name=f"{name}: the capacity")
+                rules.append(
+                    Packing(self.vehicle, steps, np.resize(rooms, self._vehicles or len(load)))
+                )
+        model.require(_Whole((*flat_array(rules, rows=True),)), name=f"{name}: the capacity")
         return load
 
     def _keep_time(self, model: Model, name: str, steps: Integers, windows: Integers) -> Array:
         (opens, closes), depot = windows.T, self._depot
         arrival = model.vars(f"{name}.arrival", len(steps), range(opens.min(), closes.max() + 1))
         driving = Along((self.next, arrival, self.first), steps, depot, limit=int(closes[depot]))
-        model.require([driving, *self._at_rest(arrival, opens)], name=f"{name}: the travel times")
+        model.require(
+            _Whole((driving, *self._at_rest(arrival, opens))), name=f"{name}: the travel times"
+        )
         model.require([arrival >= opens, arrival <= closes], name=f"{name}: the time windows")
         return arrival
 

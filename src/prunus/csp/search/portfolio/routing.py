@@ -33,9 +33,10 @@ _LEAD = 60
 _EAGERNESS, _LEAST_WEIGHT, _HALF_LIFE = 12, 0.05, 500
 _HARD_TO_PROVE = {TourSearch: 600, PlanSearch: 80}
 """With so many places a proof is unlikely, so the search keeps its share without gains."""
-_FIRST_RUN, _GROWTH, _COLDEST = 20_000, 1.7, 0.02
-"""The ticks for each stop in the first run of annealing; how much longer each next run is; and
-the last temperature of a run as a share of the first."""
+_FIRST_RUN, _GROWTH = 20_000, 1.7
+"""The ticks for each stop in the first run of annealing, and how much longer each next run is."""
+_HEATS, _COLDEST = (1, 3), 0.05
+"""The first temperatures of the runs in turn, and the last of each, in usual detours."""
 _CHECK_SHARE = 0.05
 
 
@@ -78,7 +79,7 @@ class RouteSearch(Subsolver):
         self._own: Candidate | None = None
         """The incumbent, if the search has been there."""
         self._checked = NEVER
-        self._next_check = self._run_start = self._run_length = 0
+        self._next_check = self._runs = self._run_start = self._run_length = 0
 
     @property
     def weight(self) -> float:
@@ -103,7 +104,8 @@ class RouteSearch(Subsolver):
         if record.ticks >= self._run_start + self._run_length:
             self._restart(judge, search)
         done = (record.ticks - self._run_start) / self._run_length
-        record.temperature = search.hottest * judge.structure.detour * _COLDEST**done
+        heat = _HEATS[self._runs % len(_HEATS)] ** (1 - done) * _COLDEST**done
+        record.temperature = search.hottest * judge.structure.detour * heat
         search.run(min(ticks, self._run_length // 16) if self.nodes else ticks // 4)
         self.nodes, used, spent = max(record.steps, 1), record.ticks - before, judge.ticks
         improved = record.ticks >= self._next_check and self._offer(judge, search)
@@ -124,7 +126,7 @@ class RouteSearch(Subsolver):
         )
         self._share = min(problem.size / _HARD_TO_PROVE[type(search)], 1) ** 3
         self._checked, self._own, self._next_check = NEVER, None, 0
-        self._run_start, self._run_length = 0, _FIRST_RUN * problem.size
+        self._run_start, self._run_length = 0, _FIRST_RUN * problem.size * (1 + 4 * judge.is_needed)
         search.adopt(order)
         return search
 
@@ -137,6 +139,7 @@ class RouteSearch(Subsolver):
             self._own = best if record.best < self._checked else None
         elif record.best < NEVER:
             search.adopt(search.best_order())
+        self._runs += 1
         self._run_start, self._run_length = record.ticks, math.ceil(_GROWTH * self._run_length)
 
     def _offer(self, judge: Judge, search: RoutingSearch) -> bool:

@@ -7,8 +7,13 @@ import numpy as np
 from prunus.csp.engine.cdcl.domains import at_least, negated
 from prunus.csp.engine.flat import Cardinality, Load, Tour
 from prunus.csp.engine.propagators.circuit import confine_to_places, post_no_cycle
-from prunus.csp.engine.propagators.paths import post_departures, post_entrances, post_levels
-from prunus.csp.model.constraints.paths import Along, Fleet, MultipleCircuit
+from prunus.csp.engine.propagators.paths import (
+    post_departures,
+    post_entrances,
+    post_levels,
+    post_packing,
+)
+from prunus.csp.model.constraints.paths import Along, Fleet, MultipleCircuit, Packing
 from prunus.csp.transform import sums
 from prunus.csp.transform.conditions import post_global
 from prunus.csp.transform.constraints.permutations import forbid_loops
@@ -55,3 +60,8 @@ def post_fleet(node: Fleet, f: Flattener) -> None:
     if node.size is not None:
         post_departures(f.flat, f.views(firsts), f.views(vehicles))
         f.post(firsts.sum() <= node.size)
+
+
+@post_global.register(Packing)
+def post_vehicle_loads(node: Packing, f: Flattener) -> None:
+    post_packing(f.flat, f.views(node.arrays[0]), node.demands, node.rooms)
