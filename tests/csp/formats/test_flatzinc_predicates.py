@@ -48,6 +48,11 @@ def cumulative(starts, durations, demands, capacity):
     return not tasks or (min(durations + demands) >= 0 and max(loads) <= capacity)
 
 
+def alternative(*parts):
+    tasks = list(zip(*parts, strict=True))
+    return [task for task in tasks if task[0]] in ([], tasks[:1] * 2)
+
+
 def circuit(successors, first):
     following = dict(enumerate(successors, first))
     visited = [first]
@@ -125,6 +130,10 @@ CASES = {
     "fzn_lex_less_int": ("IJ", operator.lt),
     "fzn_lex_lesseq_bool": ("BC", operator.le),
     "fzn_lex_lesseq_int": ("IJ", operator.le),
+    "prunus_alternative": (
+        "BII",
+        alternative,
+    ),
     "prunus_circuit": (["I", (-1, 0, 1)], circuit),
     "prunus_inverse": (["I", (0, 1), "I", (-1, 0, 1)], inverse),
     "prunus_regular": (

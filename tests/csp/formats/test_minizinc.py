@@ -69,6 +69,12 @@ ALL_SOLUTIONS = {
         constraint cumulative(s, [2, 2, 3], [1, 2, 1], 2) /\\ disjunctive(s, [d, 1, 1]);
         constraint disjunctive_strict([s[1], s[3]], [d, 2]);""",
     ),
+    "alternative": (
+        "prunus_alternative",
+        """var opt 0..2: task; var 0..3: d; array[1..2] of var opt 0..3: s; var 1..2: e;
+        constraint alternative(task, d, s ++ [<>], [e, 3, 1]) /\\
+        disjunctive([s[1], 1], [e, 1]);""",
+    ),
     "lex": (
         "fzn_lex_less_int",
         """array[1..2] of var 0..1: x; array[0..2] of var 0..1: y; array[1..3] of var bool: b;

@@ -6,11 +6,12 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from prunus.csp import cumulative, element, maximum, no_overlap
+from prunus.csp import Expression, cumulative, element, maximum, no_overlap
 from prunus.csp.problems.narrowing import Guess, Narrowed
 from prunus.csp.problems.puzzle import Answer, require_whole
 from prunus.files.figures import tint
@@ -45,9 +46,8 @@ class Shop(Narrowed):
         require_whole("horizons", [latest := in_turn if horizon is None else horizon])
         return self.vars("start", len(self._jobs), range(latest + 1))
 
-    def _state(
-        self, ends: Any, machines: Mapping[int, Any], in_turn: int, horizon: int | None
-    ) -> None:
+    def _state(self, ends: Any, machines: Mapping[int, Any], horizon: int | None) -> Expression:
+        """Return the makespan."""
         start, last_ends = self["start"], []
         for number, first, count in zip(*np.unique(self._jobs, True, False, True), strict=True):
             in_order = [ends[at] <= start[at + 1] for at in range(first, first + count - 1)]
@@ -57,8 +57,8 @@ class Shop(Narrowed):
             self.require(machines[number], name=f"machine {number} does one step at a time")
         if horizon is not None:
             self.require([last <= horizon for last in last_ends], name=f"all ends by {horizon}")
-        self.minimize(maximum(last_ends))
-        self._narrow(Guess("horizon", in_turn) if horizon is None else None)
+        self.minimize(makespan := maximum(last_ends))
+        return makespan
 
     def _placed(self, solution: Answer) -> tuple[Any, Any]:
         """The machine and the duration of each step."""
@@ -136,7 +136,8 @@ class JobShop(Shop):
         on = {
             x: no_overlap(start[machine == x], duration[machine == x]) for x in np.unique(machine)
         }
-        self._state(start + duration, on, in_turn, horizon)
+        self._state(start + duration, on, horizon)
+        self._narrow(Guess("horizon", in_turn) if horizon is None else None)
 
     def _placed(self, solution: Answer) -> tuple[Any, Any]:
         return self._machines, self._durations
@@ -165,18 +166,28 @@ class FlexibleJobShop(Shop):
         require_whole("machines and durations", [n for own in modes for pair in own for n in pair])
         if not modes or not all(modes):
             raise ValueError("a flexible job shop needs at least one step, and each a machine")
-        in_turn = sum(min(duration for _, duration in own) for own in modes)
-        start = self._starts(in_turn, horizon)
-        mode = self.vars("mode", len(modes), range(max(map(len, modes))))
+        shortest = [[min(step.values()) for step in steps] for steps in jobs]
+        start = self._starts(in_turn := sum(map(sum, shortest)), horizon)
+        heads = [head for own in shortest for head in [0, *accumulate(own)][:-1]]
+        tails = [tail for own in shortest for tail in [0, *accumulate(own[::-1])][-2::-1]]
+        mode = self.vars("mode", len(modes), range(most := max(map(len, modes))))
         self.require(mode < [len(own) for own in modes], name="each step has a machine")
         ends, tasks = [], defaultdict(list)
-        for own, begin, taken in zip(modes, start, mode, strict=True):
-            ends.append(begin + _by_mode([duration for _, duration in own], taken, mode[0].high))
+        for own, begin, taken, *waits in zip(modes, start, mode, heads, tails, strict=True):
+            ends.append(begin + _by_mode([duration for _, duration in own], taken, most - 1))
             for place, (machine, duration) in enumerate(own):
-                tasks[machine].append((begin, duration * (taken == place if own[1:] else 1)))
-        self._machines = np.array(list(tasks))
-        on = {machine: no_overlap(*zip(*own, strict=True)) for machine, own in tasks.items()}
-        self._state(ends, on, in_turn, horizon)
+                tasks[machine].append(
+                    (begin, duration * (taken == place if own[1:] else 1), *waits)
+                )
+        self._machines, on, spans = np.array(list(tasks)), {}, []
+        for machine, on_it in tasks.items():
+            starts, lengths, before, after = zip(*on_it, strict=True)
+            on[machine] = no_overlap(starts, lengths)
+            spans.append(min(before) + sum(lengths) + min(after))
+        makespan = self._state(ends, on, horizon)
+        # These follow from the rest, and give the linear relaxation its bound.
+        loads = [span <= makespan for span in spans]
+        self._narrow(Guess("horizon", in_turn) if horizon is None else None, loads)
 
     def _placed(self, solution: Answer) -> tuple[Any, Any]:
         chosen = zip(self._modes, solution["mode"].tolist(), strict=True)

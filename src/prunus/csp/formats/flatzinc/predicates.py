@@ -14,7 +14,7 @@ from prunus.csp import ModelError, all_of, any_of, maximum, minimum
 from prunus.csp.formats.flatzinc import terms
 from prunus.csp.formats.flatzinc.program import Call, Constants, Domain, Var, common
 from prunus.csp.formats.flatzinc.terms import Term, equivalent, implies, low, negation, weighted
-from prunus.csp.model.operations import look_up
+from prunus.csp.model.operations import look_up, number
 
 _COMPARISONS = {
     name: partial(terms.compared, relation)
@@ -30,7 +30,7 @@ _COMPARISONS = {
 
 Terms = list[Term]
 
-_PARALLEL = ("_lin_", "cumulative", "disjunctive", "diffn", "cardinality")
+_PARALLEL = ("_lin_", "alternative", "cumulative", "disjunctive", "diffn", "cardinality")
 """In the names of the predicates whose arrays have one length, apart from the values counted."""
 
 
@@ -233,6 +233,12 @@ def _disjunctive(starts: Terms, durations: Terms, strict: bool) -> Term:
     return all_of(_apart([starts], [_clipped(durations)], strict), _not_negative(durations))
 
 
+def _alternative(presences: Terms, starts: Terms, durations: Terms) -> Term:
+    parts = zip(*(map(number, own) for own in (presences, starts, durations)), strict=True)
+    tasks = [csp.Interval(repr(s), s, d, s + d, present, d) for present, s, d in parts]
+    return not tasks or csp.alternative(tasks[0], tasks[1:])
+
+
 def _diffn(xs: Terms, ys: Terms, widths: Terms, heights: Terms, strict: bool) -> Term:
     return _apart([xs, ys], [widths, heights], strict)
 
@@ -281,6 +287,7 @@ GLOBALS: dict[str, Relation | Function] = {
     "fzn_lex_less_int": Relation("ints ints", partial(csp.lex, strict=True)),
     "fzn_lex_lesseq_bool": Relation("bools bools", csp.lex),
     "fzn_lex_lesseq_int": Relation("ints ints", csp.lex),
+    "prunus_alternative": Relation("bools ints ints", _alternative),
     "prunus_circuit": Relation("ints const", _circuit),
     "prunus_inverse": Relation("ints const ints const", _inverse),
     "prunus_regular": Relation("ints const consts consts const set", _regular),

@@ -23,13 +23,13 @@ class Usage(Struct):
     calendar: int  # the address of its `Breaks`, or 0
     row: int  # plus the next task's `column`: the place in `setups`
     column: int
-    tabu: int  # the step until which a mode may not be taken, or a task may not change its mode
 
 
 class Mode(Usage):
     """One way to run a task."""
 
     machine: int
+    tabu: int  # the step until which it may not be taken
 
 
 class Task(Usage):
@@ -91,11 +91,10 @@ class Shop(Xorshift):
     tabu_mask: int
     path: Pointer[int]  # critical, from the sink backwards
     spans: Pointer[Pair]
-    tenure: int
-    stay: int
-    hold: int
-    thrift: int
-    patience: int
+    tenure: int  # of an order
+    stay: int  # and of a mode
+    thrift: int  # in sixteenths, what a unit of extra work adds to a move's estimate
+    patience: int  # steps without a gain
     steps: int
     improved_at: int
     moved: Pair  # the best move so far of this step: a task and its mode

@@ -153,7 +153,7 @@ def _longest_through(shop: Shop, count: int, before: int, after: int) -> int:
 def _try_mode(shop: Shop, number: int, own: int) -> None:
     """What ends before the task is ready stays before it. What has a short tail stays after it."""
     tasks, task, mode = shop.tasks, shop.tasks[number], shop.modes[own]
-    ready, is_tabu = max(task.own_head, mode.release), max(mode.tabu, task.tabu) > shop.steps
+    ready, is_tabu = max(task.own_head, mode.release), mode.tabu > shop.steps
     extra = (mode.work - task.work) * shop.thrift >> 4
     least = ready + _own_tail(task, mode.work)
     if least + extra > shop.estimate or (is_tabu and least >= shop.best and shop.ties):
@@ -200,7 +200,6 @@ def _make(shop: Shop) -> None:
     task, until = tasks[number], shop.steps + shop.tenure + random_below(shop, shop.tenure)
     if mode != task.mode:
         shop.modes[task.mode].tabu = shop.steps + shop.stay + random_below(shop, shop.stay)
-        task.tabu = shop.steps + shop.hold + random_below(shop, shop.hold + 1)
     elif before != NOBODY and tasks[before].rank > task.rank:
         other = task.after
         while other != after:

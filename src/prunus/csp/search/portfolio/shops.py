@@ -26,7 +26,6 @@ from prunus.native.memory import records
 SINK = -1
 _STEP, _LONGEST_WALK = 1 << 20, 10_000
 _RESOURCES = *disjunctive.KERNELS, cumulative.time_tabling, cumulative.overload
-_ENTRY = records(Entry, 0)
 
 
 class Mode(NamedTuple):
@@ -76,9 +75,13 @@ class Prober:
         self.root.root = solver.lows.tolist()
         self.is_order = np.zeros(flat.variables, bool)
         self.is_order[[order for order, _, _ in flat.orders]] = True
+        self._is_telling = np.repeat(~self.is_order, 2)
+        """By side. What is no bound counts as side 0."""
+        self._is_telling[0], e = False, solver.engine
+        self._heads = array_at(e.trail.address, records(Entry, 0), e.trail_limit)["head"]
         for number, posted in enumerate(flat.propagators):
             if posted.propagate in _RESOURCES:  # They are slow, and tell of other tasks.
-                solver.engine.needs_no_call[number] = 1
+                e.needs_no_call[number] = 1
 
     def _propagates(self) -> bool:
         while (status := self._solver.propagate(_STEP)) == PAUSED:
@@ -91,12 +94,14 @@ class Prober:
             return self.root
         self._budget.check()
         self._solver.assume([literal])
-        if not self._propagates():
-            return None
         e = self._solver.engine
-        sides = array_at(e.trail.address, _ENTRY, e.size)["head"][e.levels[1].trail :]
-        sides = sides[sides >= 0]
-        sides = np.append(sides[~self.is_order[sides >> 1]], literal[0])
+        conflicts, can_hold = e.conflicts, self._propagates()
+        if e.conflicts > conflicts:  # It has learned something.
+            self.root.root[:] = self._solver.floors.tolist()
+        if not can_hold:
+            return None
+        sides = self._heads[e.levels[1].trail : e.size]
+        sides = sides[self._is_telling.take(sides, mode="clip")]
         lows = Lows(zip(sides.tolist(), self._solver.lows[sides].tolist(), strict=True))
         lows.root = self.root.root
         return lows
@@ -221,8 +226,9 @@ def _tasks(encoding: Encoding, prober: Prober, rows: Rows) -> dict[View, list[tu
 
 
 def _are_exclusive(modes: list[tuple[Mode, Lows]]) -> bool:
-    pairs = ((lows, other) for mode, lows in modes for other, _ in modes if other is not mode)
-    return all(lows.holds(negation(other.presence)) for lows, other in pairs)
+    absences = [negation(mode.presence) for mode, _ in modes]
+    counts = ([lows[side] >= least for side, least in absences].count(True) for _, lows in modes)
+    return all(count == len(modes) - 1 for count in counts)
 
 
 def _precedence(earlier: int, later: int, by_mode: list[tuple[int, int]]) -> Precedence:

@@ -7,6 +7,7 @@ If they keep breaking other constraints, it stops.
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -27,8 +28,11 @@ from prunus.native.memory import Image, address_of, records
 from prunus.native.prng import first_word
 
 _EAGERNESS = 6
-_LEAST_TENURE, _PATIENCE_PER_TASK, _MOST_PAIRS = 3, 50, 1 << 21
-_STAY, _HOLD, _THRIFT, _POOL, _NEAR = 10, 5, 0, 8, 0.02
+_LEAST_TENURE, _STAY, _PATIENCE_PER_TASK, _MOST_PAIRS = 4, 6, 30, 1 << 21
+_MOST_THRIFT = 32
+"""Each run draws how much it minds extra work, which matters where machines are busy."""
+_LARGEST_POOL, _NEAR = 30, 0.02
+_CACHED_TASKS = 1500
 _FEW_TASKS, _HEAD_START = 225, 1_000_000
 """A plain shop this small is often proved, and the smallest before this many ticks."""
 _NO_PROOF_SOON = 2e8
@@ -60,7 +64,7 @@ class DisjunctiveGraph:
         arena.hold(shop, tasks=self._tasks)
         arena.reserve(shop, order=size, line=size, path=size, spans=size, tabu=shop.tabu_mask + 1)
         shop.tenure = _LEAST_TENURE + size // shop.machine_count // max(shop.machine_count, 4)
-        shop.stay, shop.hold, shop.thrift = _STAY, _HOLD, _THRIFT
+        shop.stay, shop.thrift = _STAY, _MOST_THRIFT // 2
         shop.patience = _PATIENCE_PER_TASK * size
 
     def _lay_out_modes(self, flat: Flat, structure: Structure) -> None:
@@ -139,18 +143,28 @@ class TabuSearch(Subsolver):
         super().__init__(component, seed, start)
         self._random = np.random.default_rng(seed % 2**64)
         self._reward = Reward(least=0.01, half_life=1e4 * len(component.problem.indices))
-        self._useful, self._is_hard, self._is_running = True, False, False
+        self._useful = True
+        self._is_hard = self._is_running = self._has_makespan = False
         self._known: Candidate | None = None
         """The last incumbent that it made or took up."""
         self._pool: list[Schedule] = []
         self._best: Schedule | None = None
         self._offered: Schedule | None = None
-        self._offer_at = self._refusals = self._runs = 0
+        self._offer_at = self._refusals = self._runs = self._size = 0
 
     @property
     def weight(self) -> float:
         extra = self._is_hard * min(self.component.ticks / _NO_PROOF_SOON, 1.0) ** 2
         return _EAGERNESS * (self._reward.weight + extra) * self._useful
+
+    @property
+    def drag(self) -> float:
+        return 1 + math.log2(1 + self._size / _CACHED_TASKS)
+
+    @property
+    def _has_room(self) -> bool:
+        """The pool grows, since it is not known how long the search may take."""
+        return len(self._pool) < min(1 + math.isqrt(2 * self._runs), _LARGEST_POOL)
 
     def toll(self) -> int:
         """The engine schedules a small plain shop as soon, and has no more kernels to load."""
@@ -169,6 +183,7 @@ class TabuSearch(Subsolver):
         if not self._useful or (found := find_shop(component.encoding, component.budget)) is None:
             return None
         load([dispatch], component.budget)
+        self._size = len(found.starts)
         self._has_makespan = any(arc.later == SINK for arc in found.precedences)
         return DisjunctiveGraph(component.encoding.flat, found, self.seed)
 
@@ -200,12 +215,12 @@ class TabuSearch(Subsolver):
         """From another's solution, from a new greedy one, or from between two of the pool."""
         pool, random, incumbent = self._pool, self._random, self.component.incumbent
         graph.shop.ticks += _PYTHON_TICKS
-        self._runs += 1
+        graph.shop.thrift, self._runs = random.integers(_MOST_THRIFT), self._runs + 1
         if incumbent is not None and incumbent is not self._known and incumbent.values is not None:
             self._known = incumbent
             if graph.adopt(incumbent.values):
                 return
-        if len(pool) < min(2 + self._runs // 4, _POOL):
+        if self._has_room:
             graph.dispatch(random.permutation(len(graph.latest)))
             return
         a, b = (pool[at] for at in random.choice(len(pool), 2, replace=False))
@@ -217,7 +232,7 @@ class TabuSearch(Subsolver):
         """It takes the place of a near twin, or else of the worst."""
         pool = self._pool
         twins = [at for at, old in enumerate(pool) if graph.distance(new, old) < _NEAR]
-        if not twins and len(pool) < min(2 + self._runs // 4, _POOL):
+        if not twins and self._has_room:
             pool.append(new)
             return
         rival = max(twins or range(len(pool)), key=lambda at: pool[at].makespan)
