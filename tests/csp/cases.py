@@ -15,7 +15,15 @@ from prunus import csp
 from prunus.csp.model.constraints.calendars import Worked
 
 KINDS = {}
-LARGE = ("huge", "crowded_machine", "hall_sets", "two_towns", "linear_rows", "calendar")
+LARGE = (
+    "huge",
+    "crowded_machine",
+    "hall_sets",
+    "two_towns",
+    "linear_rows",
+    "calendar",
+    "crowded_options",
+)
 """Kinds that make their own variables, and so cannot be mixed with others."""
 
 RELATIONS = [operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge]
@@ -408,6 +416,24 @@ def crowded_machine(case):
         return len(used) == len(set(used))
 
     return csp.no_overlap(xs, lengths), holds
+
+
+@kind
+def crowded_options(case):
+    """For the grey leaves of edge finding."""
+    lengths, tasks = [case.random.randint(1, 3) for _ in range(5)], []
+    for length in lengths:
+        release = case.random.randint(0, 3)
+        start, at_ = case.variable(range(release, release + case.random.randint(2, 5)))
+        flag, is_on = case.variable(range(2)) if len(tasks) % 2 else (1, lambda _: 1)
+        tasks.append((start, length * flag, lambda v, a=at_, b=is_on, n=length: (a(v), n * b(v))))
+    starts, sizes, spans = zip(*tasks, strict=True)
+
+    def holds(v):
+        used = [at + t for at, size in (span(v) for span in spans) for t in range(size)]
+        return len(used) == len(set(used))
+
+    return csp.no_overlap(starts, sizes), holds
 
 
 @kind

@@ -1,9 +1,10 @@
 """Random small conditions of every kind, and their violations counted from scratch."""
 
 from collections import Counter
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 
 from prunus import csp
+from prunus.csp.model.constraints.calendars import Worked
 from prunus.csp.search.local.violations.extensional import MAX_GRADED_ROWS
 
 SIZE = 6
@@ -146,6 +147,24 @@ class Cases:
             return sum(min(shifts(value, i, j)) for i, j in combinations(range(count), 2))
 
         return (csp.no_overlap, csp.no_overlap_2d)[dimensions - 1](*starts, *sizes), violation
+
+    def setups(self):
+        count = self.chooser.randint(2, 4)
+        starts, sizes = self._terms(count), self._sizes(count)
+        table = [[self.chooser.randint(1, 3) for _ in starts] for _ in starts]
+
+        def violation(value):
+            line = sorted((value(starts[i]), i) for i in range(count) if value(sizes[i]))
+            gaps = (a + value(sizes[i]) + table[i][j] - b for (a, i), (b, j) in pairwise(line))
+            return sum(max(0, gap) for gap in gaps)
+
+        return csp.no_overlap(starts, sizes, setups=table), violation
+
+    def calendar(self):
+        start, (duration, length) = self._term(), self._sizes(2)
+        parts = [csp.linear([1], [x]) for x in (start, duration, length, start + length)]
+        calendar = csp.Calendar([(1, 2), (4, 6)], pauses=self.chooser.random() < 0.5)
+        return Worked("task", calendar, *parts), None
 
     def cumulative(self):
         count = self.chooser.randint(1, 4)

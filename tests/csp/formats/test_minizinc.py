@@ -72,7 +72,7 @@ ALL_SOLUTIONS = {
     "alternative": (
         "prunus_alternative",
         """var opt 0..2: task; var 0..3: d; array[1..2] of var opt 0..3: s; var 1..2: e;
-        constraint alternative(task, d, s ++ [<>], [e, 3, 1]) /\\
+        constraint alternative(task, d, [s[1], s[2], <>], [e, 3, 1]) /\\
         disjunctive([s[1], 1], [e, 1]);""",
     ),
     "lex": (

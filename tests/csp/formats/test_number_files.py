@@ -334,6 +334,58 @@ def test_published_optima(data, name):
     assert [path.name, f"optimum={result.objective}"] in [row[:2] for row in known]
 
 
+FLEXIBLE = "2 3 1.5\n2 2 1 3 2 5 1 3 2\n2 1 1 4 2 2 1 3 6\n"
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_saved_forms_of_a_flexible_shop(file, form):
+    assert read(file(FORMS[form](FLEXIBLE))).solve().objective == 7
+
+
+@pytest.mark.parametrize(
+    ("text", "makespan"),
+    [
+        (FLEXIBLE.replace(" 1.5", ""), 7),
+        (FLEXIBLE.replace("1.5", "1,5"), 7),
+        (FLEXIBLE.replace("5 1 3", "5\n1 3"), 7),
+        ("2 3 2\n2 2 0 3 1 5 1 2 2\n2 1 0 4 2 1 1 2 6\n", 7),
+        ("1 2\n2 2 1 3 1 2 1 2 0\n", 2),
+        ("2 9\n1 1 2 3\n1 2 1 5 3 4\n", 4),
+    ],
+)
+def test_layouts_of_a_flexible_shop(file, text, makespan):
+    assert read(file(text), "fjsp").solve().objective == makespan
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("3 6\n", "3", "line 3: the job announces 2 steps, but breaks off in step 2"),
+        ("3 6", "3 6 1", "line 3: the job goes on after"),
+        ("3 6", "4 6", "line 3: there is no machine 4"),
+        ("1 3 2\n", "0\n", "line 2: step 2 of the job has no machine"),
+        ("2 3 1.5", "3 3 1.5", "announces 3 jobs"),
+        ("3 6", "3 6.5", "take a smaller unit"),
+    ],
+)
+def test_mistakes_in_a_flexible_shop(file, old, new, message):
+    with pytest.raises(FormatError, match=message):
+        read(file(FLEXIBLE.replace(old, new)))
+
+
+def test_a_flexible_shop_is_shown_and_saved(file, tmp_path):
+    shop = read(file("2 2 1.5\n1 2 1 9 2 3\n1 1 1 3\n"))
+    result = shop.solve()
+    assert shop.picture(result).splitlines()[:2] == ["machine 1  111", "machine 2  000"]
+    shop.save(result, tmp_path / "plan.csv")
+    assert (tmp_path / "plan.csv").read_text().split()[1:] == ["0,2,0,3", "1,1,0,3"]
+
+
+def test_published_flexible_shops(data):
+    assert [read(path) for path in (data / "csp/practice/fjsp").glob("*.txt")]
+    assert read(data / "csp/practice/fjsp/brandimarte-mk02.txt").solve(gap=0.1).objective <= 28
+
+
 def test_published_sudokus(data):
     folder = data / "csp" / "sudoku"
     solved = [p.line(p.solve()) for p in read_all(folder / "top95.txt") if p.is_unique()]

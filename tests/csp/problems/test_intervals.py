@@ -3,7 +3,16 @@
 import pandas as pd
 import pytest
 
-from prunus.csp import Calendar, Model, ModelError, alternative, cumulative, maximum, no_overlap
+from prunus.csp import (
+    Calendar,
+    Model,
+    ModelError,
+    alternative,
+    cumulative,
+    maximum,
+    no_overlap,
+    no_overlap_2d,
+)
 
 
 def times(model, task):
@@ -122,3 +131,42 @@ def test_misuse_says_what_to_write():
             call()
     m.require(no_overlap(tasks))
     assert m.explain() == ["no_overlap([a, b])"]
+
+
+def test_an_absent_interval_counts_once_unless_something_reads_it():
+    m = Model()
+    a, b = (m.interval(name, start=range(4), duration=[1, 2], optional=True) for name in "ab")
+    m.require([no_overlap([a, b]), (a.present & b.present).implies(a.start <= b.start)])
+    both = sum(s + d <= t for s in range(4) for d in (1, 2) for t in range(4)) * 2
+    assert m.count() == len(list(m.solutions())) == 1 + 8 + 8 + both
+    assert len({tuple(s[[a, b]]) for s in m.solutions()}) == m.count()
+    m.require([~a.present, ~b.present, a.start != 0])
+    assert m.count() == 3
+
+
+def test_a_result_places_intervals():
+    m = Model()
+    cut = m.interval("cut", start=3, duration={"saw": 4, "laser": 2})
+    m.minimize(cut.end)
+    assert m.solve()[[cut, cut.on("saw"), cut.on("axe")]] == [(3, 5, 2, "laser"), None, None]
+
+
+def test_optional_rectangles():
+    m = Model()
+    xs = [m.interval(f"x{n}", start=range(2), duration=2, optional=True) for n in range(3)]
+    ys = [m.interval(f"y{n}", start=range(2), duration=1) for n in range(3)]
+    m.require(no_overlap_2d(xs, ys))
+    m.maximize(sum(x.present for x in xs))
+    assert m.solve().objective == 2
+
+
+def test_edge_finding_on_hundreds_of_tasks():
+    """All but the last fill the time up to 600, which no pair of them shows."""
+    m = Model()
+    tasks = [m.interval(f"t{n}", start=range(599), duration=2) for n in range(300)]
+    extra = m.interval("extra", start=range(590), duration=1, optional=True)
+    late = m.interval("late", start=range(700), duration=5)
+    m.require(no_overlap([*tasks, extra, late]))
+    m.minimize(late.start - 1000 * extra.present)
+    result = m.solve()
+    assert (result.status, result.objective, result[extra]) == ("optimal", 600, None)

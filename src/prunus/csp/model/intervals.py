@@ -103,6 +103,8 @@ class _Draft:
                 taken = is_chosen if taken.low else taken & is_chosen
             end, length = (whole.end, whole.length) if pauses else (whole.start + own, own)
             options[key] = Interval(f"{self._name} on {key}", whole.start, own, end, taken, length)
+        if pauses and len(options) > 1:  # It follows, but only once an option is chosen.
+            self._tie(whole.present, whole.start + whole.duration <= whole.end)
         for key, task in (options or {None: whole}).items():
             if pauses or self._calendars[key].breaks:
                 parts = task.start, task.duration, task.length, task.end

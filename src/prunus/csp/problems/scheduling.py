@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_COLUMNS = 80
+_COLUMNS, _MOST_STAGES = 80, 20
 _SYMBOLS = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _DIGITS_ACROSS = 130
 """About how many digits fit across a plot."""
@@ -187,6 +187,7 @@ class FlexibleJobShop(Shop):
         makespan = self._state(ends, on, horizon)
         # These follow from the rest, and give the linear relaxation its bound.
         loads = [span <= makespan for span in spans]
+        loads.append(makespan >= _stage_bound(modes, heads, tails))
         self._narrow(Guess("horizon", in_turn) if horizon is None else None, loads)
 
     def _placed(self, solution: Answer) -> tuple[Any, Any]:
@@ -354,6 +355,19 @@ class Project(Narrowed):
         shown = [(job, start, end) for job, _, start, end in self._timed(solution) if start < end]
         bars = [Bar(row, start, end, row) for row, (_, start, end) in enumerate(shown)]
         return [job.name for job, *_ in shown], bars
+
+
+def _stage_bound(modes: list[list[tuple[int, int]]], heads: list[int], tails: list[int]) -> int:
+    """The steps that must take one of some machines need at least an even share of each."""
+    choices = [frozenset(machine for machine, _ in own) for own in modes]
+    works = [min(duration for _, duration in own) for own in modes]
+    stages = [stage for stage, _ in Counter(choices).most_common(_MOST_STAGES)]
+    bound = 0
+    for stage in (*stages, frozenset[int]().union(*choices)):
+        own = [step for step, choice in enumerate(choices) if choice <= stage]
+        waits = min(heads[step] for step in own) + min(tails[step] for step in own)
+        bound = max(bound, waits - (-sum(works[step] for step in own) // len(stage)))
+    return bound
 
 
 def _by_mode(options: list[int], mode: Any, last: int) -> Any:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from prunus.csp.engine.cdcl.domains import View, at_least, at_most, high, low, negated
 from prunus.csp.engine.cdcl.layout import QUICK, Engine
 from prunus.csp.engine.cdcl.trail import because, conclude
 from prunus.csp.engine.flat import BOUNDS, Flat
+from prunus.csp.model.domain import Integers
 from prunus.native.memory import Image, Place
 from prunus.native.structs import Pair, Pointer, Struct, inline, routine
 
@@ -28,8 +27,8 @@ class Shifts(Struct):
     backward: Breaks
 
 
-def breaks_in(image: Image, spans: Sequence[Pair], pauses: bool) -> Place:
-    return image.record(Breaks, size=len(spans), pauses=pauses, spans=list(spans))
+def breaks_in(image: Image, spans: Integers, pauses: bool) -> Place:
+    return image.record(Breaks, size=len(spans), pauses=pauses, spans=spans)
 
 
 @inline

@@ -27,7 +27,7 @@ from prunus.csp.engine.cdcl.layout import OPTIONAL, SLOW, Engine
 from prunus.csp.engine.cdcl.trail import because, conclude
 from prunus.csp.engine.flat import BOUNDS, RISE, Flat
 from prunus.csp.engine.propagators.sorting import sort_by
-from prunus.native.memory import Zeros
+from prunus.native.memory import Place, Zeros
 from prunus.native.structs import Pair, Pointer, Struct, inline, routine
 
 _NEVER = -(1 << 62)
@@ -38,7 +38,7 @@ class Task(Struct):
     start_view: Pair
     duration_view: Pair  # at least 1 if it is present
     presence: Pair  # a bound
-    # As `_read` found them:
+    # As `read_tasks` found them:
     start: Pair  # or, looking backward, the negated end of the least duration
     duration: int  # 0 if it is absent
     is_present: int
@@ -75,36 +75,40 @@ class Machine(Struct):
     backward: Direction
 
 
+def machine_of(
+    flat: Flat, tasks: Sequence[tuple[View, View, Literal]]
+) -> tuple[Place, list[tuple[Sequence[View], int]]]:
+    """From starts, durations and presences: the record, and the events to wake on."""
+    size, rows = len(tasks), [(*a, *b, *c, 0, 0, 0, 0, 0) for a, b, c in tasks]
+    forward, backward = (
+        flat.image.record(
+            Direction,
+            size=size,
+            backward=backward,
+            tasks=rows,
+            **dict.fromkeys(("releases", "lates", "ends"), Zeros(size)),
+            **dict.fromkeys(("by_release", "by_late", "by_end"), range(size)),
+            **dict.fromkeys(("nodes", "owners"), Zeros(4 * size)),
+        )
+        for backward in (0, 1)
+    )
+    sizes = [view for task in tasks for view in task[1:] if flat.width(view) > 1]
+    record = flat.image.record(Machine, forward=forward, backward=backward)
+    return record, [([start for start, _, _ in tasks], BOUNDS), (sizes, RISE)]
+
+
 def post_disjunctive(
     flat: Flat, tasks: Sequence[tuple[View, View, Literal]], *, is_redundant: bool
 ) -> None:
-    """Of starts, durations and presences. It is redundant if Booleans order all the pairs."""
-    size, rows = len(tasks), [(*a, *b, *c, 0, 0, 0, 0, 0) for a, b, c in tasks]
-    watched = [
-        ([start for start, _, _ in tasks], BOUNDS),
-        ([view for task in tasks for view in task[1:] if flat.width(view) > 1], RISE),
-    ]
-    for kernel, priority in [(edge_finding, OPTIONAL), (detect_precedences, SLOW)][
-        : 2 - is_redundant
-    ]:
-        forward, backward = (
-            flat.image.record(
-                Direction,
-                size=size,
-                backward=backward,
-                tasks=rows,
-                **dict.fromkeys(("releases", "lates", "ends"), Zeros(size)),
-                **dict.fromkeys(("by_release", "by_late", "by_end"), range(size)),
-                **dict.fromkeys(("nodes", "owners"), Zeros(4 * size)),
-            )
-            for backward in (0, 1)
-        )
-        record = flat.image.record(Machine, forward=forward, backward=backward)
+    """It is redundant if Booleans order all the pairs."""
+    kernels = [(edge_finding, OPTIONAL), (detect_precedences, SLOW)]
+    for kernel, priority in kernels[:1] if is_redundant else kernels:
+        record, watched = machine_of(flat, tasks)  # Each keeps its own orders nearly sorted.
         flat.propagator(kernel, record, priority, watched)
 
 
 @routine
-def _read(e: Engine, c: Direction, by_deadline: bool) -> None:
+def read_tasks(e: Engine, c: Direction, by_deadline: bool) -> None:
     """Give a leaf to each task that is not absent."""
     count = 0
     for place in range(c.size):
@@ -176,7 +180,7 @@ def _release_of(c: Direction, leaf: int) -> int:
 
 
 @inline
-def _state_duration(e: Engine, task: Task) -> None:
+def state_duration(e: Engine, task: Task) -> None:
     if task.duration > 1:
         because(e, at_least(task.duration_view, task.duration))
 
@@ -191,19 +195,19 @@ def _state_white(e: Engine, c: Direction, first: int, latest: int, by_deadline: 
             because(e, at_least(task.start, _release_of(c, first)))
             because(e, at_most(task.start, latest - task.duration * by_deadline))
             because(e, task.presence)
-            _state_duration(e, task)
+            state_duration(e, task)
 
 
 @inline
-def _can_push(e: Engine, task: Task, bound: int) -> bool:
+def can_push(e: Engine, task: Task, bound: int) -> bool:
     return bound > (low(e, task.start) if task.is_present else high(e, task.start))
 
 
 @routine
-def _push(e: Engine, task: Task, release: int, bound: int) -> bool:
+def push(e: Engine, task: Task, release: int, bound: int) -> bool:
     """The premises so far put it at the bound, if it is present and starts from its release on."""
     because(e, at_least(task.start, release))
-    _state_duration(e, task)
+    state_duration(e, task)
     if task.is_present:
         because(e, task.presence)
         return conclude(e, at_least(task.start, bound))
@@ -218,7 +222,7 @@ def detect_precedences(e: Engine, c: Machine, tag: int) -> bool:
 
 @routine
 def _detect(e: Engine, c: Direction) -> bool:
-    _read(e, c, False)
+    read_tasks(e, c, False)
     sort_by(e, c.by_end, c.ends, c.size)
     begun = 0
     for rank in range(c.size):
@@ -235,12 +239,12 @@ def _detect(e: Engine, c: Direction) -> bool:
                 is_white = task.is_present != 0
             elif c.tasks[other].is_present:
                 _repaint(e, c, other, _WHITE, False)
-        if _can_push(e, task, c.nodes[1].end):
+        if can_push(e, task, c.nodes[1].end):
             first, latest = _critical_leaf(c, 1), _NEVER
             for leaf in range(first, c.leaf_end):
                 latest = max(latest, c.lates[c.owners[leaf]]) if c.nodes[leaf].work else latest
             _state_white(e, c, first, latest, False)
-            if not _push(e, task, latest + 1 - task.duration, c.nodes[1].end):
+            if not push(e, task, latest + 1 - task.duration, c.nodes[1].end):
                 return False
         if is_white:
             _repaint(e, c, place, _WHITE, False)
@@ -257,7 +261,7 @@ def edge_finding(e: Engine, c: Machine, tag: int) -> bool:
 
 @routine
 def _find_edges(e: Engine, c: Direction) -> bool:
-    _read(e, c, True)
+    read_tasks(e, c, True)
     for leaf in range(c.first_leaf, c.leaf_end):
         _paint(c, c.owners[leaf], _WHITE if c.tasks[c.owners[leaf]].is_present else _GREY)
     for number in range(c.first_leaf - 1, 0, -1):
@@ -301,12 +305,9 @@ def _put_last(e: Engine, c: Direction, place: int, first: int) -> bool:
     task, overrun, bound = c.tasks[place], c.nodes[1].grey_end, c.nodes[1].end
     if not task.is_present and c.lates[place] < overrun:
         _state_white(e, c, first, overrun - 1, True)
-        return _push(e, task, _release_of(c, first), overrun - task.duration)
-    if not _can_push(e, task, bound):
+        return push(e, task, _release_of(c, first), overrun - task.duration)
+    if not can_push(e, task, bound):
         return True
     _state_white(e, c, first, overrun - 1, True)
     _state_white(e, c, _critical_leaf(c, 1), overrun - 1, True)
-    return _push(e, task, _release_of(c, first), bound)
-
-
-KERNELS = detect_precedences, edge_finding
+    return push(e, task, _release_of(c, first), bound)

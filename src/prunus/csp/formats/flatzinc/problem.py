@@ -23,6 +23,7 @@ from prunus.csp.formats.flatzinc.program import (
 from prunus.csp.formats.flatzinc.search import Search
 from prunus.csp.formats.flatzinc.translation import Translation
 from prunus.csp.formats.source import FormatError
+from prunus.csp.model.result import Front, Sample
 from prunus.csp.problems.narrowing import unproven
 from prunus.csp.problems.puzzle import Answer, Formatted
 
@@ -211,6 +212,17 @@ class FlatZinc(Formatted):
         if self._guessed:
             self._require_none(seconds)
         return super().table(limit=limit, seconds=seconds)
+
+    def sample(self, n: int, *, over: Any = None, **options: Any) -> Sample:
+        if self._guessed:
+            self._require_none(options.get("seconds"))
+        over = self._projection(self._own()) if over is None else over
+        return super().sample(n, over=over, **options)
+
+    def pareto(self, *objectives: Any, **options: Any) -> Front:
+        if self._guessed:
+            self._require_none(options.get("seconds"))
+        return super().pareto(*objectives, **options)
 
     def explain(self, *, seconds: float | None = None, assume: Any = None) -> list[str]:
         conflict = super().explain(seconds=seconds, assume=assume)

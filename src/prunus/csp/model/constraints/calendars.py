@@ -27,6 +27,7 @@ class Calendar:
 
     Attributes:
         breaks: The pairs in order, with those that meet joined.
+        spans: The same as a NumPy array.
         pauses: As given.
 
     Raises:
@@ -42,6 +43,7 @@ class Calendar:
             elif begin < end:
                 joined.append((begin, end))
         self.breaks, self.pauses = tuple(joined), bool(pauses)
+        self.spans: Integers = np.array(joined, np.int64).reshape(-1, 2)
 
     def __repr__(self) -> str:
         return f"Calendar([{Writer().join(self.breaks)}]{', pauses=True' * self.pauses})"
@@ -75,7 +77,7 @@ class Worked(Global):
 
     def holds(self, *codes: Integers) -> Verdicts:
         start, duration, length, end = codes[0]
-        begins, ends = np.array(self.calendar.breaks, np.int64).reshape(-1, 2, 1).transpose(1, 0, 2)
+        begins, ends = self.calendar.spans.T[:, :, None]
         met = np.maximum(start, begins) < np.minimum(end, ends)
         skipped = (start < begins) & (ends < end) & self.calendar.pauses
         paused = np.sum(skipped * (ends - begins), axis=0)

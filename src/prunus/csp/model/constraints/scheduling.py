@@ -96,9 +96,10 @@ class Sequenced(Global):
     def least_gaps(self) -> Integers:
         """Between two tasks, whatever runs between them. It may be less than their set-up."""
         lengths = [task.length for task in self.tasks] or self.arrays[1]
-        gaps = self.setups.copy()
+        gaps, longest = self.setups.copy(), self.setups.max()
         for via, length in enumerate(lengths):  # Floyd and Warshall.
-            np.minimum(gaps, gaps[:, via, None] + max(length.low, 1) + gaps[via], out=gaps)
+            if (least := max(length.low, 1)) < longest:
+                np.minimum(gaps, gaps[:, via, None] + least + gaps[via], out=gaps)
         return gaps
 
     def decompose(self) -> Expression:

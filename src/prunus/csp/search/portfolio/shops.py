@@ -16,7 +16,9 @@ import numpy as np
 from prunus.csp.engine.budget import Budget
 from prunus.csp.engine.cdcl.domains import TRUE, Literal, View, negation
 from prunus.csp.engine.cdcl.layout import PAUSED, SOLVED, Entry
-from prunus.csp.engine.propagators import cumulative, disjunctive
+from prunus.csp.engine.propagators.cumulative import overload, time_tabling
+from prunus.csp.engine.propagators.disjunctive import detect_precedences, edge_finding
+from prunus.csp.engine.propagators.setups import keep_setups
 from prunus.csp.model.constraints.calendars import Calendar
 from prunus.csp.model.domain import Integers
 from prunus.csp.search.encoding import Encoding
@@ -25,7 +27,7 @@ from prunus.native.memory import records
 
 SINK = -1
 _STEP, _LONGEST_WALK = 1 << 20, 10_000
-_RESOURCES = *disjunctive.KERNELS, cumulative.time_tabling, cumulative.overload
+_RESOURCES = detect_precedences, edge_finding, keep_setups, time_tabling, overload
 
 
 class Mode(NamedTuple):

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from prunus.csp.engine.cdcl.domains import TRUE
 from prunus.csp.engine.cdcl.layout import PAUSED, SOLVED
 from prunus.csp.engine.flat import Flat
 from prunus.csp.engine.memory import load
@@ -33,10 +34,10 @@ _MOST_THRIFT = 32
 """Each run draws how much it minds extra work, which matters where machines are busy."""
 _LARGEST_POOL, _NEAR = 30, 0.02
 _CACHED_TASKS = 1500
-_FEW_TASKS, _HEAD_START = 225, 1_000_000
+_FEW_TASKS, _FEW_MODES, _HEAD_START = 225, 30, 1_000_000
 """A plain shop this small is often proved, and the smallest before this many ticks."""
 _NO_PROOF_SOON = 2e8
-_PYTHON_TICKS, _TICKS_PER_OFFER = 20_000, 4
+_PYTHON_TICKS, _TICKS_PER_VARIABLE, _SEARCH_PER_OFFER = 20_000, 10, 4
 _STEP, _FEW_CONFLICTS, _FEW_REFUSALS = 1 << 20, 100, 3
 
 
@@ -73,7 +74,7 @@ class DisjunctiveGraph:
         self._presences, modes = np.array(presences), records(Mode, len(given))
         self._machines = np.array(machines)
         modes["machine"], modes["work"], modes["release"] = machines, works, releases
-        breaks = {x: breaks_in(image, x.breaks, x.pauses) for x in dict.fromkeys(calendars) if x}
+        breaks = {x: breaks_in(image, x.spans, x.pauses) for x in dict.fromkeys(calendars) if x}
         self._breaks = image.copy()
         modes["calendar"] = [
             address_of(self._breaks) + breaks[own].offset if own else 0 for own in calendars
@@ -138,53 +139,89 @@ class DisjunctiveGraph:
         return float(np.mean((a.modes != b.modes) | (before[0] != before[1])))
 
 
+class Pool:
+    """The best schedules that differ. It grows, since it is not known how long the search has."""
+
+    def __init__(self, graph: DisjunctiveGraph, seed: int) -> None:
+        self._graph, self._random = graph, np.random.default_rng(seed % 2**64)
+        self._members: list[Schedule] = []
+        self._runs = 0
+
+    @property
+    def _has_room(self) -> bool:
+        return len(self._members) < min(1 + math.isqrt(2 * self._runs), _LARGEST_POOL)
+
+    def admit(self, new: Schedule) -> None:
+        """It takes the place of a near twin, or else of the worst."""
+        members, self._runs = self._members, self._runs + 1
+        twins = [at for at, old in enumerate(members) if self._graph.distance(new, old) < _NEAR]
+        if not twins and self._has_room:
+            members.append(new)
+            return
+        rival = max(twins or range(len(members)), key=lambda at: members[at].makespan)
+        if new.makespan <= members[rival].makespan:
+            members[rival] = new
+
+    def start_run(self) -> None:
+        """From a new greedy schedule, or between two members, which keeps what both order alike."""
+        graph, random = self._graph, self._random
+        graph.shop.thrift = int(random.integers(_MOST_THRIFT))
+        if self._has_room:
+            graph.dispatch(random.permutation(len(graph.latest)))
+            return
+        a, b = (self._members[at] for at in random.choice(len(self._members), 2, replace=False))
+        share = random.uniform(0.3, 0.7)
+        ranks = (a.starts + share * (b.starts - a.starts)).argsort().argsort()
+        graph.dispatch(ranks, np.where(random.random(len(ranks)) < share, b.modes, a.modes))
+
+
 class TabuSearch(Subsolver):
+    _useful = True
+    _is_hard = _has_makespan = _is_running = False
+    _known: Candidate | None = None
+    """The last incumbent that it made or took up."""
+    _best: Schedule | None = None
+    _offered: Schedule | None = None
+    _reached: int | None = None
+    """The cost of its best schedule that was not refused."""
+    _size = _offer_at = _refusals = 0
+    _freshness = 1.0
+    """The share of its work that came before its last gain."""
+
     def __init__(self, component: Component, seed: int, start: float) -> None:
         super().__init__(component, seed, start)
-        self._random = np.random.default_rng(seed % 2**64)
         self._reward = Reward(least=0.01, half_life=1e4 * len(component.problem.indices))
-        self._useful = True
-        self._is_hard = self._is_running = self._has_makespan = False
-        self._known: Candidate | None = None
-        """The last incumbent that it made or took up."""
-        self._pool: list[Schedule] = []
-        self._best: Schedule | None = None
-        self._offered: Schedule | None = None
-        self._offer_at = self._refusals = self._runs = self._size = 0
 
     @property
     def weight(self) -> float:
-        extra = self._is_hard * min(self.component.ticks / _NO_PROOF_SOON, 1.0) ** 2
+        """While none does better, its share of a hard shop grows as a proof fails to come."""
+        best, extra = self.component.incumbent, 0.0
+        if self._is_hard and best is not None and best.cost == self._reached:
+            extra = min(self.component.ticks / _NO_PROOF_SOON, 1.0) ** 2 * self._freshness**0.5
         return _EAGERNESS * (self._reward.weight + extra) * self._useful
 
     @property
     def drag(self) -> float:
         return 1 + math.log2(1 + self._size / _CACHED_TASKS)
 
-    @property
-    def _has_room(self) -> bool:
-        """The pool grows, since it is not known how long the search may take."""
-        return len(self._pool) < min(1 + math.isqrt(2 * self._runs), _LARGEST_POOL)
-
     def toll(self) -> int:
-        """The engine schedules a small plain shop as soon, and has no more kernels to load."""
+        """The engine schedules a small shop as soon, and has no more kernels to load."""
         flat = self.component.encoding.flat
-        tasks = [presence for machine in flat.machines for _, _, presence in machine.tasks]
+        presences = [presence for machine in flat.machines for _, _, presence in machine.tasks]
         is_plain = all(machine.setups is None for machine in flat.machines) and not flat.calendars
-        self._useful = bool(tasks)
-        self._is_hard = len(tasks) > _FEW_TASKS or not is_plain or any(head for head, _ in tasks)
-        return round(_HEAD_START * self.weight) * (
-            len(tasks) <= (30 if self._is_hard else _FEW_TASKS)
-        )
+        self._useful = bool(presences)
+        self._is_hard = len(presences) > _FEW_TASKS or not is_plain or set(presences) != {TRUE}
+        is_small = len(presences) <= (_FEW_MODES if self._is_hard else _FEW_TASKS)
+        return round(_HEAD_START * self.weight) * is_small
 
     @lazy
     def _graph(self) -> DisjunctiveGraph | None:
         component = self.component
         if not self._useful or (found := find_shop(component.encoding, component.budget)) is None:
             return None
-        load([dispatch], component.budget)
         self._size = len(found.starts)
         self._has_makespan = any(arc.later == SINK for arc in found.precedences)
+        load([dispatch, improve] if self._has_makespan else [dispatch], component.budget)
         return DisjunctiveGraph(component.encoding.flat, found, self.seed)
 
     def advance(self, ticks: int) -> int:
@@ -192,78 +229,62 @@ class TabuSearch(Subsolver):
             self._useful = False
             return 0
         shop, start = graph.shop, graph.shop.ticks
-        if self._best is None:
-            self._useful = self._is_running = graph.dispatch(graph.latest)
-        else:
-            load([improve], self.component.budget)
-        while self._best is not None and shop.ticks < start + ticks:
-            if not self._is_running:
-                self._start_run(graph)
-            self._is_running = native(improve).call(shop.address, start + ticks - shop.ticks) != 0
-            if not self._is_running:
-                self._admit(graph, graph.best())
-            if shop.best < self._best.makespan:
-                self._best = graph.best()
-        self._best = self._best or graph.best()
-        gained = self._useful and shop.ticks >= self._offer_at and self._offer(graph, self._best)
-        self._useful &= self._has_makespan and self._refusals < _FEW_REFUSALS
+        if not start:
+            self._pool = Pool(graph, self.seed)
+            if not graph.dispatch(graph.latest):
+                self._useful = False
+                return 0
+            self._is_running = True
+            self._note(graph)
+        while start and shop.ticks < start + ticks:
+            self._search(graph, start + ticks - shop.ticks)
+        gained = shop.ticks >= self._offer_at and self._offer(graph)
+        self._useful = self._has_makespan and self._refusals < _FEW_REFUSALS
+        self._freshness = 1.0 if gained else self._freshness * start / shop.ticks
         self._reward.update(shop.ticks - start, gained)
         self.nodes = shop.steps
         return shop.ticks - start
 
-    def _start_run(self, graph: DisjunctiveGraph) -> None:
-        """From another's solution, from a new greedy one, or from between two of the pool."""
-        pool, random, incumbent = self._pool, self._random, self.component.incumbent
-        graph.shop.ticks += _PYTHON_TICKS
-        graph.shop.thrift, self._runs = random.integers(_MOST_THRIFT), self._runs + 1
-        if incumbent is not None and incumbent is not self._known and incumbent.values is not None:
-            self._known = incumbent
-            if graph.adopt(incumbent.values):
-                return
-        if self._has_room:
-            graph.dispatch(random.permutation(len(graph.latest)))
-            return
-        a, b = (pool[at] for at in random.choice(len(pool), 2, replace=False))
-        share = random.uniform(0.3, 0.7)
-        starts = (a.starts + share * (b.starts - a.starts)).argsort().argsort()
-        graph.dispatch(starts, np.where(random.random(len(starts)) < share, b.modes, a.modes))
+    def _search(self, graph: DisjunctiveGraph, ticks: int) -> None:
+        if not self._is_running:
+            graph.shop.ticks += _PYTHON_TICKS
+            best = self.component.incumbent
+            values = None if best is None or best is self._known else best.values
+            if values is None or not graph.adopt(values):
+                self._pool.start_run()
+            self._known = best
+        self._is_running = native(improve).call(graph.shop.address, ticks) != 0
+        self._note(graph)
+        if not self._is_running:
+            self._pool.admit(graph.best())
 
-    def _admit(self, graph: DisjunctiveGraph, new: Schedule) -> None:
-        """It takes the place of a near twin, or else of the worst."""
-        pool = self._pool
-        twins = [at for at, old in enumerate(pool) if graph.distance(new, old) < _NEAR]
-        if not twins and self._has_room:
-            pool.append(new)
-            return
-        rival = max(twins or range(len(pool)), key=lambda at: pool[at].makespan)
-        if new.makespan <= pool[rival].makespan:
-            pool[rival] = new
+    def _note(self, graph: DisjunctiveGraph) -> None:
+        """The kernels know no deadline."""
+        if self._best is None or graph.shop.best < self._best.makespan:
+            found = graph.best()
+            self._best = found if (found.starts <= graph.latest).all() else self._best
 
-    def _offer(self, graph: DisjunctiveGraph, schedule: Schedule) -> bool:
-        component, encoding = self.component, self.component.encoding
-        if schedule is self._offered or (schedule.starts > graph.latest).any():
+    def _offer(self, graph: DisjunctiveGraph) -> bool:
+        component, encoding, schedule = self.component, self.component.encoding, self._best
+        if schedule is None or schedule is self._offered:
             return False
         self._offered, best = schedule, component.incumbent
-        if (
-            self._has_makespan
-            and best
-            and encoding.cost
-            and schedule.makespan + encoding.cost[1] >= best.cost
-        ):
+        cost = schedule.makespan + (encoding.cost[1] if encoding.cost else 0)
+        if self._has_makespan and best is not None and cost >= best.cost:
+            self._reached = cost
             return False
         solver = encoding.solver_given(graph.bounds_of(schedule))
-        while (
-            status := solver.search(_STEP)
-        ) == PAUSED and solver.engine.conflicts < _FEW_CONFLICTS:
+        e = solver.engine
+        while (status := solver.search(_STEP)) == PAUSED and e.conflicts < _FEW_CONFLICTS:
             component.budget.check()
-        ticks = solver.engine.ticks + _PYTHON_TICKS + 10 * encoding.flat.variables
+        ticks = e.ticks + _PYTHON_TICKS + _TICKS_PER_VARIABLE * encoding.flat.variables
         graph.shop.ticks += ticks
-        self._offer_at = graph.shop.ticks + _TICKS_PER_OFFER * ticks
+        self._offer_at = graph.shop.ticks + _SEARCH_PER_OFFER * ticks
         if status == SOLVED:
             values = solver.values()
             found = Candidate(encoding.positions(values), encoding.cost_of(values), values)
             if component.offer(found):
-                self._known, self._refusals = found, 0
+                self._known, self._reached, self._refusals = found, cost, 0
                 return True
-        self._refusals += 1
+        self._best, self._refusals = None, self._refusals + 1
         return False

@@ -15,6 +15,7 @@ from prunus.csp.engine.flat import Machine
 from prunus.csp.engine.propagators.calendar import breaks_in, post_calendar
 from prunus.csp.engine.propagators.cumulative import overload, resource_of, time_tabling
 from prunus.csp.engine.propagators.disjunctive import post_disjunctive
+from prunus.csp.engine.propagators.setups import post_setups
 from prunus.csp.model.arithmetic import Product, Sum
 from prunus.csp.model.arrays import Array
 from prunus.csp.model.constraints.calendars import Worked
@@ -29,7 +30,7 @@ from prunus.csp.transform.sums import Form
 from prunus.native.memory import Place
 
 _MOST_ORDERED = 64
-"""More tasks than this get no Boolean for each pair, unless they have set-ups."""
+"""More tasks than this get no Boolean for each pair."""
 
 _MOST_PAIRS, _OPTIONAL_PAIR = 40_000, 3
 """Nor do any, where a model has more pairs than this. Optional ones count several times."""
@@ -71,10 +72,10 @@ class Outlook:
                 for option in node.tasks[1:]:
                     known = self.options.setdefault(id(option.start), [])
                     known.append((option.present, node.tasks[0].start))
-            elif type(node) is NoOverlap and len(node.arrays) == 2:
+            elif isinstance(node, NoOverlap | Sequenced) and len(node.arrays) == 2:
                 size, is_optional = len(node.arrays[1]), any(x.low == 0 for x in node.arrays[1])
                 pairs = size * (size - 1) // 2 * (_OPTIONAL_PAIR if is_optional else 1)
-                self.pairs += pairs * (size <= _MOST_ORDERED)
+                self.pairs += pairs * (size <= _MOST_ORDERED) * (1 + isinstance(node, Sequenced))
 
 
 def _conjuncts(conditions: Sequence[Expression]) -> Iterator[Expression]:
@@ -140,34 +141,39 @@ def post_no_overlap(node: NoOverlap, f: Flattener) -> None:
         _post_machine(f, _tasks(f, *node.arrays)[0])
 
 
-def _post_machine(f: Flattener, tasks: list[Task]) -> None:
-    flat, tasks = f.flat, [task for task in tasks if task.presence != FALSE]
+def _post_machine(f: Flattener, tasks: list[Task], sequence: Sequenced | None = None) -> None:
+    flat = f.flat
+    if sequence is None:
+        tasks = [task for task in tasks if task.presence != FALSE]
     if flat.guard == TRUE and tasks:
-        flat.machines.append(Machine(list(tasks), None))
+        flat.machines.append(Machine(list(tasks), None if sequence is None else sequence.setups))
     is_ordered = len(tasks) <= _MOST_ORDERED and _outlook(f).pairs <= _MOST_PAIRS
-    if is_ordered:
+    if not is_ordered:
+        flat.timed.update(task.start[0] >> 1 for task in tasks)
+        if sequence is not None:
+            post_setups(flat, tasks, sequence.setups, sequence.least_gaps)
+    elif sequence is not None:
+        _order_with_setups(f, [_span(f, task) for task in tasks], sequence)
+    else:
         for a, b in combinations([_span(f, task) for task in tasks], 2):
             _order(f, a, b, 0, 0)
-    else:
-        flat.timed.update(task.start[0] >> 1 for task in tasks)
     if len(tasks) > 1 + is_ordered:
         post_disjunctive(flat, tasks, is_redundant=is_ordered)
 
 
 @post_global.register(Sequenced)
 def post_sequenced(node: Sequenced, f: Flattener) -> None:
+    _post_machine(f, _tasks(f, *node.arrays)[0], node)
+
+
+def _order_with_setups(f: Flattener, spans: list[Span], node: Sequenced) -> None:
     """Each pair keeps the least gap. The whole set-up is due if their ranks are neighbours."""
-    flat, tasks, gaps = f.flat, _tasks(f, *node.arrays)[0], node.least_gaps.tolist()
-    if flat.guard == TRUE:
-        flat.machines.append(Machine(list(tasks), node.setups))
-    spans, before = [_span(f, task) for task in tasks], {}
-    for a, b in combinations(range(len(tasks)), 2):
+    flat, gaps, before = f.flat, node.least_gaps.tolist(), {}
+    for a, b in combinations(range(len(spans)), 2):
         before[a, b], before[b, a] = _order(f, spans[a], spans[b], gaps[a][b], gaps[b][a])
-    if len(tasks) > 2:
-        post_disjunctive(flat, tasks, is_redundant=True)
 
     def rank(b: int) -> View:
-        earlier = [(1, sums.indicator(f, before[a, b])) for a in range(len(tasks)) if a != b]
+        earlier = [(1, sums.indicator(f, before[a, b])) for a in range(len(spans)) if a != b]
         return sums.view_of_form(f, Form.of(flat, *earlier))
 
     irregular = np.argwhere(node.least_gaps < node.setups)
@@ -252,8 +258,8 @@ def post_worked(node: Worked, f: Flattener) -> None:
     if calendar.breaks:
 
         def both_ways() -> list[Place]:
-            mirrored = [(-stop, -begin) for begin, stop in calendar.breaks[::-1]]
-            return [breaks_in(flat.image, x, calendar.pauses) for x in (calendar.breaks, mirrored)]
+            spans = calendar.spans, -calendar.spans[::-1, ::-1]
+            return [breaks_in(flat.image, own, calendar.pauses) for own in spans]
 
         post_calendar(flat, start, duration, end, *f.once(calendar, both_ways))
         flat.calendars.append((start, flat.guard, calendar))
