@@ -178,6 +178,16 @@ def test_alone_it_comes_near_the_optimum_of_a_roster(make):
     assert solved > 1
 
 
+def test_its_bound_proves_that_there_are_too_few_people():
+    model = by_value(0)
+    model.require(count(day, "early") >= 3 for day in model["x"])
+    component = component_of(model)
+    subsolver = ColumnGeneration(component, 0, 0)
+    while subsolver.weight and not subsolver._dives and not component.settled:
+        subsolver.advance(400_000)
+    assert component.infeasible
+
+
 def test_the_blocks_of_a_roster_are_its_people():
     model = from_file(0)
     d, blocks = decomposed(model)

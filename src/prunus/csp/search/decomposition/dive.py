@@ -20,8 +20,8 @@ _SWEEPS, _BATCH = 15, 16
 _ROUNDS, _FEWEST_ROUNDS, _MOST_EFFORT, _UNCOUNTED = 40, 10, 6, 0.6
 _BUDGET = 150_000_000.0
 """A large program takes fewer rounds, so that the first dive takes a few times this much work."""
-_ROOM = 10_000_000
-"""For the quotas of all the blocks together."""
+_ROOM, _PLANES = 10_000_000, 12
+"""For the quotas of all the blocks together, and of each."""
 _SETTLED, _NEARLY_DONE, _REVISITED = 0.99, 0.03, 0.25
 
 # These are in typical costs.
@@ -62,7 +62,9 @@ class Dives:
 
     @property
     def _room(self) -> int:
-        return min(MOST_ROOM, self._effort * _ROOM // self.decomposition.master.size)
+        m = self.decomposition.master
+        largest = max(m.pricing.blocks[number].room for number in range(m.size))
+        return min(MOST_ROOM, self._effort * min(_ROOM // m.size, _PLANES * largest))
 
     def dive(self) -> Iterator[None]:
         d, m = self.decomposition, self.decomposition.master

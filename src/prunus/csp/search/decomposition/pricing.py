@@ -169,7 +169,7 @@ def _list_moves(p: Pricing, block: Block, number: int, plane: int) -> None:
                     p.moves[option].price = BARRED
                 else:
                     p.moves[option].plane += p.uses[quota.uses + option] * quota.radix * block.room
-    p.work += 8 + stop - first
+    p.work += 40 + (stop - first + 4) * (1 + block.quota_stop - block.first_quota) // 2
 
 
 @inline
@@ -191,7 +191,7 @@ def _relax(p: Pricing, number: int, plane: int) -> None:
         for lane in range(width, width + margin, COSTS):
             store_costs(row + lane, barred)
         row = row + stage.stride
-    size = p.first_arc[stop] - p.first_arc[stage.first_node] + 3 * (stop - stage.first_node)
+    size = p.first_arc[stop] - p.first_arc[stage.first_node] + 5 * (stop - stage.first_node)
     p.work += size * width // COSTS
 
 

@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterator
 
 import numpy as np
 
-from prunus.csp.engine.cdcl.layout import PAUSED, SOLVED
+from prunus.csp.engine.cdcl.layout import EXHAUSTED, PAUSED, SOLVED
 from prunus.csp.engine.memory import load
 from prunus.csp.engine.relaxation.linearisation import EQUALITY, PLAIN
 from prunus.csp.search.decomposition.communities import relabel
@@ -34,9 +34,13 @@ class ColumnGeneration(ScopedSubsolver):
 
     @property
     def weight(self) -> float:
-        """It has nothing to show until the end of a dive, and the first is most often the best."""
+        """It has nothing to show until the end of a dive, and the first is most often the best.
+
+        With no cost, other searches tend to be quicker to a solution or a proof.
+        """
         if not self._dives:
-            return self.is_useful * (1.0 if self._partition is None else _FIRST_WEIGHT)
+            is_promising = self._partition is not None and self.component.problem.cost is not None
+            return self.is_useful * (_FIRST_WEIGHT if is_promising else 1.0)
         return self.is_useful * _EAGERNESS * self._reward.weight / (1 + self._failures) ** 2
 
     def toll(self) -> int:
@@ -80,6 +84,8 @@ class ColumnGeneration(ScopedSubsolver):
     def _solve(self, dives: Dives) -> Iterator[int]:
         component, d = self.component, dives.decomposition
         if (bound := d.bound(component.budget.check)) is not None:
+            if bound > (0 if (cost := component.problem.cost) is None else cost.high):
+                yield EXHAUSTED
             component.raise_bound(bound)
         yield from self._charged(dives.dive(), d)
         self._dives += 1
