@@ -231,6 +231,8 @@ def test_a_repair_can_be_repaired(suffix, ward, tmp_path):
     again = ward(more, previous=path)
     assert again._plan.previous == EXPECTED | {("May", DAYS[0]): ("Late", "Call")}
     assert again.solve().objective == 0
+    with pytest.raises(FormatError, match="looks like a roster"):
+        read(path)
 
 
 @pytest.mark.parametrize(

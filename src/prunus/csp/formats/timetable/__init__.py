@@ -11,7 +11,7 @@ from prunus.csp.formats.timetable.dates import order_named
 from prunus.csp.formats.timetable.definitions import Definitions
 from prunus.csp.formats.timetable.money import set_prices
 from prunus.csp.formats.timetable.rosters import Rosters
-from prunus.csp.formats.timetable.rows import is_heading, names_rule, rows_of
+from prunus.csp.formats.timetable.rows import holds_rules, is_heading, names_rule, rows_of
 from prunus.csp.formats.timetable.rules import RULE_KINDS, rule_of
 from prunus.csp.formats.timetable.sheets import Mistake, Sheet, csv_openings, key, sheets_of
 from prunus.csp.problems.timetables.model import Timetable
@@ -94,7 +94,7 @@ def _sorted_out(source: Source, sheets: list[Sheet]) -> tuple[list[Sheet], list[
     for sheet in filter(lambda sheet: sheet.rows or sheet.unsaved, sheets):
         rows = [cells for _, cells in sheet.rows]
         (tabs if grids.is_grid(rows, is_expected=bool(_use(sheet))) else rules).append(sheet)
-    if tabs and not any(is_heading(cells, False) for sheet in rules for _, cells in sheet.rows):
+    if tabs and not any(map(holds_rules, rules)):
         raise source.error(_A_GRID)
     if unclear := next((sheet for sheet in tabs if not _use(sheet)), None):
         raise unclear.error(

@@ -59,6 +59,17 @@ def names_rule(headings: list[str]) -> bool:
     return "rule" in map(_column, headings)
 
 
+def holds_rules(sheet: Sheet) -> bool:
+    has_column = any(is_heading(cells) and names_rule(cells) for _, cells in sheet.rows)
+    return has_column or _default(sheet) is not None
+
+
+def _default(sheet: Sheet) -> str | None:
+    """The rule that a tab is named after. The tab Requests is not for the row of that name."""
+    kind = RULES.get(_spelling(sheet.name or ""))
+    return None if kind == "requests" else kind
+
+
 def _names_shift(cells: list[str], default: str | None) -> bool:
     """Under the headings of the tab Shifts, a lone "Day" is a shift and not a new heading."""
     return default == "shift" and not {"rule", "what", "name"} & set(map(_column, cells))
@@ -67,7 +78,7 @@ def _names_shift(cells: list[str], default: str | None) -> bool:
 def rows_of(sheet: Sheet) -> Iterator[Row]:
     """A tab that is named after a rule needs no column for it. Headings may come again."""
     sheet.require_saved()
-    default = RULES.get(_spelling(sheet.name or "").replace("requests", ""))
+    default = _default(sheet)
     columns: list[str] | None = None
     width = 0
     has_begun = False  # Until then, a title such as "People" may pass for the headings.
