@@ -91,6 +91,8 @@ def files(prunus, pile):
         ("csp solve shop.svg -o new.svg --plot dangling.svg", "two outputs"),
         ("csp solve reader.py:model -o size.json", "is an input"),
         ("csp solve ward.csv --set previous=roster.csv -o roster.csv", "is an input"),
+        ("csp solve ward.csv --set requests=roster.csv -o roster.csv", "is an input"),
+        ("csp template roster -o reader.py", "is a program"),
         ("csp solve ward.csv --all -o ward.csv", "is an input"),
         ("csp count ward.csv -o here/ward.csv", "is an input"),
     ],
@@ -110,7 +112,7 @@ def test_every_output_option_is_among_those_above():
     inputs = {"match --openings", "learn --records", "check --strategy"}
     found = {each for each in file_options(get_command(app)) if "--positions" not in each}
     assert found - inputs == {
-        *(f"{name} --output" for name in ("solve", "count", "graph", "tree", "learn")),
+        *(f"{name} --output" for name in ("solve", "count", "graph", "tree", "learn", "template")),
         *("solve --plot", "learn --plot", "solve --strategy", "match --journal", "match --export"),
     }
 

@@ -99,16 +99,15 @@ def lines_of(sheet: Sheet, plan: Plan, order: str | None) -> list[Line]:
     dates = Dates(order, plan.calendar.span)
     if blocks := _blocks(sheet, names, dates):
         return list(_lines(sheet, blocks, plan, dates))
-    if any(sum(key(cell) in names for cell in cells) > 1 for _, cells in sheet.rows):
-        sheet.require_saved()
-        turned = _turned(sheet)
-        return list(_lines(turned, _blocks(turned, names, dates), plan, dates))
+    for top, (_, cells) in enumerate(sheet.rows[:_OPENING_ROWS]):
+        if sum(key(cell) in names for cell in cells) > 1:
+            sheet.require_saved()
+            turned = _turned(sheet, top)
+            return list(_lines(turned, _blocks(turned, names, dates), plan, dates))
     return []
 
 
-def _turned(sheet: Sheet) -> Sheet:
-    """The rows that have no day, such as titles and totals, are left out."""
-    top = max(range(len(sheet.rows)), key=lambda n: len(sheet.rows[n][1]) if n < 10 else 0)
+def _turned(sheet: Sheet, top: int) -> Sheet:
     columns = zip_longest(*(cells for _, cells in sheet.rows[top:]), fillvalue="")
     rows = [(number, list(cells)) for number, cells in enumerate(columns) if any(cells)]
     return replace(sheet, rows=rows, across={}, is_turned=True)

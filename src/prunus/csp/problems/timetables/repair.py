@@ -35,33 +35,33 @@ class Repair:
         self.eased: dict[Requirement, list[Bound]] = {}
         """And all its bounds, with the floors loosened too, so that there is always a roster."""
         if self._plan.fixed:
-            self._loosen([each for each in requirements if each.weight is None])
+            resting = self._assignment(self._plan.fixed)
+            for each in (each for each in requirements if each.weight is None):
+                if each.kind == "previous":
+                    self.ahead[each] = []
+                else:
+                    self._loosen(each, resting)
 
-    def _loosen(self, firm: list[Requirement]) -> None:
-        fixed, resting = self._plan.fixed, self._assignment(self._plan.fixed)
-        for each in firm:
-            if each.kind == "previous":
-                self.ahead[each] = []
+    def _loosen(self, row: Requirement, resting: Assignment) -> None:
+        fixed = self._plan.fixed
+        kept, eased, past, debts, floors = (list[Bound]() for _ in range(5))
+        self.ahead[row] = [bound for bound in row.bounds if fixed.isdisjoint(bound.days)]
+        for bound in row.bounds:
+            value, is_ahead = int(resting(bound.total)), fixed.isdisjoint(bound.days)
+            is_missed = bool(bound.miss_at(value, row.step))
+            if fixed.issuperset(bound.days):
+                past += [bound] if is_missed else []
                 continue
-            kept, eased, past, debts, floors = (list[Bound]() for _ in range(5))
-            self.ahead[each] = [bound for bound in each.bounds if fixed.isdisjoint(bound.days)]
-            for bound in each.bounds:
-                value = int(resting(bound.total))
-                is_missed = bool(bound.miss_at(value, each.step))
-                if fixed.issuperset(bound.days):
-                    past += [bound] * is_missed
-                    continue
-                # Fairness may hold while everyone rests, and no longer once anyone works.
-                loose = (
-                    [] if each.kind == "fair" else [_allowing(bound, value) if is_missed else bound]
-                )
-                is_ahead = fixed.isdisjoint(bound.days)
-                (floors if is_ahead else debts).extend([bound] * (loose != [bound]))
-                kept += [bound] if is_ahead else loose
-                eased += loose
-            for found, bounds in ((self.past, past), (self.debts, debts), (self.floors, floors)):
-                found += [replace(each, bounds=bounds)] if bounds else []
-            each.bounds[:], self.eased[each] = kept, eased
+            loose = [_allowing(bound, value) if is_missed else bound]
+            if row.kind == "fair":  # It may hold while all rest, and no longer once anyone works.
+                loose = []
+            if loose != [bound]:
+                (floors if is_ahead else debts).append(bound)
+            kept += [bound] if is_ahead else loose
+            eased += loose
+        for found, bounds in ((self.past, past), (self.debts, debts), (self.floors, floors)):
+            found += [replace(row, bounds=bounds)] if bounds else []
+        row.bounds[:], self.eased[row] = kept, eased
 
     def shortfalls(self) -> Iterator[tuple[int, Expression]]:
         """With their weights: by how much each wish for cover is missed more than it was."""
