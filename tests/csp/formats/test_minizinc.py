@@ -72,7 +72,7 @@ ALL_SOLUTIONS = {
     "alternative": (
         "prunus_alternative",
         """var opt 0..2: task; var 0..3: d; array[1..2] of var opt 0..3: s; var 1..2: e;
-        constraint alternative(task, d, [s[1], s[2], <>], [e, 3, 1]) /\\
+        constraint alternative(task, d, s, [e, 3]) /\\
         disjunctive([s[1], 1], [e, 1]);""",
     ),
     "lex": (
@@ -197,6 +197,14 @@ def test_the_same_first_solutions(minizinc, search):
     theirs, _ = answers(minizinc("gecode", model, "-n", "5"))
     assert answers(minizinc("prunus", model, "-n", "5")) == (theirs, "")
     assert answers(minizinc("prunus", model)) == (theirs[:1], "")
+
+
+def test_a_task_that_is_always_absent(minizinc):
+    model = """var 0..2: s; var 0..2: t; var 1..3: d;
+        constraint alternative(s, d, [t, <>], [2, 3]) /\\ disjunctive([t, 0, <>], [2, 2, 1]);
+        constraint cumulative([t, <>], [2, 2], [1, 1], 1);"""
+    found, ending = answers(minizinc("prunus", model, "-a"))
+    assert (len(found), ending) == (1, COMPLETE) and "s = 2" in found[0] and "d = 2" in found[0]
 
 
 def test_search_on_sets(minizinc):

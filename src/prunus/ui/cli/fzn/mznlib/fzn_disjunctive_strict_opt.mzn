@@ -6,5 +6,6 @@ predicate fzn_disjunctive_strict_opt(array[int] of var opt int: s, array[int] of
   forall(i in index_set(d))(d[i] >= 0) /\
   forall(i, j in index_set(s) where i < j /\ min(lb(d[i]), lb(d[j])) <= 0)(
     absent(s[i]) \/ absent(s[j]) \/
-    deopt(s[i]) + d[i] <= deopt(s[j]) \/ deopt(s[j]) + d[j] <= deopt(s[i])
+    prunus_start(s[i]) + d[i] <= prunus_start(s[j]) \/
+    prunus_start(s[j]) + d[j] <= prunus_start(s[i])
   );

@@ -13,3 +13,7 @@ predicate prunus_table_reif(array[int] of var int: x, array[int] of int: cells, 
 
 function int: prunus_first_index(array[int] of var int: x) =
   if length(x) = 0 then 1 else min(index_set(x)) endif;
+
+% `deopt` refuses a constant that is absent.
+function var int: prunus_start(var opt int: t) =
+  if not is_fixed(t) then deopt(t) elseif absent(fix(t)) then 0 else deopt(fix(t)) endif;
