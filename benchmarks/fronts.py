@@ -1,16 +1,19 @@
 """Pareto fronts: `Model.pareto` beside CP-SAT in the usual loop, in CPU seconds."""
 
-import time
+import sys
+from functools import partial
 
 import numpy as np
 from ortools.sat.python import cp_model
 
+from benchmarks.common import show, timed
 from prunus.csp import Model
 
 SETTINGS = {
     "default": {},
     "no presolve": {"cp_model_presolve": False},
     "more LP": {"linearization_level": 2},
+    "more LP, no presolve": {"linearization_level": 2, "cp_model_presolve": False},
 }
 
 
@@ -40,7 +43,7 @@ INSTANCES = {
     "3 knapsacks of 35": knapsack(35, 3),
     "assignment of 12": assignment(12),
     "assignment of 18": assignment(18),
-    "set cover of 80": cover(80, 50),
+    "set cover of 60": cover(60, 40),
 }
 
 
@@ -68,23 +71,14 @@ def with_cp_sat(rows, least, most, costs, setting):
     return front
 
 
-def timed(function, *arguments):
-    start = time.process_time()
-    return function(*arguments), time.process_time() - start
-
-
-def main():
+def run():
     with_prunus(*assignment(8))  # It loads the kernels.
     for name, instance in INSTANCES.items():
-        front, ours = timed(with_prunus, *instance)
-        runs = {setting: timed(with_cp_sat, *instance, setting) for setting in SETTINGS}
-        assert all(theirs == front for theirs, _ in runs.values()), name
+        front, ours = timed(partial(with_prunus, *instance))
+        runs = {setting: timed(partial(with_cp_sat, *instance, setting)) for setting in SETTINGS}
+        if any(theirs != front for theirs, _ in runs.values()):
+            sys.exit(f"the fronts of the {name} differ")
         best = min(runs, key=lambda setting: runs[setting][1])
-        print(
-            f"{name:<20}{len(front):>4} points  Prunus {ours:5.2f} s  "
-            f"CP-SAT {runs[best][1]:5.2f} s ({best})  ratio {ours / runs[best][1]:.2f}"
-        )
-
-
-if __name__ == "__main__":
-    main()
+        theirs = runs[best][1]
+        figures = f"{ours:.2f} s, CP-SAT {theirs:.2f} s ({best}): {theirs / ours:.1f} times as fast"
+        show(f"{name}, {len(front)} points", figures, ours <= theirs)

@@ -106,6 +106,7 @@ class Ranking:
             if not is_linear_in_variables(rounding.cost):
                 solve = partial(self._solve, rank, limits=limits[:-1], reserve=reserve, kept=kept)
                 self._try_near_ties(rank, rounding, result, partial(solve, most_ticks=most_ticks))
+                limits[-1] = constraint_of(rounding.at_most(self._values[rank]))
             finer = rounding.refined(result.bound, self._values[rank])
             if finer is None or self._is_close(rank) or budget.exhausted:
                 limits += [constraint_of(finer.at_most(self._values[rank]))] if finer else []
