@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import difflib
 import operator
-from collections.abc import Iterable, Iterator, Mapping, MappingView, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, ValuesView
 from itertools import chain
 from numbers import Number
 from typing import Any, Self, overload
@@ -514,7 +514,7 @@ def _snapshot(weight: Any) -> Any:
     """For `replace` to read again, whatever the user does with theirs."""
     if type(weight) is int:
         return weight
-    return list(weight) if isinstance(weight, Iterator | MappingView) else copy.copy(weight)
+    return list(weight) if isinstance(weight, Iterator | ValuesView) else copy.copy(weight)
 
 
 def _is_weight(value: Any) -> bool:
