@@ -96,10 +96,10 @@ def checked_length(instance, routes):
     return sum(int(far[a, b]) for route in routes for a, b in pairwise([0, *route, 0]))
 
 
-def held_karp(far, rounds=400):
+def held_karp(far, rounds=1000):
     """No tour is shorter than this: the best 1-tree under penalties, by subgradient steps."""
     size, best, penalties = len(far), 0.0, np.zeros(len(far))
-    direction, step = np.zeros(size), np.sort(far, axis=1)[:, 1].mean() / 2
+    direction, step = np.zeros(size), np.sort(far, axis=1)[:, 1].mean() * 3
     for _ in range(rounds):
         costs = far + penalties + penalties[:, None]
         ends = 1 + np.argsort(costs[0, 1:])[:2]
@@ -116,7 +116,7 @@ def held_karp(far, rounds=400):
             np.minimum(nearest, costs[place], out=nearest)
         best = max(best, length - 2 * penalties.sum())
         direction = 0.3 * direction + 0.7 * (degrees - 2)
-        penalties, step = penalties + step * direction, step * 0.01 ** (1 / rounds)
+        penalties, step = penalties + step * direction, step * 0.002 ** (1 / rounds)
     return math.ceil(best)
 
 
@@ -127,7 +127,7 @@ def from_file(path, seconds):
 
 
 def as_one_circuit(instance, seconds):
-    """With no global but `circuit`: predecessors, elements, and a copy of the depot for each van."""
+    """With `circuit` alone: predecessors, elements, and a copy of the depot for each van."""
     total, far = sum(instance.demands), instance.distances
     copies = math.ceil(1.1 * total / instance.capacity) + 1 if total else 1
     places, m = [0] * copies + list(range(1, len(far))), Model()

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import pickle
 import random
 
 import numpy as np
@@ -29,6 +30,7 @@ from prunus.csp.search.local.routing.structure import structure_of
 from prunus.csp.search.portfolio.branch_and_cut import BranchAndCut
 from prunus.csp.search.portfolio.routing import route_searches
 from prunus.csp.search.portfolio.subsolver import Component
+from prunus.native import interim, kernel
 
 
 def distances(size, seed=0, noise=0):
@@ -337,6 +339,19 @@ def test_what_the_kernels_know_needs_no_judge(state):
     assert searched(m, best := m.solve().objective) == best
 
 
+def test_the_fewest_vehicles_come_before_the_shortest_routes():
+    """Each vehicle that is spared makes the routes much longer."""
+    rng, m = np.random.default_rng(0), Model()
+    far = distances(31, 7)
+    planted = rng.permutation(range(1, 31)).reshape(3, 10)
+    windows = np.tile([0, 2000], (31, 1))
+    for route in planted:
+        times = far[[0, *route[:-1]], route].cumsum()
+        windows[route] = np.stack([times, times + 30], axis=1)
+    m.minimize(Routes(m, far, windows=windows).used)
+    assert searched(m, 3, ticks=20_000_000) <= 3
+
+
 def meeting(m, routes):
     m.require(routes.arrival[1] == routes.arrival[2])
     return routes.distance
@@ -378,6 +393,30 @@ def test_any_constraint_may_stand_beside_a_tour():
         case.model.minimize(travel(distances(4, seed, 30), x) + case.number(1)[0])
         found, best = searched(case.model, ticks=30_000), case.model.solve().objective
         assert found is None or found >= best
+
+
+def test_the_kernels_search_alike_as_python(monkeypatch):
+    def costs():
+        models = Model(), Model(), Model()
+        for m, state in zip(
+            models, (by_elements, longest_route, pickups_and_deliveries), strict=True
+        ):
+            m.minimize(state(m, distances(12 if state is by_elements else 7, 6)))
+        return [searched(m, ticks=1) for m in models]
+
+    compiled, stand_ins = costs(), {}
+    monkeypatch.setattr(kernel, "_loaded", stand_ins)
+    monkeypatch.setattr(kernel, "load", lambda function: interim._StandIn(function, pytest.exit))
+    assert costs() == compiled and len(stand_ins) == 2
+
+
+@pytest.mark.parametrize("method", ["min-conflicts", "backtracking"])
+def test_other_methods_take_the_decompositions(method):
+    m = Model()
+    routes = Routes(m, distances(4), demands=[0, 2, 2, 2], capacity=4, vehicles=2)
+    m.require(routes.distance > 0)
+    result = pickle.loads(pickle.dumps(m)).solve(method=method, seconds=60)
+    assert sorted(result["routes.load"]) == [0, 2, 2, 4]
 
 
 def test_a_conflict_is_told_in_the_terms_of_routes():

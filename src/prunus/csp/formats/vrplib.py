@@ -175,7 +175,7 @@ def _keyed(source: Source) -> Instance:
         word, value, rows = match[1].upper(), match[2], None
         name = word.removesuffix("_SECTION")
         if word == "EOF":
-            if at + 1 < len(lines):
+            if at + 1 < len(lines) and lines[at + 1][1].upper() != word:
                 raise source.error("there is more after EOF", lines[at + 1][0])
         elif name not in (_KEYS if name == word else _SECTIONS):
             raise source.error(f"{match[1][:40]} is not supported", line)

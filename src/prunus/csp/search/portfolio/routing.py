@@ -28,16 +28,20 @@ from prunus.csp.search.portfolio.subsolver import Candidate, Component, Reward, 
 
 _SMALL = 12
 """The engine soon settles so few places, and nothing more need be compiled for them."""
+_VAST = 1200
+"""With more places the engine would take gigabytes, so the others wait for as long as this runs."""
 _LEAD = 60
 """Ticks for each arc before the others join in. The engine takes about as long to set up."""
 _EAGERNESS, _LEAST_WEIGHT, _HALF_LIFE = 12, 0.05, 500
 _HARD_TO_PROVE = {TourSearch: 600, PlanSearch: 80}
 """With so many places a proof is unlikely, so the search keeps its share without gains."""
+_UNSOLVED, _OUTDONE = 0.5, 0.15
+"""What is left of that share while there is no solution, or while another has a better one."""
 _FIRST_RUN, _GROWTH = 20_000, 1.7
 """The ticks for each stop in the first run of annealing, and how much longer each next run is."""
 _HEATS, _COLDEST = (1, 3), 0.05
 """The first temperatures of the runs in turn, and the last of each, in usual detours."""
-_CHECK_SHARE = 0.05
+_CHECK_SHARE, _SPARE_EVERY = 0.05, 3
 
 
 def has_routes(problem: Problem) -> bool:
@@ -50,7 +54,7 @@ def route_searches(component: Component, seeds: list[int], later: float) -> list
     if not found:
         return []
     size = max(len(each.arrays[0]) for each in found)
-    start = later if size <= _SMALL else -_LEAD * size**2
+    start = later if size <= _SMALL else -math.inf if size > _VAST else -_LEAD * size**2
     find, lock = cache(partial(structure_of, component.problem, component.budget.check)), Lock()
 
     def structure() -> Structure | None:
@@ -79,14 +83,15 @@ class RouteSearch(Subsolver):
         self._own: Candidate | None = None
         """The incumbent, if the search has been there."""
         self._checked = NEVER
+        self._before_sparing = -NEVER
+        """While a run tries to do with one vehicle less: the best cost until then."""
         self._next_check = self._runs = self._run_start = self._run_length = 0
 
     @property
     def weight(self) -> float:
-        leads = self._own is self.component.incumbent
-        claim = max(
-            self._reward.weight, self._share * ((1 if self._own else 0.5) if leads else 0.15)
-        )
+        best = self.component.incumbent
+        standing = _UNSOLVED if best is None else 1 if best is self._own else _OUTDONE
+        claim = max(self._reward.weight, self._share * standing)
         return self._useful * (_LEAST_WEIGHT + _EAGERNESS * claim)
 
     @lazy
@@ -100,9 +105,11 @@ class RouteSearch(Subsolver):
             self._useful = False
             return 0
         search = self._search or self._begin(judge, None)
-        record, before, spent = search.record, search.record.ticks, judge.ticks
+        record, before = search.record, search.record.ticks
         if record.ticks >= self._run_start + self._run_length:
             self._restart(judge, search)
+        elif record.best < self._before_sparing:
+            self._spare(search)
         done = (record.ticks - self._run_start) / self._run_length
         heat = _HEATS[self._runs % len(_HEATS)] ** (1 - done) * _COLDEST**done
         record.temperature = search.hottest * judge.structure.detour * heat
@@ -117,15 +124,14 @@ class RouteSearch(Subsolver):
         problem = judge.structure.coding.problem
         is_tour = problem.is_plain_tour and problem.size >= FEWEST_PLACES and not judge.is_needed
         load([improve_tour if is_tour else anneal], self.component.budget)
-        search = self._search = (
-            TourSearch(problem, self.seed)
-            if is_tour
-            else PlanSearch(
-                problem, self.seed, judge.verdict if judge.is_needed else None, judge.suspects()
-            )
-        )
+        search: RoutingSearch
+        if is_tour:
+            search = self._search = TourSearch(problem, self.seed)
+        else:
+            verdict = judge.verdict if judge.is_needed else None
+            search = self._search = PlanSearch(problem, self.seed, verdict, judge.suspects())
         self._share = min(problem.size / _HARD_TO_PROVE[type(search)], 1) ** 3
-        self._checked, self._own, self._next_check = NEVER, None, 0
+        self._checked, self._before_sparing, self._own, self._next_check = NEVER, -NEVER, None, 0
         self._run_start, self._run_length = 0, _FIRST_RUN * problem.size * (1 + 4 * judge.is_needed)
         search.adopt(order)
         return search
@@ -139,8 +145,14 @@ class RouteSearch(Subsolver):
             self._own = best if record.best < self._checked else None
         elif record.best < NEVER:
             search.adopt(search.best_order())
-        self._runs += 1
+        self._runs, self._before_sparing = self._runs + 1, -NEVER
+        if self._runs % _SPARE_EVERY == 1 and record.best < NEVER:
+            self._spare(search)
         self._run_start, self._run_length = record.ticks, math.ceil(_GROWTH * self._run_length)
+
+    def _spare(self, search: RoutingSearch) -> None:
+        best = search.record.best
+        self._before_sparing = best if search.spare_a_vehicle() else -NEVER
 
     def _offer(self, judge: Judge, search: RoutingSearch) -> bool:
         """Checking takes long enough that it waits for several improvements."""

@@ -89,6 +89,7 @@ class Plan(Search):
     fleet: Pointer[int]  # the routes, with those that have stops first
     vehicles: int
     used: int
+    most_used: int  # where the vehicles are alike
     placed: int
     is_alike: int
     urgency: int  # of the stops that are served

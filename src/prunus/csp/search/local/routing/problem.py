@@ -66,6 +66,8 @@ class RoutingProblem:
     """For each vehicle, the places of its head and its tail."""
     is_alike: bool = False
     """Whether one idle vehicle is as good as another."""
+    are_vehicles_dear: bool = False
+    """Whether a route costs far more than a detour, however short it is."""
     loads: list[Load] = field(default_factory=list)
     clocks: list[Clock] = field(default_factory=list)
     quotas: list[Quota] = field(default_factory=list)

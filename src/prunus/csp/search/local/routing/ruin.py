@@ -90,9 +90,11 @@ def _recall_missing(plan: Plan) -> None:
 
 @inline
 def _throw(plan: Plan, target: int) -> int:
-    """The cheapest positions may never meet a rule that only the judge knows. So a suspect is sent
-    to the route of a target, which is returned so that room is made there."""
-    stop = plan.suspects[random_below(plan, plan.suspect_count)]
+    """The cheapest positions may never meet a rule that only the judge knows. So a stop, mostly a
+    suspect, is sent to the route of a target, which is returned so that room is made there."""
+    stop = plan.stops[random_below(plan, plan.stop_count)]
+    if random_below(plan, _THROW_EVERY):
+        stop = plan.suspects[random_below(plan, plan.suspect_count)]
     if random_below(plan, 2):
         target = plan.suspects[random_below(plan, plan.suspect_count)]
     plan.thrown, plan.thrown_to = stop, plan.nodes[target].route
@@ -180,7 +182,7 @@ def _choose_near_routes(plan: Plan, stop: int) -> int:
 @inline
 def _choice_of_routes(plan: Plan) -> int:
     """How many slots of the fleet are worth trying."""
-    return min(plan.used + 1, plan.vehicles) if plan.is_alike else plan.vehicles
+    return min(plan.used + 1, plan.most_used) if plan.is_alike else plan.vehicles
 
 
 @inline

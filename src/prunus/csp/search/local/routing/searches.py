@@ -30,7 +30,7 @@ from prunus.native.prng import first_word
 Judge = Callable[[Integers], tuple[int, int]]
 """From an order to what it costs beyond what the kernel sees, and the ticks that judging took."""
 
-_NEAR_IN_A_TOUR, _NEAR_IN_A_PLAN, _NEAR_FOR_SCALE = 10, 64, 6
+_NEAR_IN_A_TOUR, _NEAR_IN_A_PLAN, _NEAR_FOR_SCALE = 600, 64, 6
 _BLINK, _BLINKS_IF_JUDGED = 100, (100, 20, 5)
 
 
@@ -71,6 +71,11 @@ class RoutingSearch:
     def adopt(self, order: Integers | None) -> None:
         """Go on from these routes or, if there are none, from some that are built greedily."""
         raise NotImplementedError
+
+    def spare_a_vehicle(self) -> bool:
+        """Go on from the best routes less the shortest, with no vehicle to replace it, if that
+        might pay. Small steps would seldom empty a route."""
+        return False
 
     def run(self, ticks: int) -> None:
         raise NotImplementedError
@@ -182,9 +187,24 @@ class PlanSearch(RoutingSearch):
         return _words(ranks + problem.size * (prices < FORBIDDEN))
 
     def adopt(self, order: Integers | None) -> None:
-        order = self._problem.order_of([[]] * self._plan.vehicles) if order is None else order
-        self._order[1 : 1 + len(order)] = order
+        vehicles = self._plan.vehicles
+        self._adopt(self._problem.order_of([[]] * vehicles) if order is None else order, vehicles)
+
+    def _adopt(self, order: Integers, most_used: int) -> None:
+        self._order[1 : 1 + len(order)], self._plan.most_used = order, most_used
         self._call(ADOPT, 0)
+
+    def spare_a_vehicle(self) -> bool:
+        problem, order = self._problem, self.best_order()
+        heads, tails = np.flatnonzero(order >= problem.size).reshape(-1, 2).T
+        lengths, served = tails - heads - 1, order[order < problem.size]
+        fewer = int(np.count_nonzero(lengths)) - 1
+        fits = all(x.demands[served].sum() <= fewer * x.capacities[0] for x in problem.loads)
+        if not (problem.is_alike and problem.are_vehicles_dear and fewer > 0 and fits):
+            return False
+        shortest = np.argmin(np.where(lengths > 0, lengths, NEVER))
+        self._adopt(np.delete(order, range(heads[shortest] + 1, tails[shortest])), fewer)
+        return True
 
     def run(self, ticks: int) -> None:
         if self._judge is not None:  # Cheapest insertion may keep breaking the same unknown rule.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -32,6 +33,8 @@ _MOST_READ, _MOST_PLACES = 3, 5000
 _LONGEST_OPENED = 4
 """Linear rows are read one by one only if they have no more terms than this, on average."""
 _WORTH_IN_DETOURS, _LEAST_WEIGHT, _HEAT_IF_GUIDED = 10, 4, 3
+_DEAR = 5
+"""Detours, for the shortest route."""
 _LARGEST_TOTAL = FORBIDDEN >> 4
 
 
@@ -97,38 +100,44 @@ def _steer(problem: RoutingProblem, allowed: Mask, unknown: Sum) -> tuple[float,
     Where the model pays for prizes, vehicles or time and not for arcs, short arcs still help.
     """
     stops, costs, weight, heat = problem.stops, problem.costs * allowed, 1.0, 1
-    guide = problem.costs
-    if _is_flat(costs, allowed, stops):
-        others = [*(x.weights for x in problem.quotas), *(x.steps for x in problem.clocks)]
-        guide = next((x for x in others if not _is_flat(x, allowed, stops)), guide)
-        if guide is problem.costs and not (problem.loads or problem.clocks):
-            return None
-    if not np.diagonal(allowed)[stops].any():  # Lowering the cost is the way to meet such a limit.
+    lengths = [costs, *(x.weights for x in problem.quotas), *(x.steps for x in problem.clocks)]
+    guide = next((x for x in lengths if not _is_flat(x, allowed, stops)), None)
+    if guide is None and not (problem.loads or problem.clocks):
+        return None
+    if guide is not None and not np.diagonal(allowed)[stops].any():
+        # A limit on the length itself is met by shortening the routes, not by leaving stops out.
         inner = np.ix_(stops, stops)
-        problem.quotas = [x for x in problem.quotas if (x.weights[inner] != guide[inner]).any()]
-    if guide is not problem.costs:
+        differ = (((x.weights != guide) & allowed)[inner].any() for x in problem.quotas)
+        problem.quotas = list(compress(problem.quotas, differ))
+    if guide is not None and guide is not costs:
         guide = np.where(allowed & (guide != UNLINKED), guide, 0)
         np.fill_diagonal(guide, 0)
-        paid = np.abs(costs[costs != 0])
         detour = usual_detour(np.where(allowed, guide, FORBIDDEN), stops)
-        unit = max((x.price * detour for x in problem.clocks), default=0)
-        unit = (
-            np.median(paid) if len(paid) else unit or (unknown.high - unknown.low + 1) / len(stops)
-        )
-        weight, heat = max(_WORTH_IN_DETOURS * detour / unit, _LEAST_WEIGHT), _HEAT_IF_GUIDED
+        weight, heat = _weight_beside(detour, problem, costs, unknown), _HEAT_IF_GUIDED
         costs = costs * weight + guide
-    dearest = sum(
-        x.price * weight * min(x.windows[: problem.size].max(), x.steps.max() * problem.size)
-        for x in problem.clocks
-    )
-    shrink = min(
-        1, _LARGEST_TOTAL / (float(np.abs(costs).max()) * len(problem.places) + dearest + 1)
-    )
+
+    nodes = len(problem.places)
+    spans = sum(x.price * weight * float(x.steps.max()) for x in problem.clocks)
+    shrink = min(1, _LARGEST_TOTAL / ((float(np.abs(costs).max()) + spans) * nodes + 1))
+    costs = np.where(allowed, costs * shrink if shrink < 1 else costs, FORBIDDEN)
+    problem.costs = costs = np.ascontiguousarray(costs, np.int64)
     problem.clocks = [x._replace(price=x.price * weight * shrink) for x in problem.clocks]
-    problem.costs = np.where(allowed, costs * shrink if shrink < 1 else costs, FORBIDDEN).astype(
-        np.int64, order="C", copy=False
-    )
-    return weight * shrink, heat * usual_detour(problem.costs, stops)
+    detour, (head, tail) = usual_detour(costs, stops), problem.ends[0]
+    problem.are_vehicles_dear = (costs[head, stops] + costs[stops, tail]).min() > _DEAR * detour
+    return weight * shrink, heat * detour
+
+
+def _weight_beside(detour: float, problem: RoutingProblem, costs: Integers, unknown: Sum) -> float:
+    """Of the model's costs beside the guide's. A prize is worth several detours, so that annealing
+    can still give it up, and a vehicle more than all that its absence could add to the routes."""
+    count, paid = len(problem.stops), np.abs(costs[costs != 0])
+    if len(paid):
+        is_by_stop = costs[np.ix_(problem.stops, problem.stops)].any()
+        unit = float(np.median(paid)) / (1 if is_by_stop else count)
+    else:
+        unit = max((x.price * detour for x in problem.clocks), default=0)
+        unit = unit or (unknown.high - unknown.low + 1) / count
+    return max(_WORTH_IN_DETOURS * detour / unit, _LEAST_WEIGHT)
 
 
 def _is_flat(matrix: Integers, allowed: Mask, stops: Integers) -> bool:

@@ -15,6 +15,9 @@ from prunus.native.structs import Pair, Pointer, inline, routine
 
 FEWEST_PLACES, JOURNAL = 8, 4096
 _LONGEST_BRIDGE, _MOST_REVERSALS = 30, 3
+_BREADTH = 10
+"""The neighbours that are tried for a move's second arc. The first needs many more, to leave a
+cluster, but seldom gets that far."""
 
 
 class Tour(Search):
@@ -177,7 +180,7 @@ def _by_reversing(tour: Tour, a: int, b: int, way: int, gain: int) -> bool:
         _two_opt(tour, a, a2, b, b2)
         tour.cost -= gain - _cost(tour, b2, a2)
         return True
-    for at in range(b2 * tour.width, (b2 + 1) * tour.width):
+    for at in range(b2 * tour.width, b2 * tour.width + min(tour.width, _BREADTH)):
         c = tour.near[at]
         tour.ticks += 1
         if gain <= _cost(tour, b2, c):
@@ -198,7 +201,7 @@ def _by_swapping(tour: Tour, a: int, b2: int, way: int, gain: int) -> bool:
     """Or-3opt: `a a2..b b2..c c2` becomes `a b2..c a2..b c2`."""
     a2, b = _next(tour, a, way), _next(tour, b2, -way)
     gain += _cost(tour, b, b2)
-    for at in range(b * tour.width, (b + 1) * tour.width):
+    for at in range(b * tour.width, b * tour.width + min(tour.width, _BREADTH)):
         c2 = tour.near[at]
         tour.ticks += 1
         if gain <= _cost(tour, b, c2):
