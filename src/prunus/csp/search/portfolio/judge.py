@@ -65,17 +65,15 @@ class Judge:
 
     def suspects(self) -> Integers:
         """The stops that some unknown rule or cost singles out, or else all, if any is judged."""
-        stops, parts = (
-            self._coding.problem.stops,
-            (*self._watched, *self.structure.unknown_cost.operands),
-        )
+        stops = self._coding.problem.stops
+        parts = *self._watched, *self.structure.unknown_cost.operands
         named = [own for own in map(self._places_in, parts) if 0 < len(own) <= _FEW_PLACES]
         found: Integers = np.intersect1d(np.concatenate([stops[:0], *named]), stops)
-        return found if len(found) or not self.is_needed else stops
+        return stops if self.is_needed and not len(found) else found
 
     def _places_in(self, part: Expression) -> Integers:
         if self._coding.values is not None:
-            return self._decided[:0]
+            return np.empty(0, np.int64)
         scope = scope_of(part)
         return np.flatnonzero(np.isin([x.indices for x in self._coding.cells], scope).any(axis=0))
 

@@ -28,8 +28,8 @@ from prunus.csp.search.portfolio.subsolver import Candidate, Component, Reward, 
 
 _SMALL = 12
 """The engine soon settles so few places, and nothing more need be compiled for them."""
-_VAST = 1200
-"""With more places the engine would take gigabytes, so the others wait for as long as this runs."""
+_VAST = 1200**2
+"""With more arcs the engine would take gigabytes, so the others wait for as long as this runs."""
 _LEAD = 60
 """Ticks for each arc before the others join in. The engine takes about as long to set up."""
 _EAGERNESS, _LEAST_WEIGHT, _HALF_LIFE = 12, 0.05, 500
@@ -54,7 +54,8 @@ def route_searches(component: Component, seeds: list[int], later: float) -> list
     if not found:
         return []
     size = max(len(each.arrays[0]) for each in found)
-    start = later if size <= _SMALL else -math.inf if size > _VAST else -_LEAD * size**2
+    arcs = min(size**2, int(component.problem.sizes.clip(max=size).sum()))
+    start = later if size <= _SMALL else -math.inf if arcs > _VAST else -_LEAD * arcs
     find, lock = cache(partial(structure_of, component.problem, component.budget.check)), Lock()
 
     def structure() -> Structure | None:
