@@ -29,10 +29,10 @@ from prunus.native.memory import Image, address_of, records
 from prunus.native.prng import first_word
 
 _EAGERNESS = 6
-_LEAST_TENURE, _STAY, _PATIENCE_PER_TASK, _MOST_PAIRS = 4, 6, 30, 1 << 21
+_LEAST_TENURE, _STAY, _PATIENCE_PER_TASK, _MOST_PAIRS = 3, 6, 30, 1 << 21
 _MOST_THRIFT = 32
 """Each run draws how much it minds extra work, which matters where machines are busy."""
-_LARGEST_POOL, _NEAR = 30, 0.02
+_LARGEST_POOL, _NEAR = 30, 0.1
 _CACHED_TASKS = 1500
 _FEW_TASKS, _FEW_MODES, _HEAD_START = 225, 30, 1_000_000
 """A plain shop this small is often proved, and the smallest before this many ticks."""
