@@ -73,6 +73,8 @@ nav:
   - Constraints:
       - constraints/modelling.md
       - constraints/solving.md
+      - constraints/scheduling.md
+      - constraints/routing.md
       - constraints/command.md
       - constraints/files.md
       - constraints/timetables.md

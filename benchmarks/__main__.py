@@ -10,6 +10,7 @@ GAMES = ["kalah", "everyday", "connect4", "threads", "othello", "checkers"]
 CHESS = ["chess", "stockfish", "glaurung", "techniques"]
 CONSTRAINTS = ["gecode", "tuning", "jobshop", "instances", "roster", "million"]
 LARGE = ["linear", "linear_rosters", "challenge", "stating", "fronts"]
+PLANNING = ["flexible_shops", "routes"]
 LEARNING = ["learning", "workers", "backgammon"]
 SAMPLING = ["mcts", "interpreted", "go", "poker", "bridge"]
 BENCHMARKS = [
@@ -19,11 +20,13 @@ BENCHMARKS = [
     *LEARNING,
     *CONSTRAINTS,
     *LARGE,
+    *PLANNING,
     "startup",
     "responsiveness",
     "scale",
 ]
 PACKAGES = ["numba", "easyAI", "bitbully", "endplay", "open-spiel", "ortools", "python-constraint2"]
+PACKAGES += ["pyvrp"]
 
 
 def main():
