@@ -456,6 +456,16 @@ def test_bad_data_is_refused_and_leaves_the_model_as_it_was(given, message):
     assert not m.variables
 
 
+def test_labels_in_two_orders_are_refused():
+    pd = pytest.importorskip("pandas")
+    far = pd.DataFrame(distances(3), list("abc"), list("abc"))
+    demands = pd.Series([0, 1, 2], list("abc"))
+    Routes(Model(), far, demands=demands, capacity=3)
+    for matrix, order in ((far[list("acb")], "abc"), (far, "acb")):
+        with pytest.raises(ModelError, match="has 'b' where another axis has 'c'"):
+            Routes(Model(), matrix, demands=demands[list(order)], capacity=3)
+
+
 def test_arcs_are_not_taken_for_successors():
     a, b = Model().vars("arc", 2, range(2))
     with pytest.raises(TypeError, match=r"successors\[i\] == j"):

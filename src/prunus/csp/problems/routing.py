@@ -45,7 +45,7 @@ class _Mapped(Puzzle):
             solution: A solution, or a result that has one.
 
         Returns:
-            A list for each route. A vehicle that stays at home has an empty one.
+            A list for each route. If the vehicles differ, one that stays at home has an empty list.
         """
         raise NotImplementedError
 
@@ -97,17 +97,22 @@ class _Mapped(Puzzle):
             OSError: The file cannot be written.
         """
         routes = self.routes(solution)
-        cost, used = self._in_units(self._cost(routes)), [x for x in enumerate(routes, 1) if x[1]]
+        cost = self._in_units(self._cost(routes))
         if Path(path).suffix.lower() == ".tour":
             lines = [
                 f"COMMENT : Length {cost}",
                 "TYPE : TOUR",
                 f"DIMENSION : {len(self._distances)}",
             ]
-            tours = ([*(place + 1 for place in (self._depot, *stops)), -1] for _, stops in used)
+            tours = (
+                [*(place + 1 for place in (self._depot, *stops)), -1] for stops in routes if stops
+            )
             lines += ["TOUR_SECTION", *(str(place) for tour in tours for place in tour), "EOF"]
         else:
-            lines = [f"Route #{number}: {' '.join(map(str, stops))}" for number, stops in used]
+            lines = [
+                f"Route #{number}: {' '.join(map(str, stops))}"
+                for number, stops in enumerate(routes, 1)
+            ]
             lines.append(f"Cost {cost}")
         save_text(path, "\n".join(lines) + "\n")
 
@@ -239,11 +244,12 @@ class VehicleRouting(_Mapped):
             raise ValueError("routes need two places or more, and any prizes one for each place")
         fleet = self.fleet = Routes(self, distances, **{"optional": self._prizes > 0, **rules})
         self._has_loads = rules.get("demands") is not None
+        self._is_mixed = np.ndim(rules.get("capacity")) >= np.ndim(rules.get("demands")) > 0
         priced = np.flatnonzero(self._prizes)
         self.minimize(self._in_units(fleet.distance + self._prizes[priced] @ fleet.skipped[priced]))
 
     def routes(self, solution: Answer) -> list[list[int]]:
-        return self.fleet.of(solution)
+        return [stops for stops in self.fleet.of(solution) if stops or self._is_mixed]
 
     def _cost(self, routes: list[list[int]]) -> int:
         return super()._cost(routes) + int(self._prizes[self._skipped(routes)].sum())

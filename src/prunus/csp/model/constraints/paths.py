@@ -27,7 +27,7 @@ from prunus.csp.model.constraints.permutations import (
 from prunus.csp.model.domain import Integers, is_integer, is_whole
 from prunus.csp.model.errors import ModelError
 from prunus.csp.model.expressions import ATOM, Assignment, Expression, Text, Writer
-from prunus.csp.model.frames import unframed
+from prunus.csp.model.frames import is_frame, labels_of, unframed
 from prunus.csp.model.logic import And
 from prunus.csp.model.operations import choose, condition, index_into, look_up
 
@@ -235,6 +235,7 @@ def _written_depot(depot: int) -> str:
 
 def whole_numbers(what: str, values: Any, *shapes: tuple[int, ...]) -> Integers:
     """A copy of the user's data, which must have one of the shapes. There, -1 is any length."""
+    require_one_order(values)
     try:
         given = np.asarray(unframed(values))
     except ValueError:
@@ -254,6 +255,20 @@ def whole_numbers(what: str, values: Any, *shapes: tuple[int, ...]) -> Integers:
             "round them in a unit that is fine enough, as in `numpy.round(100 * values)`"
         )
     return whole
+
+
+def require_one_order(*values: Any) -> None:
+    """Places go by position, so pandas' labels for them must not say otherwise."""
+    orders: dict[frozenset[Any], list[Any]] = {}
+    for labels in (axis for value in values if is_frame(value) for axis in labels_of(value)):
+        if (first := orders.setdefault(frozenset(labels), labels)) != labels:
+            one, other = next(
+                pair for pair in zip(first, labels, strict=True) if pair[0] != pair[1]
+            )
+            raise ModelError(
+                f"places go by position, but one table has {one!r} where another axis has "
+                f"{other!r}; put them in one order with `reindex`"
+            )
 
 
 def _fits(shape: tuple[int, ...], wanted: tuple[int, ...]) -> bool:
@@ -333,6 +348,7 @@ def along(
         ModelError: The lengths do not fit together, or the depot is none of the places.
         TypeError: A step, a level or a successor is not an integer.
     """
+    require_one_order(successors, levels, steps, first)
     successors, levels = numbers(successors), numbers(levels)
     firsts, size = _flags([] if first is None else first), len(successors)
     require_same_length("along", successors=successors, levels=levels)
@@ -364,6 +380,7 @@ def travel(distances: Any, successors: Any) -> Expression:
         ModelError: The matrix does not have a row and a column for each place.
         TypeError: A distance or a successor is not an integer.
     """
+    require_one_order(distances, successors)
     successors = numbers(successors)
     rows = whole_numbers("distances", distances, (len(successors),) * 2)
     return Sum(tuple(map(Lookup, successors, rows)), (1,) * len(rows))

@@ -15,6 +15,7 @@ from prunus.csp.model.constraints.paths import (
     MultipleCircuit,
     Packing,
     checked_depot,
+    require_one_order,
     travel,
     whole_numbers,
 )
@@ -100,6 +101,7 @@ class Routes:
         name: str = "routes",
     ) -> None:
         # All is checked first, so that an error leaves the model as it was.
+        require_one_order(distances, demands, windows, service, durations, optional)
         distances = whole_numbers("distances", distances, (-1, -1))
         size = len(distances)
         if distances.shape != (size, size) or size > MAX_PLACES:
