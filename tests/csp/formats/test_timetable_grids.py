@@ -73,6 +73,16 @@ LAYOUTS = {
         *[head(number), ["Nurses"], *people()[:2], ["Total", *[1] * 14]],
         *[head(number, "Assistants"), people()[2]],
     ],
+    "a note between teams": lambda: [head(number), people()[0], ["Notes", "-"], *people()[1:]],
+    "the day of printing": lambda: [["Printed 15 January 2027"], head(number), *people()],
+    "a form of 31 days": lambda: [
+        *[["February"], ["Name", *range(22, 32)], *people(part=FIRST)],
+        *[["March"], head(number, part=SECOND), *people(part=SECOND)],
+    ],
+    "a row for nights": lambda: [
+        *[head(number), *people({"N": ""})],
+        ["Nights", *(", ".join(n for n in ROSTER if ROSTER[n][at] == "N") for at in range(14))],
+    ],
     "initials": lambda: [head("%d %b"), *people({"E": "e", "L": "L", "D": "LD", "N": "N"})],
     "words": lambda: [head("%d %b"), *people({".": "OFF", "a": "A/L", "N": "Graveyard"})],
     "hours": lambda: [head("%d %b"), *people({"E": "7-15", "N": "21:00 - 07:00", ".": "-"})],
@@ -223,6 +233,13 @@ def test_sickness_typed_into_the_published_roster(wish, ward, tmp_path):
     assert "Changes:\n  Wed 3 Mar, May: off -> Night\n" in model.report(model.solve())
 
 
+def test_a_name_that_is_misspelt_in_one_week_is_pointed_out(ward, tmp_path):
+    rows = LAYOUTS["weeks under each other"]()
+    rows[-2][0] = "Ben Nq"
+    with pytest.warns(UserWarning, match=r"lacks Ben Ng \(Mon 1 Mar to Sun 7 Mar\).* has Ben Nq"):
+        ward(previous=saved(tmp_path / "rota.csv", rows))
+
+
 @pytest.mark.parametrize("suffix", ["csv", "xlsx"])
 def test_a_repair_can_be_repaired(suffix, ward, tmp_path):
     more = "on call||Call||22:00-07:00\nalways|May|Call|22 Feb\npay|||||10 per hour\n"
@@ -230,7 +247,7 @@ def test_a_repair_can_be_repaired(suffix, ward, tmp_path):
     model.save(model.solve(), path := tmp_path / f"repaired.{suffix}")
     again = ward(more, previous=path)
     assert again._plan.previous == EXPECTED | {("May", DAYS[0]): ("Late", "Call")}
-    assert again.solve().objective == 0
+    assert (again.solve().objective, leave(again)) == (0, [1, 2, 3, 4, 5])
     with pytest.raises(FormatError, match="looks like a roster"):
         read(path)
 
@@ -245,6 +262,11 @@ def test_a_repair_can_be_repaired(suffix, ward, tmp_path):
         ([head("%d %b"), ["May", "E+L"]], "two shifts in a day"),
         ([head("%d %b"), ["May"], ["Ben Ngg", "E"]], 'row 3: there is no person "Ben Ngg"; did'),
         ([["", "1 Mar", "2 Mra", "3 Mar"], ["May", "", "E"]], "its heading is no day"),
+        (
+            [head("%d %b"), ["May", "E"], ["", "", "N"]],
+            "row 3: the row has shifts or time off, but",
+        ),
+        ([head("%d %b"), ["May"], ["Night", "May", "Mai"]], 'no person or group "Mai"'),
         ([head("%d %b"), ["Zed", "E"]], "no roster of these people and days"),
         ([["Name", "1 Jun", "2 Jun"], ["May", "E"]], "days from Mon 22 Feb to Sun 7 Mar"),
         ([["June"], head(number), ["May", "E"]], "no roster of these people and days"),
@@ -265,3 +287,10 @@ def test_a_code_that_fits_two_shifts(ward, tmp_path):
     with pytest.raises(FormatError, match='"E" could be Early or Evening'):
         ward("shift||Evening", requests=path)
     assert ward("shift||Evening|||||E", requests=path)._plan.rules[0].what == (("Evening",),)
+
+
+def test_a_code_for_leave_that_is_also_a_choice_of_shifts(ward, tmp_path):
+    path = saved(tmp_path / "asked.csv", [head("%d %b"), ["May", "S/L"]])
+    assert leave(ward(requests=path)) == [22]
+    with pytest.raises(FormatError, match='"S/L" could be time off, or else Short or Late'):
+        ward("shift||Short", requests=path)

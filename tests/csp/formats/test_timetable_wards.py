@@ -13,7 +13,7 @@ from itertools import combinations, product
 import numpy as np
 import pytest
 
-from prunus.csp.formats import Source
+from prunus.csp.formats import FormatError, Source
 from prunus.csp.formats.timetable import read
 
 HEADINGS = "Rule;Who;What;Days;Time;Amount;Wish;Groups"
@@ -232,6 +232,18 @@ class Fortnight(Tiny):
         ("limit;;;;;at least 36 hours per week", lambda a: off_by(hours(a[1:]) + 6, 36)),
         ("limit;;;;;at most 30 hours per week", lambda a: off_by(hours(a[1:]) + 6, high=30)),
         ("limit;;;;;at most 30 hours worked per week", lambda a: off_by(hours(a[1:]), high=30)),
+        (
+            "limit;;;;;at most 30 hours per week in total",
+            lambda a: off_by(hours(a[1:]) + 6, high=30),
+        ),
+        (
+            "limit;;;;;at most 3 shifts in 7 days",
+            lambda a: off_by(worked(a[:7]), high=3) + off_by(worked(a[1:]), high=3),
+        ),
+        (
+            "limit;;;;;at most 3 shifts per week averaged over 1 week",  # No average is of one day.
+            lambda a: off_by(worked(a[:7]), high=3) + off_by(worked(a[1:]), high=3),
+        ),
         ("limit;;;;;at most 5 hours in total", lambda a: off_by(hours(a), high=0)),
         ("limit;;Night;;;at least 20 hours in total", lambda a: off_by(10 * a.count("N"), 20)),
         (
@@ -436,3 +448,24 @@ def test_a_repair_under_many_rules_keeps_them_if_it_can(plan, tmp_path):
             assert "Rules that" in model.report(result)
         else:  # The days to come conflict, whatever was worked.
             assert table[:, chosen].any(axis=1).all()
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("rest;;;;;11 hours in 24", 'between shifts, write just "11 hours"'),
+        ("rest;;;;;11 hours in every 24 hours", 'between shifts, write just "11 hours"'),
+        ("limit;;;;;at most 40 hours a week over the roster", 'for each week or "on average"'),
+        ("on call;;Phone\nlimit;;Phone;;;at most 24 hours", '"Phone" counts as 0 hours'),
+        ("pay;;;;;plus 20 per night", "name them under What"),
+        ("pay;;Night;;;plus 30%", "no row gives one"),
+    ],
+)
+def test_a_row_that_would_mean_something_else_is_refused(row, message):
+    with pytest.raises(FormatError, match=message):
+        model_of(Team, {}, row)
+
+
+def test_a_column_of_contracted_hours_needs_no_unit():
+    more = ["full time;;;;;37.5 hours", "Rule;Name;Contracted hours", "person;Elm;22.5"]
+    assert model_of(Team, {}, *more)._plan.people["Elm"].contract == Fraction(3, 5)

@@ -62,7 +62,11 @@ def amount(text: str, units: tuple[str, ...], pers: tuple[str, ...], bare: str =
     said, flags = _in_figures(re.sub(r"[()]|(?i:^counts? as )", " ", text)), {}
     for word, sign in (("pro rata", _PRO_RATA), ("average", _AVERAGE), ("worked", _WORKED)):
         said, flags[word] = sign.subn("", said)
+    if not flags["average"]:  # "40 hours per week in total" adds up the shifts, not the weeks.
+        said = re.sub(r"(?<=week) in (?:total|all)$", "", said.strip())
     said, weekly = _WEEKLY.subn("", _in_days(said.strip()))
+    if weekly and not flags["average"] and not re.search(r" (?:over|across|in) .*days$", said):
+        raise Mistake(f'"{text}" could be for each week or "on average"; write which')
     flags["average"] |= weekly
     match = _AMOUNT.fullmatch(said)
     if match is None:
@@ -95,6 +99,7 @@ def _in_figures(text: str) -> str:
 def _in_days(text: str) -> str:
     """Weeks and fortnights, and the other ways to say how long a stretch is."""
     text = re.sub(r"\bweekly$", "per week", text)
+    text = re.sub(r"\bin (?:every )?(?=\d+ days$)", "in any ", text)
     text = re.sub(
         r"\b(?:over|across|in) the (?:whole )?(?:plan|roster|rota|period)$", "in total", text
     )

@@ -18,7 +18,9 @@ from prunus.csp.formats.timetable.sheets import MAX_COLUMNS, SEPARATORS, Mistake
 from prunus.csp.problems.timetables.plan import Days, Plan, days_from
 
 _ANY_YEAR = Dates(None, days_from(date(2028, 1, 1), 1))
-_FOOTER = re.compile(r"(key|legend|codes?|notes?|wish not met|rule not kept|change on) ?(:.*)?")
+_ASIDE = re.compile(r"(key|legend|codes?|notes?) ?(:.*)?")
+_ACCOUNT = ("wish not met", "rule not kept", "change on")
+"""The headings of what `--output` writes beneath a roster."""
 _TOTAL = re.compile(r"(on|totals?|hours|sum|count|cover|number|needed|required|staff on)\b.*")
 _FIGURE = re.compile(r"[-+]?[\d.,:]*%?")
 _OPENING_ROWS, _OPENING_CHARACTERS = 30, 50_000
@@ -116,16 +118,19 @@ def _turned(sheet: Sheet, top: int) -> Sheet:
 def _blocks(sheet: Sheet, names: dict[str, str], dates: Dates) -> list[_Block]:
     """Headings may come again, for another week or another team."""
     blocks, above = list[_Block](), list[list[str]]()
-    is_open, heading = False, None
+    is_open, is_aside, heading = False, False, None
     for number, cells in sheet.rows:
         label, person = key(next(filter(None, cells), "")), _person(cells, names)
-        if not person and (label.startswith("#") or _FOOTER.fullmatch(label)):
-            is_open &= label.startswith("#") or not blocks[-1:] or not blocks[-1].people
+        if not person and (label.startswith("#") or label in _ACCOUNT or _ASIDE.fullmatch(label)):
+            if is_open and blocks[-1].people and not label.startswith("#"):
+                is_open, is_aside = False, label not in _ACCOUNT
             continue
+        if is_aside and person and person not in blocks[-1].people:  # It was between two teams.
+            is_open, is_aside = True, False
         columns = [] if person or _TOTAL.fullmatch(label) else marks_of(cells, dates).columns
         if len(columns) > is_open and columns[-1] > 0:
             sheet.require_saved(number, range(columns[0], columns[-1] + 2))
-            is_open, heading = False, number
+            is_open, is_aside, heading = False, False, number
         elif heading is not None and (person or sum(map(bool, cells)) > 1):
             if headings := Headings.of(above, dates):
                 headings.titles += [sheet.name or ""] * (not blocks)

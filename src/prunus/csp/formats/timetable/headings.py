@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from itertools import pairwise
 
@@ -21,6 +21,8 @@ _LETTERS = {"m": {0}, "t": {1, 3}, "w": {2}, "r": {3}, "f": {4}, "s": {5, 6}, "u
 _NUMBER = re.compile(r"(0?[1-9]|[12]\d|3[01])(?:st|nd|rd|th|\.)?")
 _DATE = re.compile(r"(?=.*\d)(.*\D|\d{8}$)")
 _SERIAL, _EPOCH = re.compile(r"[45]\d{4}"), date(1899, 12, 30)
+_STAMP = re.compile(r"(?i)\b(printed|updated|issued|revised|created|as (at|of))\b.*")
+"""It dates the file, and not the days in it."""
 _LONGEST_GAP, _FEWEST_LETTERS, _MOST_TITLE_WORDS, _NEARBY = 4, 5, 12, 62
 _USE_DATES = 'head the columns with dates, like "1 Mar"'
 
@@ -107,7 +109,8 @@ class Headings:
         for cells, marks in zip(rows, found, strict=True):
             is_heading = 2 * len(marks.columns) > most
             used = set(marks.columns) if is_heading else ()
-            titles.append(" ".join(c for at, c in enumerate(cells) if c and at not in used))
+            title = " ".join(c for at, c in enumerate(cells) if c and at not in used)
+            titles.append(_STAMP.sub("", title))
             if is_heading:
                 merged.dates |= marks.dates
                 merged.numbers |= marks.numbers
@@ -153,8 +156,10 @@ class Headings:
         if months := set(self._months(dates)):
             named = [sum(_has_month(each, *month) for month in months) for each in choices]
             choices = [c for c, n in zip(choices, named, strict=True) if n == max(named) > 0]
-            if not choices:
-                return {}
+            if not choices:  # A form may have 31 columns for every month.
+                *others, (_, last) = marks.numbers.items()
+                shorter = replace(self, marks=replace(marks, numbers=dict(others)))
+                return shorter._numbered(dates, earlier) if others and last > 28 else {}
         choices = [
             choice
             for choice in choices

@@ -78,6 +78,9 @@ def set_prices(known: Definitions) -> None:
                     raise Mistake(f"for {where}, {found}")
             if found is not None:
                 plan.prices[name, shift, day] = found
+    if rates and all(rate.kind == "factor" for rate in rates):
+        with rates[0].scope.row.blamed():
+            raise Mistake('it raises a rate of pay, but no row gives one, like "18.50 per hour"')
 
 
 def _price(shift: Slot, rates: tuple[Rate, ...]) -> Fraction | Mistake | None:
@@ -125,6 +128,8 @@ def _rate(text: str, scope: Scope) -> Rate:
         )
     if not match["per"]:
         raise Mistake(f'"{text}" could be "{text} per hour" or "{text} per shift"')
+    if match["per"] in ("night", "call") and not scope.row["what"]:
+        raise Mistake(f'"{text}" is for some shifts only; name them under What')
     kind = "extra" if match["plus"] or match["extra"] or match["on_top"] else "base"
     return Rate(scope, kind, _number(match, MAX_RATE), match["per"].startswith("h"))
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 import warnings
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from difflib import get_close_matches
 from functools import cache
@@ -18,8 +19,8 @@ from prunus.csp.formats.timetable.contracts import Absences
 from prunus.csp.formats.timetable.definitions import Definitions
 from prunus.csp.formats.timetable.grids import Line
 from prunus.csp.formats.timetable.sheets import MAX_ROWS, Mistake, key
-from prunus.csp.formats.timetable.vocabulary import listed, suggestion
-from prunus.csp.problems.timetables.plan import Names, Origin, Rule
+from prunus.csp.formats.timetable.vocabulary import items, listed, suggestion
+from prunus.csp.problems.timetables.plan import Days, Names, Origin, Rule
 
 _OFF = {
     *("off", "day off", "free", "rest", "rest day", "do", "d/o", "rd", "rdo", "o", "x"),
@@ -50,6 +51,15 @@ class Codes:
     def __init__(self, known: Definitions) -> None:
         self._known, self._plan = known, known.plan
         self.read = cache(self._entry)
+
+    def duty(self, label: str) -> str | None:
+        """The shift that a row's label names, if it does."""
+        if key(label).replace("-", " ") == "on call" and len(self._plan.on_call) == 1:
+            return self._plan.on_call[0]
+        with suppress(Mistake):
+            if len(shifts := self.read(label).shifts) == 1:
+                return shifts[0]
+        return None
 
     def _entry(self, text: str) -> Entry:
         said = key(text)
@@ -87,6 +97,13 @@ class Codes:
         absence = "all" if said in _OFF else "leave" if said in _LEAVE else ""
         absence = "unpaid leave" if said in _UNPAID else absence
         found = [name for spelling, name in names.items() if said == _initials(spelling)]
+        if absence and re.fullmatch("./.", said):  # With Short and Long shifts, S/L is a choice.
+            halves = [[n for s, n in names.items() if s[0] == half] for half in said[::2]]
+            if all(halves):
+                raise Mistake(
+                    f'"{said.upper()}" could be time off, or else {halves[0][0]} or '
+                    f"{halves[1][0]}; write it out"
+                )
         if not found and not absence and said:
             found = [name for spelling, name in names.items() if spelling.startswith(said)]
             found = found or [name for each, name in names.items() if said == f"{each}s"]
@@ -109,6 +126,10 @@ def _initials(name: str) -> str:
     return "".join(word if word.isdigit() else word[0] for word in re.findall(r"[^\W_]+", name))
 
 
+def _filled(line: Line) -> list[tuple[Days, str]]:
+    return [(days, text) for days, text in line.cells if text.strip(",;- ")]
+
+
 class Rosters:
     """It adds to the plan what grids say."""
 
@@ -120,19 +141,40 @@ class Rosters:
 
     def add_requests(self, lines: list[Line], weight: int | None) -> None:
         """A blank asks for nothing. Leave is firm."""
-        for line in lines:
+        for line in self._by_person(lines):
             if line.person is None:
                 self._refuse_stranger(line)
                 continue
             for (entry, text), days in self._entries(line).items():
                 self._request(line, line.person, entry, text, days, weight)
 
-    def _refuse_stranger(self, line: Line) -> None:
-        for _, text in line.cells:
+    def _by_person(self, lines: list[Line]) -> Iterator[Line]:
+        """A row such as On call, with a name under each day, is a line for each of those named."""
+        for above, line in zip([None, *lines], lines, strict=False):
+            is_next = above and above.person and above.number + 1 == line.number
+            if is_next and not line.label and self._has_codes(line):
+                raise line.sheet.error("the row has shifts or time off, but no name", line.number)
+            duty = None if line.person else self._codes.duty(line.label)
+            if duty and any(items(text)[0] in self._known.people for _, text in _filled(line)):
+                own = defaultdict[str, list[tuple[Days, str]]](list)
+                with line.sheet.blamed(line.number):
+                    for days, text in _filled(line):
+                        for name in self._known.people.find(text):
+                            own[name].append((days, duty))
+                yield from (replace(line, person=name, cells=own[name]) for name in own)
+            else:
+                yield line
+
+    def _has_codes(self, line: Line) -> bool:
+        for _, text in _filled(line):
             with suppress(Mistake):
-                if text and line.label and self._codes.read(text):
-                    hint = suggestion(line.label, list(self._plan.people))
-                    raise line.sheet.error(f'there is no person "{line.label}"{hint}', line.number)
+                return bool(self._codes.read(text))
+        return False
+
+    def _refuse_stranger(self, line: Line) -> None:
+        if line.label and self._has_codes(line):
+            hint = suggestion(line.label, list(self._plan.people))
+            raise line.sheet.error(f'there is no person "{line.label}"{hint}', line.number)
 
     def _request(
         self, line: Line, name: str, entry: Entry, text: str, days: set[date], weight: int | None
@@ -156,20 +198,25 @@ class Rosters:
     def add_previous(self, lines: list[Line]) -> None:
         """A blank is a day off. People who are not in the plan are passed over."""
         plan, places = self._plan, dict[tuple[str, date], Line]()
-        for line in lines:
+        for line in self._by_person(lines):
             if name := line.person:
                 with line.sheet.blamed(line.number):
                     self._read_previous(line, name)
                 places |= {(name, days[0]): line for days, _ in line.cells}
-        present = {name for name, _ in places}
-        if absent := [name for name in plan.people if name not in present]:
-            said = f"{lines[0].sheet.path} lacks {', '.join(absent)}, taken to have had no shifts"
+        shown = sorted({day for _, day in places})
+        gaps = {name: [day for day in shown if (name, day) not in places] for name in plan.people}
+        if absent := {name: days for name, days in gaps.items() if days}:
+            names = ", ".join(
+                name if days == shown else f"{name} ({plan.calendar.names(days)})"
+                for name, days in absent.items()
+            )
+            said = f"{lines[0].sheet.path} lacks {names}, taken to have had no shifts"
             strangers = [line.label for line in lines if line.person is None]
             close = [label for name in absent for label in get_close_matches(name, strangers, 1)]
             hint = f"; it has {listed(close)}, whom the plan lacks" if close else ""
             warnings.warn(said + hint, stacklevel=1)
         same: dict[tuple[Line | None, str, Names, bool], set[date]] = defaultdict(set)
-        for name, day in product(plan.people, sorted({day for _, day in places})):
+        for name, day in product(plan.people, shown):
             had = plan.previous.setdefault((name, day), ())
             same[places.get((name, day)), name, had, day in plan.fixed].add(day)
         for (row, name, had, is_past), days in same.items():
@@ -191,6 +238,7 @@ class Rosters:
                 raise Mistake(f'"{text}" does not say which shift {name} had')
             if entry.kind != "all":
                 self._away(line, name, entry, f"{name} was down for {text}", days)
+                plan.absences |= {(name, day): text for day in days}
                 plan.upset.update(days if key(text) in _SICK else ())
             for day in days:
                 had = {*plan.previous.get((name, day), ()), *entry.shifts}

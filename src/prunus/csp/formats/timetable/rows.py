@@ -204,6 +204,10 @@ def _placed(cells: dict[str, str], kind: str) -> dict[str, str]:
     needed, optional = KINDS[kind]
     named = "who" if "who" in optional and "what" not in needed else next(iter(needed), "")
     moves = {named: cells.pop("name")} if "name" in cells and named else {}
+    if hours := cells.pop("contracted hours", ""):
+        if "contract" in cells:
+            raise Mistake(f'Contract is given twice: "{cells["contract"]}" and "{hours}"')
+        cells["contract"] = f"{hours} hours" if hours[-1].isdigit() else hours
     if kind in cells and kind in ("pay", "contract"):
         moves["amount"] = cells.pop(kind)
     elif kind == "pay" and "hourly rate" in cells:

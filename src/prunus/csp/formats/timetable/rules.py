@@ -188,6 +188,10 @@ def _amount(row: Row, plan: Plan) -> Amount:
 
 def _rest(text: str, per: str) -> Amount:
     text = re.sub(r"(?i) between shifts$", "", text)
+    if daily := re.fullmatch(
+        r"(?i)(.*?) (?:(?:in|per)(?: \w+)? 24 ?(?:h\w*)?|(?:per|a) day)", text
+    ):
+        raise Mistake(f'for rest between shifts, write just "{daily[1]}"')
     text = re.sub(r"(?i) in (?:every |any )?(\d\d?)$", r" in any \1 days", text)
     said = _UNBROKEN.sub("", text)
     amount = amounts.amount(said, ("hours", "days", ""), ("week", "run", "block"), bare="low")
@@ -246,6 +250,11 @@ def _check(rule: Rule, plan: Plan) -> None:
         for name, slot in (plan.periods or counted).items():
             if slot.minutes is None:
                 raise Mistake(f'this counts hours, but "{name}" ({slot.origin.place}) has no Time')
+        if counted and all(slot.on_call and not slot.minutes for slot in counted.values()):
+            raise Mistake(
+                f'"{next(iter(counted))}" counts as 0 hours; give its "on call" row an Amount, or '
+                "count shifts here"
+            )
 
 
 def _require_times(plan: Plan, calls: Names = ()) -> None:

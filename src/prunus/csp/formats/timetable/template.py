@@ -34,7 +34,8 @@ Rules: the days to plan, and one rule in each row. Rows that start with # are mo
 remove the # to use one.
 Leave: who is away, and when. The row "leave counts" in Rules says how many hours a day counts as.
 Requests: type a shift or its initial for a wish to work it, OFF for a wish to be off, and AL for \
-leave. A blank asks for nothing. If you change the days in Rules, change these dates too.
+leave.
+A blank there asks for nothing. If you change the days in Rules, change these dates too.
 
 The columns of Rules
 Who: people or groups, with commas between. Empty means everyone. "senior except Ash" works too.

@@ -80,7 +80,8 @@ COLUMNS = _meanings(
         "to": "end, until",
         "with": "supervisor, mentor",
         "after": "only after",
-        "contract": "fte, wte, contracted hours",
+        "contract": "fte, wte",
+        "contracted hours": "contract hours, weekly hours, hours per week",
         "pay": "rate, pay rate",
         "hourly rate": "hourly pay, pay per hour, rate per hour",
     }

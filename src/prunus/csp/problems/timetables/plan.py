@@ -69,9 +69,8 @@ class Calendar:
         weeks = groupby(self.days, lambda day: (day.toordinal() - 1 - self.week_start) // 7)
         return [tuple(days) for _, days in weeks]
 
-    def stretches(self, per: str | int, length: int = 0) -> list[Stretch]:
-        """`per` and `length` are those of an `Amount`."""
-        first = self.days[0]
+    def stretches(self, amount: Amount) -> list[Stretch]:
+        first, per, length = self.days[0], amount.per, amount.length
         if isinstance(per, int):
             return [*map(Stretch, self.runs(per))] or [Stretch(self.days, days_from(first, per))]
         if per == "day":
@@ -87,10 +86,20 @@ class Calendar:
             return day - timedelta((day - first).days % length)
 
         longest = max(length, 31)
-        return [
+        found = [
             self._stretch(tuple(days), tuple(d for d in days_from(at, longest) if start(d) == at))
             for at, days in groupby(self.days, start)
         ]
+        return [*dict.fromkeys(map(self._moved_in, found))] if amount.is_average else found
+
+    def _moved_in(self, part: Stretch) -> Stretch:
+        """For an average. Over the two days that four weeks leave of a month, it would be none."""
+        if not part.whole:
+            return part
+        span, length = self.span, len(part.whole)
+        near = span[:length] if part.whole[0] < span[0] else span[-length:]
+        days = tuple(day for day in self.days if day in near)
+        return Stretch(days, days_from(span[0], length) if len(span) < length else ())
 
     def _stretch(self, days: Days, whole: Days) -> Stretch:
         """A plan of working days lacks nothing of a week that ends for it on Friday."""
@@ -243,6 +252,8 @@ class Plan:
     """The duties in the roster that is being repaired."""
     fixed: frozenset[date] = frozenset()
     """The days of that roster which stay as they are."""
+    absences: dict[tuple[str, date], str] = field(default_factory=dict)
+    """Its words for leave. No row of the sheet need say as much, so the new roster keeps them."""
     upset: set[date] = field(default_factory=set)
     """The days on which it shows someone as sick, and so no longer the cover that it had."""
     change_weight: int | None = None

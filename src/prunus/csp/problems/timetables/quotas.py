@@ -9,7 +9,16 @@ from datetime import date
 from fractions import Fraction
 from functools import cached_property, lru_cache
 
-from prunus.csp.problems.timetables.plan import SATURDAY, Leave, Names, Plan, Rule, Stretch, figure
+from prunus.csp.problems.timetables.plan import (
+    SATURDAY,
+    Amount,
+    Leave,
+    Names,
+    Plan,
+    Rule,
+    Stretch,
+    figure,
+)
 
 _MINUTES_A_YEAR = 366 * 24 * 60
 
@@ -90,7 +99,7 @@ class Quotas:
         if not plan.is_school:
             days &= set().union(*(plan.shifts[shift].days for shift in what))
         unseen = set(range(first, 7)) - {day.weekday() for day in plan.calendar.span}
-        if not any(stretch.whole for stretch in plan.calendar.stretches("week")):
+        if not any(stretch.whole for stretch in plan.calendar.stretches(Amount(per="week"))):
             unseen.clear()  # Monday to Friday is a week.
         return days, unseen | {day.weekday() for day in days}
 

@@ -294,7 +294,7 @@ def _always(rule: Rule, tallies: Tallies) -> Iterator[Bound]:
 
 
 def _stretches(rule: Rule, plan: Plan) -> list[Stretch]:
-    stretches = plan.calendar.stretches(rule.amount.per, rule.amount.length)
+    stretches = plan.calendar.stretches(rule.amount)
     return [stretch for stretch in stretches if not rule.days.isdisjoint(stretch.days)]
 
 

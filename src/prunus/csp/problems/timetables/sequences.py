@@ -75,7 +75,7 @@ def rest(rule: Rule, bookings: Bookings) -> Iterator[Bound]:
 def weekly_rest(rule: Rule, tallies: Tallies) -> Iterator[Bound]:
     """Each stretch holds an unbroken rest. What is outside the plan is taken to be free."""
     plan, bookings = tallies.plan, tallies.bookings
-    for stretch in plan.calendar.stretches(rule.amount.per, rule.amount.length):
+    for stretch in plan.calendar.stretches(rule.amount):
         if rule.days.isdisjoint(stretch.days):
             continue
         windows = _windows(rule, plan, stretch.whole or stretch.days)

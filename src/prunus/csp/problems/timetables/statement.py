@@ -121,12 +121,12 @@ def _counted(plan: Plan, rules: list[Rule]) -> Iterator[tuple[Names, Days, bool]
         if rule.kind == "in a row" and rule.amount.high is not None and OFF not in rule.what[0]:
             yield from ((rule.what[0], days, False) for days in [*calendar.weeks(), calendar.days])
         if rule.kind == "weekly rest" and rule.weight is None:
-            stretches = calendar.stretches(rule.amount.per, rule.amount.length)
+            stretches = calendar.stretches(rule.amount)
             yield from ((plan.work, stretch.days, False) for stretch in stretches)
         if rule.kind not in ("limit", "fair"):
             continue
         first = SATURDAY if rule.amount.unit == "weekends" else 0
-        for stretch in calendar.stretches(rule.amount.per, rule.amount.length):
+        for stretch in calendar.stretches(rule.amount):
             if days := tuple(d for d in stretch.days if d in rule.days and d.weekday() >= first):
                 yield from ((what, days, False) for what in rule.what)
                 yield from ((what, days, rule.amount.unit == "hours") for what in rule.what)

@@ -32,6 +32,7 @@ Table = list[list[Any]]
 _WEEKS_ACROSS = 5
 
 _INCHES_A_LETTER, _MOST_INCHES = 0.065, 60
+_ON_LEAVE: dict[str, Any] = {"fill": False, "hatch": "////", "edgecolor": "0.7", "linewidth": 0}
 
 
 @dataclass(frozen=True)
@@ -74,10 +75,10 @@ def roster(outcome: Outcome) -> Table:
     plan, sums = outcome.plan, totals(outcome)
     rows = duties(outcome, plan.calendar.days)
     table: Table = [["Name", *map(plan.calendar.name, plan.calendar.days), *sums]]
-    table += [
-        [name, *map(" + ".join, row), *(column[name] for column in sums.values())]
-        for name, row in rows.items()
-    ]
+    for name, row in rows.items():
+        away = (plan.absences.get((name, day), "") for day in plan.calendar.days)
+        cells = [" + ".join(cell) or word for cell, word in zip(row, away, strict=True)]
+        table.append([name, *cells, *(column[name] for column in sums.values())])
     table.append([])
     days = list(zip(*rows.values(), strict=True))
     for shift in plan.shifts:
@@ -258,6 +259,10 @@ def _draw_roster(outcome: Outcome, figure: Figure) -> None:
         for x, cell in enumerate(shifts):
             if cell:
                 _tile(axes, x, y, "+".join(short[shift] for shift in cell), colours[cell[0]])
+    away = [at for at, leave in plan.leave.items() if leave.is_all_day and not outcome.of(*at)]
+    for name, day in away:
+        x, y = calendar.days.index(day), list(plan.people).index(name)
+        axes.add_artist(Rectangle((x - 0.5, y - 0.5), 1, 1, **_ON_LEAVE))
     for change in outcome.changes:
         x, y = calendar.days.index(change.day), list(plan.people).index(change.who)
         axes.add_artist(Rectangle((x - 0.45, y - 0.45), 0.9, 0.9, fill=False, linewidth=1.2))
@@ -277,6 +282,8 @@ def _draw_roster(outcome: Outcome, figure: Figure) -> None:
         axes.set_title(calendar.title(calendar.days[0], calendar.days[-1]))
     labels = [f"{name} {hours(shift)}" for name, shift in plan.shifts.items()]
     patches = [Patch(color=tint(number)) for number in colours.values()]
+    if away:
+        patches, labels = [*patches, Patch(**_ON_LEAVE)], [*labels, "Leave"]
     figure.legend(patches, labels, loc="outside lower center", ncols=4, frameon=False)
 
 

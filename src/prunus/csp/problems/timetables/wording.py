@@ -147,7 +147,7 @@ def _remarks(plan: Plan, requirements: list[Requirement]) -> Iterator[str]:
         if not requirement.bounds and rule.kind != "rest" and not plan.fixed:
             yield f"Note: nothing in this plan comes under {rule.origin}"
         elif amount.low and rule.kind in ("limit", "lesson", "together", "weekly rest"):
-            stretches = plan.calendar.stretches(amount.per, amount.length)
+            stretches = plan.calendar.stretches(amount)
             cut = [day for each in stretches if each.whole for day in each.days if day in rule.days]
             if cut and rule.kind == "weekly rest":
                 yield (
