@@ -244,7 +244,7 @@ class VehicleRouting(_Mapped):
             raise ValueError("routes need two places or more, and any prizes one for each place")
         fleet = self.fleet = Routes(self, distances, **{"optional": self._prizes > 0, **rules})
         self._has_loads = rules.get("demands") is not None
-        self._is_mixed = np.ndim(rules.get("capacity")) >= np.ndim(rules.get("demands")) > 0
+        self._is_mixed = np.ndim(rules.get("capacity", 0)) >= np.ndim(rules.get("demands", 0)) > 0
         priced = np.flatnonzero(self._prizes)
         self.minimize(self._in_units(fleet.distance + self._prizes[priced] @ fleet.skipped[priced]))
 
