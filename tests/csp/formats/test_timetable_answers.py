@@ -13,7 +13,7 @@ import pytest
 from defusedxml import ElementTree
 from openpyxl import load_workbook
 
-from prunus.csp import OutOfTime
+from prunus.csp import Model, OutOfTime, Result
 from prunus.csp.formats import Source, read, timetable
 
 EXAMPLES = Path(__file__).parents[3] / "examples" / "timetables"
@@ -304,6 +304,15 @@ def test_days_that_are_past_stay_as_they_were(published):
         ("row 7", ["Thu 4 Mar, Day: has 0"])  # Ash has had two shifts, and gets no third.
     ]
     assert any("row 2: Ash had Day" in name for name in model.explain())
+
+
+def test_a_repair_that_runs_out_of_time_keeps_what_it_has_and_claims_no_proof(
+    published, monkeypatch
+):
+    solves = iter([Model.solve, lambda *_, **__: Result(status="unknown")])
+    monkeypatch.setattr(Model, "solve", lambda model, **options: next(solves)(model, **options))
+    result = published("sick,Elm,,4 Mar").solve(seconds=60)
+    assert (result.status, result.objective, result.bound) == ("satisfied", 2, None)
 
 
 def test_days_to_come_that_conflict_by_themselves_are_still_a_conflict(published):

@@ -74,6 +74,15 @@ class Repair:
                 else:
                     yield each.weight or 0, bound.miss()
 
+    def disturbed(self) -> set[date]:
+        """The days on which the previous roster breaks a firm rule, shows sickness or is silent."""
+        plan, previous = self._plan, self._assignment(None)
+        days = plan.upset | ({*plan.calendar.days} - {day for _, day in plan.previous})
+        for each in (each for each in self._requirements if each.weight is None):
+            for bound in (bound for bound in each.bounds if len(bound.days) == 1):
+                days.update(bound.days if bound.miss_at(int(previous(bound.total)), 1) else ())
+        return days
+
     def codes(self, days: frozenset[date] | None = None) -> dict[Variable, int]:
         """The previous roster; or else that on these days, with everyone off on the others."""
         codes, previous = {}, self._plan.previous

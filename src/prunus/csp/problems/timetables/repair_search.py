@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import date
 from typing import Any
 
 from prunus.csp import Model, Result
 from prunus.csp.problems.timetables.aims import Aims
 from prunus.csp.problems.timetables.bounds import Bound, Requirement
 from prunus.csp.problems.timetables.statement import Statement
+
+_SHARE_TO_START = 0.25
+"""Of the time limit."""
 
 
 def restated(model: Model, statement: Statement, bounds: dict[Requirement, list[Bound]]) -> Model:
@@ -21,7 +25,7 @@ def restated(model: Model, statement: Statement, bounds: dict[Requirement, list[
 
 
 class RepairSearch:
-    """They share one time limit. Each after the first is of a copy of the model."""
+    """They share one time limit, and leave the model as it is."""
 
     def __init__(self, model: Model, statement: Statement, options: dict[str, Any]) -> None:
         self._model, self._statement, self._options = model, statement, options
@@ -29,7 +33,7 @@ class RepairSearch:
 
     def run(self, aims: Aims) -> Result:
         model, repair = self._model, self._statement.repair
-        result = self._solve(model, aims.shown)
+        result = self._from_nearby(model, aims)
         if result.status == "unsatisfiable" and repair.floors:
             # If the days to come conflict whatever was worked, the rows must change.
             ahead = restated(model, self._statement, repair.ahead)
@@ -45,13 +49,33 @@ class RepairSearch:
             result = self._with_ties_settled(model, aims, result)
         return self._in_all(aims.shown(result))
 
+    def _from_nearby(self, model: Model, aims: Aims) -> Result:
+        """A repair of the disturbed days alone is quick and often the best, so it comes first."""
+        plan, days = self._statement.bookings.plan, self._statement.repair.disturbed()
+        if not days or days | plan.fixed >= {*plan.calendar.days}:
+            return self._solve(model, aims.shown)
+        start = self._solve(self._changing(model, days), share=_SHARE_TO_START)
+        start = replace(start, status="satisfied" if start else "unknown", bound=None)
+        if start.interrupted:
+            return start
+        if start:
+            model = model.copy()
+            model.hint(start)
+        result = self._solve(model, aims.shown)
+        return start if start and not result else result
+
+    def _changing(self, model: Model, days: set[date]) -> Model:
+        """A copy in which the other days are as they were."""
+        duties, before = self._statement.bookings.duties, self._statement.repair.codes()
+        model = model.copy()
+        model.require([x == before[x] for (_, day, _), (x, _) in duties.items() if day not in days])
+        return model
+
     def _with_ties_settled(self, model: Model, aims: Aims, result: Result) -> Result:
         """Only on the days that change. Over all days, the proof takes longer than the repair."""
         duties, before = self._statement.bookings.duties, self._statement.repair.codes()
-        cells = [(day, duty) for (_, day, _), (duty, _) in duties.items()]
-        days = {day for day, duty in cells if result[duty] != before[duty]}
-        model = model.copy()
-        model.require([duty == before[duty] for day, duty in cells if day not in days])
+        days = {day for (_, day, _), (duty, _) in duties.items() if result[duty] != before[duty]}
+        model = self._changing(model, days)
         model.require(aims.first[0] <= result.objective)
         model.minimize(*aims.ties)
         model.hint(result)
@@ -60,13 +84,16 @@ class RepairSearch:
         result = replace(result, solution=best.solution, violated=best.violated)
         return result if found.status == "optimal" else replace(result, status="satisfied")
 
-    def _solve(self, model: Model, shown: Callable[[Result], Result] | None = None) -> Result:
+    def _solve(
+        self, model: Model, shown: Callable[[Result], Result] | None = None, share: float = 1
+    ) -> Result:
         """Progress is reported only if it can be `shown`."""
         options, progress = dict(self._options), self._options.get("progress")
         options["progress"] = shown and progress and (lambda result: progress(shown(result)))
-        if self._results and options.get("seconds") is not None:
+        if options.get("seconds") is not None:
             options["seconds"] -= sum(result.seconds for result in self._results)
-            if options["seconds"] <= 0:
+            options["seconds"] *= share
+            if self._results and options["seconds"] <= 0:
                 return Result(status="unknown")
         self._results.append(Model.solve(model, **options))
         return self._results[-1]
