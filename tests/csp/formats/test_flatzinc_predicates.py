@@ -53,6 +53,14 @@ def alternative(*parts):
     return [task for task in tasks if task[0]] in ([], tasks[:1] * 2)
 
 
+def subcircuit(successors, first):
+    visited = [place for place, after in enumerate(successors, first) if after != place]
+    if not set(successors) <= set(range(first, first + len(successors))):
+        return False
+    renumbered = {place: number for number, place in enumerate(visited)}
+    return not visited or circuit([renumbered.get(successors[x - first], -1) for x in visited], 0)
+
+
 def circuit(successors, first):
     following = dict(enumerate(successors, first))
     visited = [first]
@@ -135,6 +143,7 @@ CASES = {
         alternative,
     ),
     "prunus_circuit": (["I", (-1, 0, 1)], circuit),
+    "prunus_subcircuit": (["I", (-1, 0, 1)], subcircuit),
     "prunus_inverse": (["I", (0, 1), "I", (-1, 0, 1)], inverse),
     "prunus_regular": (
         ["I", (2,), ([0, 1], [1, 3]), ([2, 1, 0, 2], [1, 1, 2, 0], [0] * 4), (1, 2), "s"],

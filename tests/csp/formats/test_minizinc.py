@@ -29,6 +29,7 @@ ALL_SOLUTIONS = {
         constraint all_different([x[i] + i | i in 0..3]) /\\ count(x, v, n) /\\ n >= 2;""",
     ),
     "circuit": ("prunus_circuit", "array[-2..2] of var -3..3: x; constraint circuit(x);"),
+    "subcircuit": ("prunus_subcircuit", "array[-1..2] of var -2..3: x; constraint subcircuit(x);"),
     "inverse": (
         "prunus_inverse",
         "array[0..3] of var 0..9: f; array[5..8] of var 0..9: g; constraint inverse(f, g);",
@@ -105,7 +106,7 @@ ALL_SOLUTIONS = {
     ),
     "decompositions with loose variables": (
         "fzn_all_different_int",
-        "array[1..4] of var 1..4: x; constraint subcircuit(x) /\\ nvalue(x) = 4;",
+        "array[1..3] of var 1..2: x; array[1..3] of var 1..2: y; constraint sort(x, y);",
     ),
 }
 

@@ -125,7 +125,7 @@ class _Rules:
                 yield from ((x, domain_of(cells[at :: len(xs)])) for at, x in enumerate(xs))
             case "prunus_regular", xs, _, symbols, *_:
                 yield from ((x, domain_of(symbols)) for x in xs)
-            case "prunus_circuit", xs, first:
+            case "prunus_circuit" | "prunus_subcircuit", xs, first:
                 yield from ((x, range(first, first + len(xs))) for x in xs)
             case "prunus_inverse", forward, forward_first, backward, backward_first:
                 for xs, first in ((forward, backward_first), (backward, forward_first)):

@@ -197,6 +197,10 @@ def _circuit(successors: Terms, first: int) -> Term:
     return csp.circuit(_from(first, successors)) if len(successors) > 1 else not successors
 
 
+def _subcircuit(successors: Terms, first: int) -> Term:
+    return csp.circuit(_from(first, successors), optional=True)
+
+
 def _inverse(forward: Terms, forward_first: int, backward: Terms, backward_first: int) -> Term:
     if len(forward) != len(backward):
         return False
@@ -289,6 +293,7 @@ GLOBALS: dict[str, Relation | Function] = {
     "fzn_lex_lesseq_int": Relation("ints ints", csp.lex),
     "prunus_alternative": Relation("bools ints ints", _alternative),
     "prunus_circuit": Relation("ints const", _circuit),
+    "prunus_subcircuit": Relation("ints const", _subcircuit),
     "prunus_inverse": Relation("ints const ints const", _inverse),
     "prunus_regular": Relation("ints const consts consts const set", _regular),
     "prunus_table": Relation("ints consts", _table),

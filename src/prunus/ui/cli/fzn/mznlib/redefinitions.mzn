@@ -3,6 +3,7 @@ include "nosets.mzn";
 
 % FlatZinc's arrays have one dimension and count from 1, so these take flat arrays and offsets.
 predicate prunus_circuit(array[int] of var int: x, int: first);
+predicate prunus_subcircuit(array[int] of var int: x, int: first);
 predicate prunus_inverse(array[int] of var int: f, int: f_first, array[int] of var int: g, int: g_first);
 predicate prunus_regular(
   array[int] of var int: x, int: states, array[int] of int: symbols, array[int] of int: moves,
