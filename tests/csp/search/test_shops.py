@@ -8,11 +8,16 @@ import pytest
 from prunus.csp import Calendar, Model, alternative, cumulative, element, maximum, no_overlap
 from prunus.csp.engine.budget import Budget
 from prunus.csp.problems.scheduling import FlexibleJobShop
+from prunus.csp.search.encoding import Encoding
+from prunus.csp.search.local.schedules import dispatch
+from prunus.csp.search.local.tabu_search import improve
 from prunus.csp.search.portfolio.complete import CDCL, EarliestStart
 from prunus.csp.search.portfolio.scheduler import advance
+from prunus.csp.search.portfolio.shops import find_shop
 from prunus.csp.search.portfolio.subsolver import Component
-from prunus.csp.search.portfolio.tabu import TabuSearch
+from prunus.csp.search.portfolio.tabu import DisjunctiveGraph, TabuSearch
 from prunus.csp.transform.constraints import scheduling
+from prunus.native.kernel import native
 
 BREAKS = [(at, at + 2) for at in range(9, 300, 13)]
 
@@ -127,6 +132,20 @@ def test_the_first_turn_gives_a_schedule(style):
     jobs = random_jobs(0, jobs=40, steps=10, machines=8)
     work = sum(min(step.values()) for job in jobs for step in job)
     assert alone(TabuSearch, stated(jobs, style, 3000), 1).incumbent.cost < 2 * work / 8 + 100
+
+
+@pytest.mark.parametrize("style", ["set-ups", "pauses"])
+def test_the_kernels_run_interpreted_too(style):
+    encoding = Encoding(
+        stated(random_jobs(2, jobs=7), style)._problem(with_cost=True), Budget(None)
+    )
+    found = find_shop(encoding, Budget(None))
+    compiled, plain = (DisjunctiveGraph(encoding.flat, found, 0) for _ in range(2))
+    assert compiled.dispatch(compiled.latest) and plain.dispatch(plain.latest)
+    assert native(dispatch).call(compiled.shop.address, 1) == dispatch(plain.shop, 1) == 1
+    assert plain.best().starts.tolist() == compiled.best().starts.tolist()
+    improve(plain.shop, 5000)
+    assert plain.shop.steps > 10 and plain.shop.best < compiled.shop.best
 
 
 def test_the_engine_schedules_what_the_dispatch_cannot_see():

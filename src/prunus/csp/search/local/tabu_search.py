@@ -21,7 +21,7 @@ from prunus.native.prng import random_below
 from prunus.native.structs import inline, routine
 
 _FARTHEST = 64
-"""Within a block. A move takes as many steps to judge as it passes tasks."""
+"""From an end of a block, since a move takes as many steps to judge as it passes tasks."""
 
 
 def improve(shop: Shop, ticks: int) -> int:
@@ -86,17 +86,40 @@ def _try_block(shop: Shop, first: int, last: int, length: int) -> None:
     opens, closes = first == length - 1, last <= 1
     has_setups = shop.tasks[shop.path[first]].row > 0
     for place in range(last, first + 1):
-        if place > last and (opens or not closes or has_setups):
+        if last < place <= last + _FARTHEST and (opens or not closes or has_setups):
             _try_move(shop, place, last, True)
-        if place < first and (
-            has_setups or ((closes or not opens) and (first > last + 1 or closes))
-        ):
+        may_lead = has_setups or ((closes or not opens) and (first > last + 1 or closes))
+        if first - _FARTHEST <= place < first and may_lead:
             _try_move(shop, first, place, False)
         for _ in range(2 * has_setups):
-            nearest = max(last, place - _FARTHEST)
-            other = nearest + random_below(shop, min(first, place + _FARTHEST) - nearest + 1)
+            other = place
+            if first - last <= _FARTHEST:
+                other = last + random_below(shop, first - last + 1)
+            elif random_below(shop, 2 * (first - last)) < _FARTHEST:
+                other = _cheapest_place(shop, place, first, last)
             if other != place:
                 _try_move(shop, max(place, other), min(place, other), place > other)
+
+
+@inline
+def _cheapest_place(shop: Shop, place: int, first: int, last: int) -> int:
+    """The one that a task should move past, by set-ups alone. In a long block, chance is poor."""
+    tasks, setups, task = shop.tasks, shop.setups, shop.tasks[shop.path[place]]
+    cheapest, least = place, NEVER
+    shop.ticks += first - last >> 1
+    for other in range(last, first + 1):
+        passed = tasks[shop.path[other]]
+        before = shop.path[other] if other < place else passed.before
+        after = passed.after if other < place else shop.path[other]
+        entry = _pair(shop, shop.path[min(place, other)], shop.path[max(place, other)])
+        extra = setups[tasks[before].row + task.column] if before != NOBODY else 0
+        if after != NOBODY:
+            extra += setups[task.row + tasks[after].column] - tasks[after].setup * (
+                before != NOBODY
+            )
+        if extra < least and other != place and shop.tabu[entry] <= shop.steps:
+            cheapest, least = other, extra
+    return cheapest
 
 
 @inline
@@ -114,8 +137,6 @@ def _try_move(shop: Shop, first: int, last: int, forward: bool) -> None:
     """The first of these tasks goes after the last if `forward`, or else the last before it."""
     early, late = shop.tasks[shop.path[first]], shop.tasks[shop.path[last]]
     if first > last + 1:
-        if first > last + _FARTHEST:
-            return
         if forward and late.tail + early.duration < _own_tail(early, early.duration):
             return  # It could close a cycle.
         if not forward and early.end < late.own_head:
