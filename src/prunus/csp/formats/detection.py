@@ -29,7 +29,7 @@ _SIGNS = {
     "t1": r'\A\s*+\{|"ConfigurationSpace"',
     "shifts": rf"{_START}section[_ ](horizon|shifts|staff)",
     "psplib": rf"{_START}(file with basedata|precedence relations|requests/durations)",
-    "vrplib": rf"{_START}((node_coord|edge_weight|demand)_section|edge_weight_type\b|cust ?no\b)",
+    "vrplib": rf"{_START}((node_coord|edge_weight|demand)_section|edge_weight_type\b|cust\s?no\b)",
     "dimacs": rf"{_START}(p{_GAP}(edges?\b|col\b|[a-z]++{_GAP}\d)|e({_GAP}\d++){{2}}$)",
     "flatzinc": rf"{_START}(solve\s*+(::|satisfy|m..imize)|var\s[^;:\n]*+:|array\s*+\[1\s*+\.\."
     r"|(predicate|constraint) \w++\()",
