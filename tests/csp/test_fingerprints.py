@@ -58,7 +58,7 @@ def fifteen_queens():
         (random_3_sat, "auto", ("unsatisfiable", None, 24819, 14531)),
         (golomb_ruler, "auto", ("optimal", 34, 3788, 2663)),
         (golomb_ruler, "branching", ("optimal", 34, 1075, 1041)),
-        (job_shop, "auto", ("optimal", 962, 29958, 1000)),
+        (job_shop, "auto", ("optimal", 962, 34463, 1316)),
         (knapsacks, "auto", ("optimal", 877, 942, 793)),
         (fifteen_queens, "min-conflicts", ("satisfied", None, 19, 0)),
         (fifteen_queens, "backtracking", ("satisfied", None, 16, 1)),
