@@ -148,6 +148,16 @@ def test_the_kernels_run_interpreted_too(style):
     assert plain.shop.steps > 10 and plain.shop.best < compiled.shop.best
 
 
+def test_two_options_on_one_machine():
+    m, steps = Model(), [step for job in random_jobs(3, jobs=3, machines=4) for step in job]
+    tasks = [m.interval(f"t{n}", start=range(99), duration=step) for n, step in enumerate(steps)]
+    for pair in ((0, 1), (2, 3)):
+        m.require(no_overlap(task.on(x) for task in tasks for x in pair))
+    m.require(a.end <= b.start for a, b in zip(tasks, tasks[3:], strict=False))
+    m.minimize(maximum(task.end for task in tasks))
+    assert alone(TabuSearch, m, 25).incumbent.cost == alone(CDCL, m, 10_000).bound
+
+
 def test_the_engine_schedules_what_the_dispatch_cannot_see():
     shop = FlexibleJobShop(random_jobs(1, jobs=10, steps=5, machines=6))
     shop.require(cumulative(shop["start"], 1, 1, 1))
@@ -161,3 +171,13 @@ def test_the_bounds_of_a_flexible_shop_lose_no_optimum():
         plain = FlexibleJobShop(jobs, horizon=90)
         plain.require(plain["start"][0] >= 0)  # Once it is changed, it leaves its bounds out.
         assert FlexibleJobShop(jobs).solve().objective == plain.solve().objective
+
+
+def test_a_set_up_is_due_once_the_task_between_is_absent(monkeypatch):
+    monkeypatch.setattr(scheduling, "_MOST_ORDERED", 0)
+    m = Model()
+    first, last = (m.interval(f"t{at}", start=at, duration=1) for at in (0, 2))
+    between = m.interval("between", start=1, duration=1, optional=True)
+    m.require(no_overlap([first, between, last], setups=[[0, 0, 5], [0, 0, 0], [0, 0, 0]]))
+    m.minimize(between.present)
+    assert alone(CDCL, m, 10).incumbent.cost == 1

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from prunus.csp.engine.cdcl.domains import Literal, View, at_least, at_most, negation
 from prunus.csp.engine.cdcl.layout import SLOW, Engine
 from prunus.csp.engine.cdcl.trail import because
-from prunus.csp.engine.flat import Flat
+from prunus.csp.engine.flat import RISE, Flat
 from prunus.csp.engine.propagators.disjunctive import (
     Direction,
     Machine,
@@ -35,7 +35,8 @@ def post_setups(
 ) -> None:
     machine, watched = machine_of(flat, tasks)
     record = flat.image.record(Changeovers, machine=machine, setups=setups, gaps=gaps)
-    flat.propagator(keep_setups, record, SLOW, watched)
+    absences = [negation(presence) for _, _, presence in tasks if flat.width(presence) > 1]
+    flat.propagator(keep_setups, record, SLOW, [*watched, (absences, RISE)])
 
 
 def keep_setups(e: Engine, c: Changeovers, tag: int) -> bool:

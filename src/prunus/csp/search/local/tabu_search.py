@@ -11,6 +11,7 @@ from prunus.csp.search.local.schedules import (
     NEVER,
     NO_PATH,
     NOBODY,
+    Mode,
     Shop,
     Task,
     move,
@@ -174,10 +175,11 @@ def _longest_through(shop: Shop, count: int, before: int, after: int) -> int:
 def _try_mode(shop: Shop, number: int, own: int) -> None:
     """What ends before the task is ready stays before it. What has a short tail stays after it."""
     tasks, task, mode = shop.tasks, shop.tasks[number], shop.modes[own]
-    ready, is_tabu = max(task.own_head, mode.release), mode.tabu > shop.steps
-    extra = (mode.work - task.work) * shop.thrift >> 4
-    least = ready + _own_tail(task, mode.work)
-    if least + extra > shop.estimate or (is_tabu and least >= shop.best and shop.ties):
+    least = max(task.own_head, mode.release) + _own_tail(task, mode.work) + _waste(shop, task, mode)
+    if least > shop.estimate or (mode.tabu > shop.steps and least >= shop.best and shop.ties):
+        return
+    if mode.machine == shop.modes[task.mode].machine:
+        _try_between(shop, number, own, task.before, task.after)
         return
     machine = shop.machines[mode.machine]
     line, at, stop = shop.lines + machine.first, 0, machine.size
@@ -191,15 +193,26 @@ def _try_mode(shop: Shop, number: int, own: int) -> None:
     before = line[at - 1] if at else NOBODY
     while True:
         after = line[at] if at < machine.size else NOBODY
-        free = tasks[before].end + shop.setups[tasks[before].row + mode.column]
-        start, end = timed(mode.calendar, max(ready, free), mode.work)
-        tail = shop.setups[mode.row + tasks[after].column] + tasks[after].tail
-        estimate = max(start + _own_tail(task, end - start), end + tail)
-        _consider(shop, estimate + extra, is_tabu, (number, own), (before, after))
-        shop.ticks += 1
+        _try_between(shop, number, own, before, after)
         if after == NOBODY or (tasks[after].tail <= rest and tasks[after].end > task.own_head):
             break
         before, at = after, at + 1
+
+
+@inline
+def _waste(shop: Shop, task: Task, mode: Mode) -> int:
+    return (mode.work - task.work) * shop.thrift >> 4
+
+
+@inline
+def _try_between(shop: Shop, number: int, own: int, before: int, after: int) -> None:
+    tasks, task, mode = shop.tasks, shop.tasks[number], shop.modes[own]
+    free = tasks[before].end + shop.setups[tasks[before].row + mode.column]
+    start, end = timed(mode.calendar, max(task.own_head, mode.release, free), mode.work)
+    tail = shop.setups[mode.row + tasks[after].column] + tasks[after].tail
+    estimate = max(start + _own_tail(task, end - start), end + tail) + _waste(shop, task, mode)
+    _consider(shop, estimate, mode.tabu > shop.steps, (number, own), (before, after))
+    shop.ticks += 1
 
 
 @inline
