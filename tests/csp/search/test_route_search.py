@@ -202,6 +202,12 @@ def by_arc_literals(m, far):
     return sum(far[i, j] * (x[i] == j) for i, j in np.ndindex(far.shape))
 
 
+def by_arc_variables(m, far):
+    x, taken = m.vars("x", len(far), range(len(far))), m.vars("taken", far.shape, range(2))
+    m.require([circuit(x), taken == (x[:, None] == np.arange(len(far)))])
+    return (far * taken).sum()
+
+
 def by_positions(m, far):
     x = m.vars("x", len(far), range(len(far)))
     m.require([all_different(x), x[0] == 3])
@@ -221,7 +227,8 @@ def by_one_vehicle(m, far):
     "state",
     [
         *(by_elements, by_predecessors_from_one, by_defined_legs, by_the_inverse),
-        *(by_arc_literals, by_positions, by_positions_after_the_start, by_one_vehicle),
+        *(by_arc_literals, by_arc_variables),
+        *(by_positions, by_positions_after_the_start, by_one_vehicle),
     ],
 )
 @pytest.mark.parametrize("noise", [0, 30])
@@ -464,6 +471,11 @@ def test_labels_in_two_orders_are_refused():
     for matrix, order in ((far[list("acb")], "abc"), (far, "acb")):
         with pytest.raises(ModelError, match="has 'b' where another axis has 'c'"):
             Routes(Model(), matrix, demands=demands[list(order)], capacity=3)
+
+
+def test_keys_that_are_not_the_places_are_refused():
+    with pytest.raises(ModelError, match="circuit numbers places from 0"):
+        circuit(Model().vars("next", [1, 2, 3], range(1, 4)))
 
 
 def test_arcs_are_not_taken_for_successors():

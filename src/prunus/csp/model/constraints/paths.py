@@ -12,6 +12,7 @@ from prunus.csp.model.constraints.base import (
     Global,
     Verdicts,
     numbers,
+    require_by_place,
     require_same_length,
     require_summable,
 )
@@ -311,6 +312,7 @@ def multiple_circuit(
         ModelError: The lengths differ, or the depot or an optional place is none of the places.
         TypeError: A successor is not an integer, or `first` has what is no condition.
     """
+    require_by_place("multiple_circuit", successors, first)
     successors, first = numbers(successors), _flags(first)
     require_same_length("multiple_circuit", successors=successors, first=first)
     depot, skippable = checked_depot(depot, len(first)), optional_places(optional, len(first))
@@ -348,6 +350,7 @@ def along(
         ModelError: The lengths do not fit together, or the depot is none of the places.
         TypeError: A step, a level or a successor is not an integer.
     """
+    require_by_place("along", successors, levels, first)
     require_one_order(successors, levels, steps, first)
     successors, levels = numbers(successors), numbers(levels)
     firsts, size = _flags([] if first is None else first), len(successors)
@@ -380,6 +383,7 @@ def travel(distances: Any, successors: Any) -> Expression:
         ModelError: The matrix does not have a row and a column for each place.
         TypeError: A distance or a successor is not an integer.
     """
+    require_by_place("travel", successors)
     require_one_order(distances, successors)
     successors = numbers(successors)
     rows = whole_numbers("distances", distances, (len(successors),) * 2)

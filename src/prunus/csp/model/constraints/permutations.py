@@ -11,7 +11,14 @@ from typing import Any
 import numpy as np
 
 from prunus.csp.model.arrays import Array, extreme, flat_array, is_nested
-from prunus.csp.model.constraints.base import Global, Verdicts, numbers, require_same_length, terms
+from prunus.csp.model.constraints.base import (
+    Global,
+    Verdicts,
+    numbers,
+    require_by_place,
+    require_same_length,
+    terms,
+)
 from prunus.csp.model.domain import Integers, is_integer
 from prunus.csp.model.errors import ModelError
 from prunus.csp.model.expressions import Expression, Writer
@@ -179,6 +186,7 @@ def circuit(successors: Any, optional: Any = False) -> Expression:
         ModelError: `optional` is none of these.
         TypeError: A successor is not an integer.
     """
+    require_by_place("circuit", successors)
     successors = numbers(_unless_arcs(successors))
     skippable = optional_places(optional, len(successors))
     return (Subcircuit(successors, skippable) if skippable.any() else Circuit(successors)).total()
@@ -215,6 +223,7 @@ def inverse(forward: Any, backward: Any) -> Expression:
         ModelError: The two differ in length.
         TypeError: An element is not an integer.
     """
+    require_by_place("inverse", forward, backward)
     forward, backward = numbers(forward), numbers(backward)
     require_same_length("inverse", forward=forward, backward=backward)
     return Inverse(forward, backward).total()

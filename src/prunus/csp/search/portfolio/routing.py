@@ -21,7 +21,12 @@ from prunus.csp.model.runtime import lazy
 from prunus.csp.search.local.routing.annealing import anneal
 from prunus.csp.search.local.routing.plan import NEVER
 from prunus.csp.search.local.routing.searches import PlanSearch, RoutingSearch, TourSearch
-from prunus.csp.search.local.routing.structure import Structure, candidates, structure_of
+from prunus.csp.search.local.routing.structure import (
+    Structure,
+    candidates,
+    reading_ticks,
+    structure_of,
+)
 from prunus.csp.search.local.routing.tour import FEWEST_PLACES, improve_tour
 from prunus.csp.search.portfolio.judge import Judge
 from prunus.csp.search.portfolio.subsolver import Candidate, Component, Reward, Subsolver
@@ -56,6 +61,7 @@ def route_searches(component: Component, seeds: list[int], later: float) -> list
     size = max(len(each.arrays[0]) for each in found)
     arcs = min(size**2, int(component.problem.sizes.clip(max=size).sum()))
     start = later if size <= _SMALL else -math.inf if arcs > _VAST else -_LEAD * arcs
+    start += reading_ticks(component.problem, size)
     find, lock = cache(partial(structure_of, component.problem, component.budget.check)), Lock()
 
     def structure() -> Structure | None:

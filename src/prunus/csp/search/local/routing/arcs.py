@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from prunus.csp.model.constraints.base import Global
 from prunus.csp.model.domain import Integers
 from prunus.csp.model.expressions import Expression
-from prunus.csp.search.local.routing.formulas import Formulas, Terms
+from prunus.csp.search.local.routing.formulas import Formulas, Terms, total
 from prunus.csp.search.local.routing.problem import Mask
 from prunus.csp.search.local.routing.resources import NO_VARIABLE, Cells
 
@@ -91,13 +92,14 @@ class Arcs:
 
     def matrix(self, terms: Terms) -> tuple[Integers, int, Terms]:
         """What the terms add for each arc; what they add in any case; and those that it omits."""
-        matrix, constant, rest = np.zeros((self._size, self._size), np.int64), 0, []
-        for term, factor in terms:
-            index, *others = self._formulas.roots(term) or [NO_VARIABLE]
-            if others or index not in self._roles:
-                rest.append((term, factor))
-                continue
-            (kind, place, _), values = self._roles[index], factor * self.values(term, index)
+        matrix, constant = np.zeros((self._size, self._size), np.int64), 0
+        rest: Terms = []
+        by_root: dict[int, Terms] = defaultdict(list)
+        for term in terms:
+            index, *others = self._formulas.roots(term[0]) or [NO_VARIABLE]
+            (rest if others or index not in self._roles else by_root[index]).append(term)
+        for index, own in by_root.items():
+            (kind, place, _), values = self._roles[index], self.values(total(own), index)
             if kind == _FIRST:
                 constant += int(values[0])
                 matrix[self.depot, place] += (values[1] - values[0]) * (place != self.depot)

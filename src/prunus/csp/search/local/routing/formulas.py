@@ -53,7 +53,7 @@ class Formulas:
             while pending:
                 new = set(self._uses[pending.pop()]) - reached
                 reached |= new
-                pending += new & self._uses.keys()
+                pending += [x for x in new if x in self._uses]
             if variable.index not in reached:
                 self._found[variable.index], self._uses[variable.index] = (variable, formula), uses
                 self._roots.clear()
@@ -80,13 +80,24 @@ class Formulas:
             if isinstance(formula, Sum) and formula.high > variable.high:
                 yield formula <= variable.high
 
+    def is_idle(self, condition: Expression) -> bool:
+        """Whether it only defines a variable that has room for any value of its formula."""
+        if not isinstance(condition, Comparison) or condition.relation != "==":
+            return False
+        return any(
+            isinstance(x, Variable)
+            and self._found.get(x.index, (x, x))[1] is other
+            and _fits(other, x)
+            for x, other in (condition.operands, condition.operands[::-1])
+        )
+
     def roots(self, expression: Expression) -> frozenset[int]:
         """The variables with no formula that it depends on."""
         return self._roots_of(scope_of(expression).tolist())
 
     def _roots_of(self, indices: list[int]) -> frozenset[int]:
-        roots = set(indices) - self._uses.keys()
-        for index in self._uses.keys() & indices:
+        roots = {index for index in indices if index not in self._uses}
+        for index in (index for index in indices if index in self._uses):
             if index not in self._roots:
                 self._roots[index] = self._roots_of(self._uses[index])
             roots |= self._roots[index]
@@ -137,8 +148,13 @@ class _Codes(dict[int, Any]):
 
     def __missing__(self, index: int) -> Any:
         variable, formula = self._formulas[index]
-        self[index] = near(variable.block.domain, Assignment(self)(formula) + 0)
+        codes = Assignment(self)(formula) + 0
+        self[index] = codes if _fits(formula, variable) else near(variable.block.domain, codes)
         return self[index]
+
+
+def _fits(formula: Expression, x: Variable) -> bool:
+    return x.low <= formula.low and formula.high <= x.high and len(x.block.domain) > x.high - x.low
 
 
 def positions_near(domain: Domain, codes: Any) -> Any:

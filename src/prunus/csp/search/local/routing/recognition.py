@@ -52,7 +52,9 @@ def read_circuit(
     said = Statements(model.variables, formulas, arcs)
     for condition in (*conditions, *formulas.limits()):
         check()
-        if not isinstance(condition, (*CIRCUITS, Along, Fleet, Inverse)):
+        if not (
+            isinstance(condition, (*CIRCUITS, Along, Fleet, Inverse)) or formulas.is_idle(condition)
+        ):
             said.add(condition)
     resources = [said.stated(*x) for x in alongs if depot in (None, x[0].depot)] + said.linked()
     size, limit = len(arcs.allowed), None if fleet is None else fleet.size

@@ -30,8 +30,9 @@ from prunus.csp.search.local.routing.searches import usual_detour
 from prunus.csp.search.local.routing.sequences import read_sequence
 
 _MOST_READ, _MOST_PLACES = 3, 5000
-_LONGEST_OPENED = 4
-"""Linear rows are read one by one only if they have no more terms than this, on average."""
+_ROWS_PER_PLACE, _TERMS_PER_ROW = 4, 4
+"""An array of linear rows is read row by row only if it is no larger than this."""
+_USUAL_PER_PLACE, _TICKS_TO_READ = 20, 3000
 _WORTH_IN_DETOURS, _LEAST_WEIGHT, _HEAT_IF_GUIDED = 10, 4, 3
 _DEAR = 5
 """Detours, for the shortest route."""
@@ -51,18 +52,24 @@ class Structure:
     """The scale of a small change to the routes, in the kernel's costs."""
 
 
-def _conjuncts(condition: Expression, opens_rows: bool) -> Iterator[Expression]:
+def _conjuncts(condition: Expression, most_rows: int = 0) -> Iterator[Expression]:
     if isinstance(condition, And):
         for part in condition.children():
-            yield from _conjuncts(part, opens_rows)
+            yield from _conjuncts(part, most_rows)
     elif (
-        opens_rows
-        and isinstance(condition, LinearRows)
-        and len(condition.matrix.indices) <= _LONGEST_OPENED * len(condition.matrix)
+        isinstance(condition, LinearRows)
+        and len(condition.matrix) <= most_rows
+        and len(condition.matrix.indices) <= _TERMS_PER_ROW * len(condition.matrix)
     ):
         yield from condition.each()
     else:
         yield condition
+
+
+def reading_ticks(model: Problem, size: int) -> int:
+    """For the conditions that are more than routes of this size usually have."""
+    count = sum(1 for each in model.constraints for _ in _conjuncts(each.condition))
+    return _TICKS_TO_READ * max(count - _USUAL_PER_PLACE * size, 0)
 
 
 def candidates(model: Problem) -> list[Global]:
@@ -71,7 +78,7 @@ def candidates(model: Problem) -> list[Global]:
         part
         for constraint in model.constraints
         if isinstance(constraint.condition, And | Global)
-        for part in _conjuncts(constraint.condition, opens_rows=False)
+        for part in _conjuncts(constraint.condition)
         if isinstance(part, (*CIRCUITS, AllDifferent))
         and FEWEST_STOPS < len(part.arrays[0]) <= _MOST_PLACES
     ]
@@ -80,12 +87,14 @@ def candidates(model: Problem) -> list[Global]:
 
 
 def structure_of(model: Problem, check_time: Callable[[], None]) -> Structure | None:
-    conditions = [x for each in model.constraints for x in _conjuncts(each.condition, True)]
+    tours = candidates(model)
+    most_rows = _ROWS_PER_PLACE * max((len(x.arrays[0]) for x in tours), default=0)
+    conditions = [x for each in model.constraints for x in _conjuncts(each.condition, most_rows)]
     readings = [
         read_sequence(model, conditions, x)
         if isinstance(x, AllDifferent)
         else read_circuit(model, conditions, x, check_time)
-        for x in candidates(model)
+        for x in tours
     ]
     found = sorted(filter(None, readings), key=lambda x: (len(x[2]), -len(x.coding.resources)))
     for coding, allowed, terms in found:
