@@ -118,3 +118,26 @@ def test_a_stop_among_the_members(interrupted, monkeypatch):
         with pytest.raises(Interrupted) as stopped:
             capped("cap").explain()
     assert (stopped.value.partial if interrupted else capped("cap").explain()) == ["cap", "demand"]
+
+
+@pytest.mark.parametrize("size", [3, 300])
+def test_what_is_blamed_can_be_removed_and_the_other_members_stay(size):
+    m = Model()
+    x, y = m.vars("x", size, range(5)), m.vars("y", size, range(5))
+    m.require([x + y >= 7, [x[0] // y[0] == 1]])
+    m.require(x[1] < 2)
+    m.minimize((x + y).sum())
+    assert m.explain() == ["x[1] + y[1] >= 7", "x[1] < 2"]
+    with pytest.raises(ValueError, match="no constraint named"):
+        m.remove(m.explain()[0], "x[1] < 1")
+    with pytest.raises(ValueError, match="was given no name"):
+        m.replace(m.explain()[0], x[1] > 0)
+    m.remove(m.explain()[0])
+    assert m.solve().objective == 7 * (size - 1)
+
+
+def test_what_defines_an_interval_cannot_be_removed():
+    m = Model()
+    m.interval("t", start=range(3), duration=5, end=range(3))
+    with pytest.raises(ValueError, match="defines an interval"):
+        m.remove(*m.explain())

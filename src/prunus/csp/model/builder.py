@@ -24,6 +24,7 @@ from prunus.csp.model.intervals import Interval, interval_of, resting
 from prunus.csp.model.keyed import KeyedArray
 from prunus.csp.model.keys import keys_of
 from prunus.csp.model.lazy_cells import Shifted
+from prunus.csp.model.logic import And
 from prunus.csp.model.objective import (
     Objective,
     Penalty,
@@ -34,11 +35,11 @@ from prunus.csp.model.objective import (
 )
 from prunus.csp.model.operations import condition
 from prunus.csp.model.predicates import Predicate
-from prunus.csp.model.problem import Constraint, Problem, constraint_of
+from prunus.csp.model.problem import Constraint, Problem, constraint_of, is_list, members_of
 from prunus.csp.model.result import Result
 from prunus.csp.model.survey import check_for_slips, linear_scope, require_within_limits, survey
 from prunus.csp.model.user_predicates import UserPredicate, call_of, predicate, refresh
-from prunus.csp.model.variables import Variable, Variables
+from prunus.csp.model.variables import Block, Variable, Variables
 
 
 class ModelBuilder:
@@ -76,7 +77,7 @@ class ModelBuilder:
             ModelError: The name is taken, or the domain is empty or beyond the model's limits.
             TypeError: The name is no string, or the domain no collection of hashable values.
         """
-        block = self._variables.declare(name, (), domain)
+        block = self._declare(name, (), domain)
         return self._variables.member(block, block.start)
 
     @overload
@@ -106,9 +107,9 @@ class ModelBuilder:
         lengths = shape if isinstance(shape, tuple) else (shape,)
         if not all(isinstance(n, Number) for n in lengths):
             keys = keys_of(shape, name)
-            self._variables.declare(name, keys.shape, domain).keys = keys
+            self._declare(name, keys.shape, domain).keys = keys
         elif lengths and all(is_integer(n) and n >= 0 for n in lengths):
-            self._variables.declare(name, tuple(map(operator.index, lengths)), domain)
+            self._declare(name, tuple(map(operator.index, lengths)), domain)
         else:
             raise ModelError(f"the shape of {name} must be a length or a tuple of them: {shape!r}")
         return self[name]
@@ -148,6 +149,10 @@ class ModelBuilder:
         """
         if isinstance(name, str) and (name in self._intervals or name in self._variables.by_name):
             raise ModelError(f"there is already an interval or a variable named {name!r}")
+        choices = duration.values() if isinstance(duration, Mapping) else [duration]
+        for given in start, *choices, end, optional:
+            if isinstance(given, Expression):
+                self._checked(given, None)
         parts = {"start": start, "duration": duration, "end": end}
         made, ties = interval_of(self.var, name, **parts, optional=optional, calendar=calendar)
         for tie in ties:
@@ -162,7 +167,7 @@ class ModelBuilder:
         Raises:
             KeyError: There is none of that name.
         """
-        if name in self._intervals and name not in self._variables.by_name:
+        if name in self._intervals:
             return self._intervals[name]
         block = self._variables.by_name[name]
         if not block.shape:
@@ -241,13 +246,16 @@ class ModelBuilder:
         """Take out constraints, hard or soft. Their names can then be used again.
 
         Args:
-            *names: Their names or, where they have none, their text as `explain` gives it.
+            *names: Their names or, where they have none, their text as `explain` gives it. That
+                may be one member of a list or an array, whose other members then stay.
 
         Raises:
             ModelError: There is no such constraint. None is removed then.
         """
-        gone = {found for name in names for found in self._named(name)}
-        self._hard = [each for each in self._hard if each not in gone]
+        named = {name: self._named(name) for name in names}
+        rests = self._without_members({name for name in names if not named[name]})
+        gone = set(chain.from_iterable(named.values()))
+        self._hard = [rests.get(each, each) for each in self._hard if each not in gone]
         self._soft = [each for each in self._soft if each not in gone]
         for each in gone:
             self._names.discard(each.given_name)
@@ -267,8 +275,11 @@ class ModelBuilder:
                 `require` and `prefer`. The old rule stays then.
             TypeError: As for `require`.
         """
-        if (old := self._named(name)[0]).given_name is None:
+        if name not in self._names:
+            if not self._named(name):
+                self._without_members({name})  # It raises if the name is misspelt.
             raise ModelError(f"`{name}` was given no name; remove it, and add the new rule")
+        (old,) = self._named(name)
         if old not in self._penalties:
             if weight is not None:
                 raise ModelError(f"{name!r} is a hard constraint, and so takes no weight")
@@ -366,15 +377,33 @@ class ModelBuilder:
         for key, value in given.items():
             self.hint(self[key] if isinstance(key, str) else key, value)
 
+    def _declare(self, name: str, shape: tuple[int, ...], domain: Iterable[Any]) -> Block:
+        if isinstance(name, str) and name in self._intervals:
+            raise ModelError(f"there is already an interval named {name!r}")
+        return self._variables.declare(name, shape, domain)
+
     def _named(self, name: str) -> list[Constraint]:
         every = [each for each in (*self._hard, *self._soft) if each not in self._ties]
         if name in self._names:
             return [each for each in every if each.given_name == name]
-        if found := [each for each in every if each.name == name]:
-            return found
-        near = difflib.get_close_matches(str(name), map(str, self._names), 1)
-        hint = f"did you mean {near[0]!r}?" if near else "give it one with name=..."
-        raise ModelError(f"there is no constraint named {name!r}; {hint}")
+        return [each for each in every if each.name == name]
+
+    def _without_members(self, texts: set[str]) -> dict[Constraint, Constraint]:
+        """What is left of each unnamed list that has some of these. Each must be in one."""
+        rests, lacking = {}, set(texts)
+        for each in self._hard if texts else ():
+            if each.given_name is None and is_list(each.condition) and each not in self._ties:
+                members = [(repr(member), member) for member in members_of(each.condition)]
+                if found := texts.intersection(text for text, _ in members):
+                    rests[each] = constraint_of(And(tuple(x for t, x in members if t not in found)))
+                    lacking -= found
+        for name in lacking:
+            if any(tie.name == name for tie in self._ties):
+                raise ModelError(f"`{name}` defines an interval, and so cannot be changed")
+            near = difflib.get_close_matches(str(name), map(str, self._names), 1)
+            hint = f"did you mean {near[0]!r}?" if near else "give it one with name=..."
+            raise ModelError(f"there is no constraint named {name!r}; {hint}")
+        return rests
 
     def _constraint(
         self, rule: Any, variables: tuple[Any, ...], name: str | None, old: Constraint | None = None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -15,7 +15,7 @@ from prunus.csp.model.constraints.linear import LinearRows
 from prunus.csp.model.domain import Integers
 from prunus.csp.model.expressions import Assignment, Expression
 from prunus.csp.model.guidance import NO_GUIDANCE, Guidance
-from prunus.csp.model.logic import RELATIONS, Comparison
+from prunus.csp.model.logic import RELATIONS, And, Comparison
 from prunus.csp.model.predicates import Predicate
 from prunus.csp.model.runtime import in_bulk, lazy
 from prunus.csp.model.sparse import Matrix
@@ -45,6 +45,16 @@ def constraint_of(condition: Expression, origin: Constraint | None = None) -> Co
         return Constraint(condition, name, scope, (), origin)
     found = survey(condition)
     return Constraint(condition, name, found.scope(), found.predicates, origin)
+
+
+def is_list(condition: Expression) -> bool:
+    return type(condition) in (And, LinearRows)
+
+
+def members_of(condition: Expression) -> Iterator[Expression]:
+    """The single conditions in a list, however it is nested."""
+    for part in condition.members() if type(condition) is LinearRows else condition.children():
+        yield from members_of(part) if is_list(part) else (part,)
 
 
 @dataclass(frozen=True, eq=False)

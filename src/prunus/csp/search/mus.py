@@ -20,8 +20,7 @@ from prunus.csp.engine.cdcl.domains import negation
 from prunus.csp.engine.cdcl.layout import PAUSED, REFUTED, SOLVED
 from prunus.csp.model.constraints.linear import LinearRows
 from prunus.csp.model.expressions import Expression
-from prunus.csp.model.logic import And
-from prunus.csp.model.problem import Constraint, Problem, constraint_of
+from prunus.csp.model.problem import Constraint, Problem, constraint_of, is_list
 from prunus.csp.model.result import Culprit
 from prunus.csp.search.components import split
 from prunus.csp.search.encoding import Encoding
@@ -72,10 +71,10 @@ def _by_members(wholes: list[Constraint], extractor: _MUSExtractor, opens_named:
     closed = {
         whole
         for whole in wholes
-        if not (_is_list(whole) and (opens_named or whole.given_name is None))
+        if not (is_list(whole.condition) and (opens_named or whole.given_name is None))
     }
     needed = set(wholes)
-    while lists := {each for each in needed - closed if _is_list(each)}:
+    while lists := {each for each in needed - closed if is_list(each.condition)}:
         opened = {each: list(extractor.opened(each)) for each in lists}
         for whole, own in members.items():
             members[whole] = [part for each in own for part in opened.get(each, [each])]
@@ -92,10 +91,6 @@ def _by_members(wholes: list[Constraint], extractor: _MUSExtractor, opens_named:
             names.append(culprit := Culprit(whole.given_name))
             culprit.members = () if whole in closed else tuple(blamed)
     return names
-
-
-def _is_list(constraint: Constraint) -> bool:
-    return type(constraint.condition) in (And, LinearRows)
 
 
 def _parts(node: Expression) -> Iterable[Expression]:
