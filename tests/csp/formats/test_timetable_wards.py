@@ -450,6 +450,38 @@ def test_a_repair_under_many_rules_keeps_them_if_it_can(plan, tmp_path):
             assert table[:, chosen].any(axis=1).all()
 
 
+def small_repair(folder, *rows, **settings):
+    """Ash was to work all three days. The duties that come back are those of the last."""
+    (path := folder / "previous.csv").write_text(
+        "Name,1 Mar,2 Mar,3 Mar\nAsh,Day,Day,Day\nBea,,,\nCal,,,\n"
+    )
+    ward = ["days;;;1 Mar 2027 to 3 Mar 2027", "shift;;Day;;08:00-16:00", "need;;Day;;;exactly 1"]
+    text = "\n".join([HEADINGS, *ward, "person;Ash", "person;Bea", "person;Cal", *rows, ""])
+    model = read(Source("plan.csv", text.encode()), previous=path, **settings)
+    duties = model._statement.bookings.duties.items()
+    return model, {name: duty for (name, day, _), (duty, _) in duties if day.day == 3}
+
+
+def test_a_repair_keeps_to_what_a_program_asks_for(tmp_path):
+    model, last = small_repair(tmp_path, "leave;Ash;;3 Mar", "off;Bea;;3 Mar;;;5")
+    wishing = model.copy()
+    wishing.prefer(last["Bea"] == 1)
+    model.minimize(3 - last["Bea"])
+    for result in model.solve(), wishing.solve():
+        assert (result.status, result.objective, result[last["Bea"]]) == ("optimal", 2, 1)
+    with pytest.raises(ValueError, match="is a wish"):
+        model.remove("row 9: off | Bea | 3 Mar")
+
+
+def test_a_repair_does_not_bring_back_a_row_that_was_removed_or_replaced(tmp_path):
+    model, last = small_repair(tmp_path, "leave;Ash, Bea, Cal;;3 Mar", fixed="1 Mar")
+    looser, leave = model.copy(), "row 8: leave | Ash, Bea, Cal | 3 Mar"
+    looser.replace(leave, last["Ash"] == 0)
+    assert (looser.solve().objective, looser.explain()) == (2, [])
+    model.remove(leave)
+    assert (model.solve().objective, model.explain()) == (0, [])
+
+
 @pytest.mark.parametrize(
     ("row", "message"),
     [

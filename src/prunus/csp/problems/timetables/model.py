@@ -9,7 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from prunus.csp import Interrupted, Model, OutOfTime, Result
+from prunus.csp import Interrupted, Model, ModelError, OutOfTime, Result
+from prunus.csp.model.problem import Constraint
 from prunus.csp.problems.puzzle import Answer, Formatted
 from prunus.csp.problems.timetables import wording
 from prunus.csp.problems.timetables.aims import Aims
@@ -41,29 +42,48 @@ class Timetable(Formatted):
         super().__init__()
         self._plan = plan
         self._statement = statement = Statement(self, plan)
+        self._rows: dict[Constraint, Requirement] = {}
         for must in statement.musts:
             self.require(must.conditions, name=str(must.origin))
+            self._rows[self._hard[-1]] = must
         for wish in statement.wishes + statement.kept:
             # A wish costs by how much it is missed. This only names it in `Result.violated`.
             self.prefer(wish.conditions, weight=0, name=str(wish.origin))
         self._aims = aims = Aims(plan, statement)
         if aims.first:
             self.minimize(*aims.first)
+        self._own_objective, self._own_wishes = self._objective, list(self._soft)
         if plan.previous:
             codes = statement.repair.codes()
             self.hint([*codes], [*codes.values()])
 
+    @property
+    def _musts(self) -> list[Requirement]:
+        """The firm rows that a program has neither removed nor replaced."""
+        return [self._rows[each] for each in self._hard if each in self._rows]
+
+    def _named(self, name: str) -> list[Constraint]:
+        if not set(found := super()._named(name)).isdisjoint(self._own_wishes):
+            raise ModelError(f"{name!r} is a wish, and so part of the objective; edit the sheet")
+        return found
+
     def solve(self, **options: Any) -> Result:
-        """As `Model.solve`. The objective of a repair is the number of changes."""
-        if not self._plan.previous:
+        """As `Model.solve`. The objective of a repair is the number of changes.
+
+        Once a program sets an objective or adds a soft constraint, a repair is a plain solve.
+        """
+        has_own_aims = self._objective is self._own_objective and self._soft == self._own_wishes
+        if not (self._plan.previous and has_own_aims):
             return super().solve(**options)
-        return RepairSearch(self, self._statement, options).run(self._aims)._drawn_by(self._html_of)
+        search = RepairSearch(self, self._statement, self._musts, options)
+        return search.run(self._aims)._drawn_by(self._html_of)
 
     def explain(self, *, seconds: float | None = None, assume: Any = None) -> list[str]:
         """The rows that conflict, each narrowed to the days and people that matter."""
-        statement, conflict = self._statement, Conflict(self._plan, self._statement, seconds)
+        musts, repair = self._musts, self._statement.repair
+        conflict = Conflict(self._plan, musts, seconds)
         # The past cannot be changed, so a conflict that does without it comes first.
-        ahead = [restated(self, statement, statement.repair.ahead)] if self._plan.fixed else []
+        ahead = [restated(self, musts, repair.ahead)] if self._plan.fixed else []
         found = (conflict.among(partial(Model.explain, m, assume=assume)) for m in [*ahead, self])
         return next(filter(None, found), [])
 
@@ -122,9 +142,9 @@ class _Rows(Model):
 class Conflict:
     """Finds which rows conflict, and then on which days and for whom."""
 
-    def __init__(self, plan: Plan, statement: Statement, seconds: float | None) -> None:
+    def __init__(self, plan: Plan, musts: list[Requirement], seconds: float | None) -> None:
         self._plan, self._seconds, self._start = plan, seconds, time.monotonic()
-        self._origins = {str(must.origin): must.origin for must in statement.musts}
+        self._origins = {str(must.origin): must.origin for must in musts}
 
     def among(self, explain: Callable[..., list[str]]) -> list[str]:
         names = None

@@ -16,10 +16,12 @@ _SHARE_TO_START = 0.25
 """Of the time limit."""
 
 
-def restated(model: Model, statement: Statement, bounds: dict[Requirement, list[Bound]]) -> Model:
+def restated(
+    model: Model, musts: list[Requirement], bounds: dict[Requirement, list[Bound]]
+) -> Model:
     """A copy in which these rows have other bounds."""
     model = model.copy()
-    for must in filter(bounds.__contains__, statement.musts):
+    for must in filter(bounds.__contains__, musts):
         model.replace(str(must.origin), replace(must, bounds=bounds[must]).conditions)
     return model
 
@@ -27,7 +29,10 @@ def restated(model: Model, statement: Statement, bounds: dict[Requirement, list[
 class RepairSearch:
     """They share one time limit, and leave the model as it is."""
 
-    def __init__(self, model: Model, statement: Statement, options: dict[str, Any]) -> None:
+    def __init__(
+        self, model: Model, statement: Statement, musts: list[Requirement], options: dict[str, Any]
+    ) -> None:
+        self._musts = musts
         self._model, self._statement, self._options = model, statement, options
         self._results: list[Result] = []
 
@@ -36,16 +41,15 @@ class RepairSearch:
         result = self._from_nearby(model, aims)
         if result.status == "unsatisfiable" and repair.floors:
             # If the days to come conflict whatever was worked, the rows must change.
-            ahead = restated(model, self._statement, repair.ahead)
+            ahead = restated(model, self._musts, repair.ahead)
             ahead.minimize(0)
             if not (found := self._solve(ahead)):
                 return self._in_all(result if found.status == "unsatisfiable" else found)
             aims = Aims(self._statement.bookings.plan, self._statement, is_eased=True)
-            model = restated(model, self._statement, repair.eased)
+            model = restated(model, self._musts, repair.eased)
             model.minimize(*aims.first)
             result = self._solve(model, aims.shown)
-        # A program may have set an objective of its own.
-        if result.status == "optimal" and aims.ties and result.objective == result[aims.first[0]]:
+        if result.status == "optimal" and aims.ties:
             result = self._with_ties_settled(model, aims, result)
         return self._in_all(aims.shown(result))
 
