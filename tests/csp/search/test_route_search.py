@@ -482,3 +482,10 @@ def test_arcs_are_not_taken_for_successors():
     a, b = Model().vars("arc", 2, range(2))
     with pytest.raises(TypeError, match=r"successors\[i\] == j"):
         circuit([(0, 1, a), (1, 0, b)])
+
+
+def test_all_routes_are_listed_once_the_limit_on_the_fleet_is_removed():
+    m = Model()
+    vans = Routes(m, 1 - np.eye(5), vehicles=2, demands=[0, 5, 5, 5, 5], capacity=5)
+    m.remove("routes: the fleet of 2")
+    assert sorted(filter(None, vans.of(m.solve()))) == [[1], [2], [3], [4]]

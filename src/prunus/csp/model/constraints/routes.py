@@ -191,11 +191,16 @@ class Routes:
         """
         after, vehicle = solution[self.next].tolist(), solution[self.vehicle].tolist()
         routes: dict[int, list[int]] = {number: [] for number in range(self._vehicles or 0)}
+        others = []
         for stop in np.flatnonzero(solution[self.first]).tolist():
-            route = routes[vehicle[stop]] = [stop]
-            while after[route[-1]] != self._depot:
+            route = [stop]
+            while after[route[-1]] != self._depot and len(route) < len(after):
                 route.append(after[route[-1]])
-        return list(routes.values())
+            if routes.get(vehicle[stop]) == []:
+                routes[vehicle[stop]] = route
+            else:  # The fleet has no limit, or that has been removed.
+                others.append(route)
+        return [*routes.values(), *others]
 
     def _carry(self, model: Model, name: str, demands: Integers, capacities: Integers) -> Array:
         load = model.vars(f"{name}.load", demands.shape, range(capacities.max() + 1))
