@@ -11,9 +11,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import linear_rosters
-from benchmarks.common import show, timed
+from benchmarks.common import data, show, timed
 from benchmarks.linear import knapsack
 from benchmarks.programs import LEAN, CpSat, Prunus, require_agreement, stated
+from benchmarks.shift_checker import sections
 from prunus.csp import Model
 from prunus.csp.formats import read
 
@@ -79,7 +80,8 @@ def large(count):
 
 
 def one_by_one(name):
-    program = linear_rosters.instances()[name][0]
+    path = data("csp", "practice", "roster", f"{name}.txt")
+    program = partial(linear_rosters.roster, instance=sections(path))
     CpSat()  # Import.
     ours, theirs = (
         min(timed(partial(stated, program, solver))[1] for _ in range(3))

@@ -25,7 +25,10 @@ MODULES = """
     games.textbook games.records games.match csp csp.problems csp.formats csp.textbook
     compat.constraint
 """
-MADE_BY_PRUNUS = "Array Expression Variable Graph Solution Equilibrium Strategy Weights Trace"
+MADE_BY_PRUNUS = """
+    Array KeyedArray Expression Variable Interval Graph Solution Front Sample
+    Equilibrium Strategy Weights Trace
+"""
 """Their constructors are not public."""
 
 _REDUCTIONS = "all any max min sum"
@@ -34,6 +37,7 @@ ONLY = {
     "Expression": "implies isin",
     "Variable": "domain implies isin name",
     "Array": f"{_REDUCTIONS} {_SHAPES} implies isin",
+    "KeyedArray": "all any implies isin items keys max min sum values",
     "Backgammon": "position_id",
     "Bridge": "double_dummy",
     "Checkers": "fen",
@@ -60,7 +64,9 @@ def members(cls):
         [each.name for each in dataclasses.fields(cls)] if dataclasses.is_dataclass(cls) else []
     )
     own = (base for base in cls.__mro__ if base.__module__.startswith("prunus"))
-    inherited = {"Model", "Puzzle"} - {cls.__name__}
+    inherited = (
+        set() if cls.__name__ == "Model" else {"ModelBuilder", "Model", "Puzzle"} - {cls.__name__}
+    )
     names = {name for base in own if base.__name__ not in inherited for name in vars(base)}
     return sorted(name for name in names.union(fields) if not name.startswith("_"))
 

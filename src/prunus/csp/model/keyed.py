@@ -133,7 +133,7 @@ class KeyedArray(Operators, Labelled):
         return KeyedArray(some, self.values()[np.array(positions, np.int64)])
 
     def sum(self, axis: Any = None, *, by: Any = None, out: None = None) -> Any:
-        """The sum of the elements. `min`, `max`, `all` and `any` take the same arguments.
+        """The sum of the elements.
 
         Args:
             axis: The part or parts of the keys to sum over, by number or by pandas name.
@@ -149,15 +149,19 @@ class KeyedArray(Operators, Labelled):
         return self._reduced("sum", axis, by)
 
     def min(self, axis: Any = None, *, by: Any = None, out: None = None) -> Any:
+        """The least element, with arguments as for `sum`."""
         return self._reduced("min", axis, by)
 
     def max(self, axis: Any = None, *, by: Any = None, out: None = None) -> Any:
+        """The greatest element, with arguments as for `sum`."""
         return self._reduced("max", axis, by)
 
     def all(self, axis: Any = None, *, by: Any = None, out: None = None) -> Any:
+        """The condition that every element holds, with arguments as for `sum`."""
         return self._reduced("all", axis, by)
 
     def any(self, axis: Any = None, *, by: Any = None, out: None = None) -> Any:
+        """The condition that some element holds, with arguments as for `sum`."""
         return self._reduced("any", axis, by)
 
     def _reduced(self, how: str, axis: Any, by: Any) -> Any:
