@@ -71,10 +71,14 @@ def _user() -> int:
 def cached(ingredients: Iterable[str], build: Callable[[], bytes]) -> bytes:
     """Return what `build` makes of these ingredients, from the cache if it is there."""
     path = path_for(ingredients)
-    content = read(path)
-    if content is None:
+    if (content := used(path)) is None:
         write(path, content := build())
-    else:
+    return content
+
+
+def used(path: Path) -> bytes | None:
+    """Read a file, and put off its turn to be dropped."""
+    if (content := read(path)) is not None:
         with contextlib.suppress(OSError):
             path.touch()
     return content

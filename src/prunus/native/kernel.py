@@ -14,20 +14,24 @@ import importlib.util
 import pkgutil
 import sys
 import typing
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from prunus.native import structs
+from prunus.native import background, structs
+from prunus.native.cache import last_used, path_for
 from prunus.native.locks import process_lock
-from prunus.native.machine import Library
+from prunus.native.machine import Library, key_of
+from prunus.native.supervisor import cores
 
-_TOOLCHAIN = ("lanes", "linking", "lowering", "machine", "primitives")
+_TOOLCHAIN = ("contexts", "lanes", "linking", "lowering", "machine", "primitives")
 
 _lock = process_lock()
 _loaded: dict[Callable[..., Any], Kernel] = {}
+_awaited: dict[Callable[..., Any], Callable[[], None] | None] = {}
+"""How to wait for each function that is being built ahead."""
 
 
 class NotCompiledError(Exception):
@@ -38,17 +42,16 @@ class Kernel:
     """A function's machine code. It takes a struct by its address, and returns an integer."""
 
     def __init__(self, function: Any, *, may_compile: bool = True) -> None:
-        parts, name = _parts(function), function.__name__
+        self.function, name = function, function.__name__
 
         def translate() -> str:
             if not may_compile:
                 raise NotCompiledError(name)
             announce()
-            from prunus.native.linking import export
+            return ir_of(function, name)
 
-            return export(parts, name)
-
-        self._library = Library([*_toolchain(), *map(_describe, parts)], [name], translate)
+        quick = _is_quick(function)
+        self._library = Library(ingredients_of(function), [name], translate, quick=quick)
         self._point_to(self._library.addresses[name], function.__code__.co_argcount)
 
     def _point_to(self, address: int, arguments: int) -> None:
@@ -68,8 +71,55 @@ def native(function: Callable[..., Any]) -> Kernel:
     if function not in _loaded:
         with _lock:
             if function not in _loaded:
+                if wait := _awaited.pop(function, None):
+                    announce()
+                    wait()
                 _loaded[function] = load(function)
     return _loaded[function]
+
+
+def loaded_at(address: int) -> Kernel | None:
+    return next((each for each in _loaded.copy().values() if each.address == address), None)
+
+
+def short_loops(function: structs.F) -> structs.F:
+    """Mark a kernel whose loops turn a few times, as over moves or players.
+
+    Unrolling and vectorising those gains nothing, and takes a third of the time to compile.
+    """
+    function.__dict__["short_loops"] = True
+    return function
+
+
+def _is_quick(function: Any) -> bool:
+    return hasattr(function, "short_loops")
+
+
+def build_ahead(functions: Iterable[Any], busy: int = 1) -> None:
+    """Have idle cores compile those that the cache lacks, while `busy` threads do other work."""
+    new = [each for each in functions if each not in _loaded and each not in _awaited]
+    if not new or load is not Kernel or cores() <= busy:
+        return
+    with _lock:
+        _awaited.update(dict.fromkeys(new))
+        keys = {each: key_of(ingredients_of(each), _is_quick(each)) for each in new}
+        if missing := [each for each, key in keys.items() if not last_used(path_for(key))]:
+            _awaited.update(dict.fromkeys(missing, background.start(partial(_build, missing))))
+
+
+def _build(functions: list[Any]) -> None:
+    for function in functions:
+        Kernel(function)
+
+
+def ir_of(function: Any, name: str) -> str:
+    from prunus.native.linking import export
+
+    return export(_parts(function), name)
+
+
+def ingredients_of(function: Any) -> list[str]:
+    return [*_toolchain(), *map(_describe, _parts(function))]
 
 
 def kernels_in(package: ModuleType) -> Iterator[Callable[..., int]]:

@@ -18,14 +18,40 @@ _V2 = "sse3 ssse3 sse4.1 sse4.2 popcnt cx16 sahf"
 _V3 = f"{_V2} avx avx2 bmi bmi2 f16c fma lzcnt movbe xsave"
 _LEVELS = {"generic": "", "x86-64-v2": _V2, "x86-64-v3": _V3}
 """Kinds of processor that a cache can be built for, to be used on another machine."""
+_INLINE_ONLY = llvm.Linkage.available_externally
 
 _lock = process_lock()
 guard(llvm.ffi.lib._lock._lock)  # Any thread takes it when it frees compiled code.
 
 
-class Library:
+class Code:
     """Machine code in memory. Its addresses hold for as long as this object lives."""
 
+    def __init__(
+        self, code: bytes, exports: Collection[str], imports: Iterable[tuple[str, int]] = ()
+    ) -> None:
+        """`imports` gives the addresses of functions that the code names and does not hold."""
+        with _lock:
+            self._context = llvm.create_context()
+            empty = llvm.parse_assembly("", self._context)
+            empty.triple = llvm.get_process_triple()
+            self._engine = llvm.create_mcjit_compiler(empty, _target_machine())
+            self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+            for name, address in imports:
+                llvm.add_symbol(name, address)
+            self._engine.finalize_object()
+            self.addresses: dict[str, int] = {
+                name: self._engine.get_function_address(name) for name in exports
+            }
+
+    def __del__(self, is_finalizing: Callable[[], bool] = sys.is_finalizing) -> None:
+        # The engine's module lives in the context, so the engine must go first.
+        # At exit a stopped search may still be unwinding through the code, so it stays.
+        if not is_finalizing() and hasattr(self, "_engine"):
+            self._engine.close()
+
+
+class Library(Code):
     def __init__(
         self,
         ingredients: Iterable[str],
@@ -39,25 +65,13 @@ class Library:
         With `quick`, loops are neither unrolled nor vectorised, which about halves the wait.
         """
         with _lock:
-            code = cached(
-                [*_host(), *ingredients, *["quick"] * quick],
-                lambda: _compile(make_ir(), exports, quick),
-            )
-            self._context = llvm.create_context()
-            empty = llvm.parse_assembly("", self._context)
-            empty.triple = llvm.get_process_triple()
-            self._engine = llvm.create_mcjit_compiler(empty, _target_machine())
-            self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
-            self._engine.finalize_object()
-            self.addresses: dict[str, int] = {
-                name: self._engine.get_function_address(name) for name in exports
-            }
+            code = cached(key_of(ingredients, quick), lambda: compiled(make_ir(), exports, quick))
+            super().__init__(code, exports)
 
-    def __del__(self, is_finalizing: Callable[[], bool] = sys.is_finalizing) -> None:
-        # The engine's module lives in the context, so the engine must go first.
-        # At exit a stopped search may still be unwinding through the code, so it stays.
-        if not is_finalizing() and hasattr(self, "_engine"):
-            self._engine.close()
+
+def key_of(ingredients: Iterable[str], quick: bool = False) -> list[str]:
+    """What names a library's file in the cache."""
+    return [*_host(), *ingredients, *["quick"] * quick]
 
 
 @cache
@@ -93,14 +107,15 @@ def _target_machine() -> Any:
     )
 
 
-def _compile(ir: str, exports: Collection[str], quick: bool) -> bytes:
+def compiled(ir: str, exports: Collection[str], quick: bool = False) -> bytes:
     machine = _target_machine()
     context = llvm.create_context()
     with llvm.parse_assembly(ir, context) as module:
         module.triple = machine.triple
         module.data_layout = str(machine.target_data)
         for symbol in (*module.functions, *module.global_variables):
-            if not (symbol.is_declaration or symbol.name.startswith("llvm.")):
+            is_imported = symbol.is_declaration or symbol.linkage == _INLINE_ONLY
+            if not (is_imported or symbol.name.startswith("llvm.")):
                 symbol.linkage = "external" if symbol.name in exports else "internal"
         module.verify()
         tuning = llvm.create_pipeline_tuning_options(speed_level=3)

@@ -1,0 +1,77 @@
+"""Filling the cache from another process.
+
+A thread would not do: Numba holds the GIL, and LLVM a lock that loading any other code needs.
+The process ends with this one, and writes each file whole or not at all. If it fails, the cache
+simply lacks the code.
+"""
+
+from __future__ import annotations
+
+import atexit
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from prunus.native import cache
+from prunus.native.locks import process_lock
+
+_lock = process_lock()
+_running: dict[subprocess.Popen[bytes], int] = {}
+"""With the number of the process that started each. A forked child must leave them alone."""
+_is_ending = threading.Event()
+
+
+def start(work: Callable[[], object]) -> Callable[[], None]:
+    """Call a function, which is sent by pickling, in a new process. Return how to wait for it."""
+    # A frozen program's executable would start that program again.
+    if sys.executable and not (getattr(sys, "frozen", False) or cache.why_unwritable()):
+        with suppress(OSError, pickle.PicklingError):
+            message = pickle.dumps(work)
+            with _lock:
+                if _is_ending.is_set():
+                    return lambda: None
+                _running[process := _new_process()] = os.getpid()
+            assert process.stdin is not None
+            with process.stdin:
+                process.stdin.write(message)
+            return partial(_wait, process)
+    return lambda: None
+
+
+def _wait(process: subprocess.Popen[bytes]) -> None:
+    if _running.get(process) == os.getpid():
+        process.wait()
+        _running.pop(process, None)
+
+
+@atexit.register
+def end_all() -> None:
+    with _lock:
+        _is_ending.set()
+    for process, parent in _running.copy().items():
+        if parent == os.getpid():
+            process.kill()
+            process.wait()
+
+
+def _new_process() -> subprocess.Popen[bytes]:
+    """In a group of its own, since Ctrl-C is meant for a search."""
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+
+
+if __name__ == "__main__":
+    pickle.loads(sys.stdin.buffer.read())()
+    os._exit(0)  # Tidying up after Numba takes a noticeable time.
