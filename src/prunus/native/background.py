@@ -20,14 +20,19 @@ from functools import partial
 from prunus.native import cache
 from prunus.native.locks import process_lock
 
+_NICEST = 19
+
 _lock = process_lock()
 _running: dict[subprocess.Popen[bytes], int] = {}
 """With the number of the process that started each. A forked child must leave them alone."""
 _is_ending = threading.Event()
 
 
-def start(work: Callable[[], object]) -> Callable[[], None]:
-    """Call a function, which is sent by pickling, in a new process. Return how to wait for it."""
+def start(work: Callable[[], object], *, yields: bool = False) -> Callable[[], None]:
+    """Call a function, which is sent by pickling, in a new process. Return how to wait for it.
+
+    One that `yields` has the lowest priority, so that it takes no time from a search.
+    """
     # A frozen program's executable would start that program again.
     if sys.executable and not (getattr(sys, "frozen", False) or cache.why_unwritable()):
         with suppress(OSError, pickle.PicklingError):
@@ -35,7 +40,7 @@ def start(work: Callable[[], object]) -> Callable[[], None]:
             with _lock:
                 if _is_ending.is_set():
                     return lambda: None
-                _running[process := _new_process()] = os.getpid()
+                _running[process := _new_process(yields)] = os.getpid()
             assert process.stdin is not None
             with process.stdin:
                 process.stdin.write(message)
@@ -59,17 +64,22 @@ def end_all() -> None:
             process.wait()
 
 
-def _new_process() -> subprocess.Popen[bytes]:
+def _new_process(yields: bool) -> subprocess.Popen[bytes]:
     """In a group of its own, since Ctrl-C is meant for a search."""
-    return subprocess.Popen(
+    flags = ["CREATE_NO_WINDOW", *["IDLE_PRIORITY_CLASS"] * yields]
+    process = subprocess.Popen(
         [sys.executable, "-P", "-m", __name__],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
-        start_new_session=True,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        process_group=0,
+        creationflags=sum(getattr(subprocess, flag, 0) for flag in flags),
     )
+    if yields and sys.platform != "win32":
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, process.pid, _NICEST)
+    return process
 
 
 if __name__ == "__main__":

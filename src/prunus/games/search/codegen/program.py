@@ -66,9 +66,13 @@ class Program:
     """By the number that a failed hook leaves in `worker.site`."""
 
     @cached_property
+    def lines(self) -> int:
+        return self.text.count("\n")
+
+    @cached_property
     def library(self) -> Library:
         # The text says all there is to the code, so the cache cannot serve edited rules.
-        quick = self.is_frugal and self.text.count("\n") > _LONG
+        quick = self.is_frugal and self.lines > _LONG
         return Library([self.text], self.hooks, lambda: self.text, quick=quick)
 
     def pack_moves(self, game: Game, moves: Iterable[Move]) -> list[bytes]:
