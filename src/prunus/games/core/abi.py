@@ -75,6 +75,7 @@ class Stop(IntEnum):
 
     RUNNING = 0
     HALTED = auto()
+    OUT_OF_TIME = auto()
     OUT_OF_NODES = auto()
     OUT_OF_MEMORY = auto()
     TOO_DEEP = auto()
@@ -155,6 +156,10 @@ class Worker(Struct):
     nodes: int
     node_limit: int
     checkpoint: int  # the node count at which to look up from the search
+    deadline: int  # in the nanoseconds of `time.perf_counter_ns`; or 0
+    clock: int  # the C function that tells that time
+    now: int  # what it last told
+    stride: int  # the nodes between two looks at it
     deepest: int
     fault: int
     fault_ply: int

@@ -22,6 +22,9 @@ from prunus.native.prng import SplitMix, fraction
 from prunus.native.structs import inline
 
 _CHECKPOINT_NODES = 256
+_TICK = 20_000
+"""About how many nanoseconds pass between two looks at the clock, however slow the rules are."""
+_NOW = Worker.offset_of("now")
 _SCRATCH_PER_MOVE = 2 * WORD
 _NOISE = 2.0**-48
 
@@ -112,9 +115,17 @@ def draw_event(worker: Worker, frame: Frame, generator: SplitMix) -> int:
 
 
 @inline
+def may_play(worker: Worker, frame: Frame) -> bool:
+    """Whether the limits allow another node."""
+    if worker.stop:
+        return False
+    return worker.nodes < worker.checkpoint or _pass_checkpoint(worker, frame)
+
+
+@inline
 def play(worker: Worker, frame: Frame, index: int, flags: int) -> bool:
     """Put the position after a move into the next frame. Return whether the search can go on."""
-    if worker.stop or (worker.nodes >= worker.checkpoint and not _pass_checkpoint(worker, frame)):
+    if not may_play(worker, frame):
         return False
     worker.nodes += 1
     frame.playing = index
@@ -212,7 +223,11 @@ def _pass_checkpoint(worker: Worker, frame: Frame) -> bool:
     if worker.nodes >= worker.node_limit:
         worker.stop = Stop.OUT_OF_NODES
         return False
-    worker.checkpoint = min(worker.node_limit, worker.nodes + _CHECKPOINT_NODES)
+    if worker.deadline and _is_late(worker):
+        worker.stop = Stop.OUT_OF_TIME
+        return False
+    stride = worker.stride if worker.deadline else _CHECKPOINT_NODES
+    worker.checkpoint = min(worker.node_limit, worker.nodes + stride)
     if worker.threads > 1:
         # Publishing the path now and then, not at each node, keeps its cache lines quiet.
         path = words_at(worker.paths + worker.thread * LINE_SIZE * WORD)
@@ -220,6 +235,18 @@ def _pass_checkpoint(worker: Worker, frame: Frame) -> bool:
             if path[ply] != ancestor(frame, ply).key:
                 path[ply] = ancestor(frame, ply).key
     return True
+
+
+@inline
+def _is_late(worker: Worker) -> bool:
+    """A thread that woke up to stop the search could wait milliseconds for a core."""
+    before, worker.now = worker.now, 0
+    # Python's clock returns the time until 3.12, and stores it from then on.
+    returned = invoke(worker.clock, worker.address + _NOW)
+    worker.now = worker.now if worker.now else returned
+    stride = 2 * worker.stride if worker.now - before < _TICK else worker.stride // 2
+    worker.stride = max(1, min(stride, _CHECKPOINT_NODES))
+    return worker.now >= worker.deadline
 
 
 @inline

@@ -10,7 +10,7 @@ is a reward as the player to move sees it.
 
 from typing import Annotated
 
-from prunus.games.core.limits import MAX_PLAYERS
+from prunus.games.core.limits import MAX_MOVES, MAX_PLAYERS
 from prunus.native.prng import SplitMix
 from prunus.native.structs import Array, Float32, Int32, Struct
 
@@ -102,6 +102,8 @@ class Tree(SplitMix):
     stamp: int
     firsts: int  # for each slot, the stamp plus the player who took it first
     reward: Annotated[Array[float], MAX_PLAYERS]
+    # Last, since little of it is used: for each move of the root, each player's squared rewards.
+    squares: Annotated[Array[float], MAX_MOVES * MAX_PLAYERS]
 
 
 NODE_SIZE = Node.SIZE

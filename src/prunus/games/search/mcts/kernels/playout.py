@@ -22,6 +22,7 @@ from prunus.games.search.kernels.path import (
     fail,
     list_events,
     list_moves,
+    may_play,
     move_of,
     run_hook,
     shelve,
@@ -70,9 +71,7 @@ def matches(worker: Worker, frame: Frame, node: Node) -> bool:
 @inline
 def take(worker: Worker, frame: Frame, tree: Tree, index: int, node: int) -> bool:
     """Play one of the listed moves, from a node or from none."""
-    if worker.stop == 0 and worker.nodes >= worker.node_limit:
-        worker.stop = Stop.OUT_OF_NODES
-    if worker.stop:
+    if not may_play(worker, frame):
         return False
     step = step_of(tree, tree.length)
     step.node, step.source, step.index, step.random = node, frame.source, index, frame.random

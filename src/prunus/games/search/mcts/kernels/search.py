@@ -8,7 +8,7 @@ from __future__ import annotations
 from prunus.games.core.abi import EVENTS, KEYED, Frame, Playout, Stop, Worker
 from prunus.games.core.game import CHANCE
 from prunus.games.core.limits import MAX_DEPTH
-from prunus.games.search.kernels.path import check_payoff, draw_event, fail, run_hook
+from prunus.games.search.kernels.path import check_payoff, draw_event, fail, may_play, run_hook
 from prunus.games.search.mcts.kernels.mcts_solver import (
     is_decided,
     is_settled,
@@ -120,7 +120,7 @@ def _descend_alone(worker: Worker, frame: Frame, tree: Tree) -> bool:
     node, playout, is_news = Node(tree.root), Playout(worker.playout), False
     while True:
         index = _draw_edge(tree, node) if node.player == CHANCE else select(tree, node)
-        if not _step_alone(worker, tree, node, index):
+        if not _step_alone(worker, frame, tree, node, index):
             return False
         edge = edge_of(tree, node, index)
         if is_settled(edge):
@@ -148,11 +148,9 @@ def _descend_alone(worker: Worker, frame: Frame, tree: Tree) -> bool:
 
 
 @inline
-def _step_alone(worker: Worker, tree: Tree, node: Node, index: int) -> bool:
+def _step_alone(worker: Worker, frame: Frame, tree: Tree, node: Node, index: int) -> bool:
     """What `take` does, but for playing the move."""
-    if worker.stop == 0 and worker.nodes >= worker.node_limit:
-        worker.stop = Stop.OUT_OF_NODES
-    if worker.stop:
+    if not may_play(worker, frame):
         return False
     step, playout, at = step_of(tree, tree.length), Playout(worker.playout), 3 * tree.length
     step.node, step.index, step.player = node.address, index, node.player

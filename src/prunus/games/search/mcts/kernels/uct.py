@@ -96,8 +96,11 @@ def update_node(tree: Tree, node: Node) -> None:
 @inline
 def tally(tree: Tree) -> None:
     """Count a simulation for the root's move. An edge holds only the mover's own gains."""
-    row = floats_at(tree.tallies + step_of(tree, 0).index * (tree.width + 1) * WORD)
+    index, players = step_of(tree, 0).index, max(tree.width, 1)
+    row = floats_at(tree.tallies + index * (tree.width + 1) * WORD)
     row[0] += 1
     for player in range(tree.width):
         row[player + 1] += tree.reward[player]
+    for player in range(players):
+        tree.squares[index * players + player] += tree.reward[player] * tree.reward[player]
     tree.simulations += 1
