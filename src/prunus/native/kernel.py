@@ -95,6 +95,12 @@ def _is_quick(function: Any) -> bool:
     return hasattr(function, "short_loops")
 
 
+def is_built(function: Any) -> bool:
+    if function in _loaded:
+        return True
+    return last_used(path_for(key_of(ingredients_of(function), _is_quick(function)))) > 0
+
+
 def build_ahead(functions: Iterable[Any], busy: int = 1) -> None:
     """Have idle cores compile those that the cache lacks, while `busy` threads do other work."""
     new = [each for each in functions if each not in _loaded and each not in _awaited]
@@ -102,8 +108,7 @@ def build_ahead(functions: Iterable[Any], busy: int = 1) -> None:
         return
     with _lock:
         _awaited.update(dict.fromkeys(new))
-        keys = {each: key_of(ingredients_of(each), _is_quick(each)) for each in new}
-        if missing := [each for each, key in keys.items() if not last_used(path_for(key))]:
+        if missing := [each for each in new if not is_built(each)]:
             _awaited.update(dict.fromkeys(missing, background.start(partial(_build, missing))))
 
 
