@@ -7,6 +7,8 @@ from prunus.games import solve
 
 RULES = """
 import enum, types
+import numpy as np
+ARRAY, ROWS, SEEN = np.ones(2, int), [[0], [0, 0]], {5}
 NUMBER, TABLE, LOOKUP = 1, [[1]], {"a": 1}
 settings = types.SimpleNamespace(n=1)
 module = types.ModuleType("module")
@@ -58,6 +60,13 @@ game = Sample()
         ("TABLE[0][0]", "TABLE[0][0] = 2"),
         ("TABLE[self.over - 1][0]", "TABLE[0][0] = 2"),
         ("LOOKUP['a']", "LOOKUP['a'] = 2"),
+        ("LOOKUP.get('b', 0) + 1", "LOOKUP['b'] = LOOKUP.pop('a')"),
+        ("len(ROWS[0])", "ROWS[0].append(ROWS[1].pop())"),
+        ("1 + (TABLE[0][0] is True)", "TABLE[0][0] = True"),
+        ("1 + (6 in SEEN)", "SEEN.clear(); SEEN.add(6)"),
+        ("int(ARRAY[1])", "ARRAY[1] = 2"),
+        ("settings.n", "settings.__dict__.update(n=2)"),
+        ("private.n", "private.__dict__ = {'n': 2}"),
         ("settings.n", "settings.n = 2"),
         ("module.n", "module.n = 2"),
         ("Colour.RED.n", "Colour.RED.n = 2"),
@@ -83,7 +92,8 @@ game = Sample()
 )
 def test_a_change_is_never_served_stale(expression, change):
     names = define(RULES.replace("EXPRESSION", expression))
-    before = solve(names["game"])
+    solve(names["game"])
+    before = solve(names["game"])  # From the second time on, a quicker check stands in.
     define(change, names)
     after = solve(names["game"])
     assert [(result.value, result.compiled) for result in (before, after)] == [(1, True), (2, True)]
