@@ -28,6 +28,8 @@ from prunus.native.structs import (
 )
 
 _HUGE_PAGE = 2 << 20
+_MOST_SPARES = 2
+"""Of one size."""
 _PRIVATE = mmap.ACCESS_WRITE if sys.platform == "win32" else mmap.ACCESS_COPY
 """A forked child must get its own copy. Windows has no fork, and would charge twice for one."""
 
@@ -51,6 +53,32 @@ class Block:
             # Random probes of a large table otherwise spend most of their time on TLB misses.
             with contextlib.suppress(OSError):
                 self._map.madvise(mmap.MADV_HUGEPAGE)
+
+
+class Spares:
+    """Blocks that are used again, since clearing memory costs far less than faulting it in."""
+
+    def __init__(self, largest: int) -> None:
+        self._largest = largest
+        self._idle: dict[int, list[dict[str, Any]]] = {}
+
+    def take(self, size: int) -> Block:
+        """A zeroed block, which comes back by itself when nothing refers to it any more."""
+        if size > self._largest:
+            return Block(size, huge_pages=True)
+        block, idle = _Borrowed.__new__(_Borrowed), self._idle.setdefault(size, [])
+        try:
+            vars(block).update(idle.pop())
+            ctypes.memset(block.address, 0, size)
+        except IndexError:
+            vars(block).update(vars(Block(size, huge_pages=True)), idle=idle)
+        return block
+
+
+class _Borrowed(Block):
+    def __del__(self) -> None:
+        if len(idle := vars(self).get("idle", ())) < _MOST_SPARES and vars(self):
+            idle.append(vars(self).copy())
 
 
 @dataclass(frozen=True, slots=True)

@@ -268,7 +268,7 @@ def test_a_proof_holds_for_the_count_of_its_own_position(kind, compile):
 
 @pytest.mark.parametrize("kind", [Counted, CountedLate])
 def test_the_graph_alone_heeds_the_count(kind, monkeypatch):
-    def only_explore(solving, patience):
+    def only_explore(solving):
         while solving._explore(math.inf):
             pass
 

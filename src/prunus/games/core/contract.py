@@ -18,28 +18,48 @@ from prunus.games.core.position import identity
 
 _EXACT = 2**53
 _NEEDS = {"quiet_moves": "noisy_moves", "sparse_features": "features", "resample": "observation"}
+_CHECKED = frozenset(
+    {"moves", "play", "outcome", "key", "plies_to_draw", *_NEEDS, *_NEEDS.values()}
+)
 SEQUENCES = (tuple, list, np.ndarray)
 
 
-def require_game(game: Game) -> None:
-    """Raise `RulesError` unless `game` is a position with all that a search needs."""
-    require_contract(game)
+def defined(game: Game, hooks: frozenset[str]) -> set[str]:
+    """Those of the hooks that a game `defines`. Most are missing, which is slow to ask for."""
+    cls = type(game)
+    return {
+        hook
+        for base in cls.__mro__[:-1]
+        if base is not Game
+        for hook in hooks.intersection(base.__dict__)
+        if callable(getattr(cls, hook, None))
+    }
+
+
+def require_game(game: Game) -> Any:
+    """Raise `RulesError` unless `game` is a position with all that a search needs.
+
+    Return its outcome, which can take as long to find as a small search does.
+    """
+    outcome = require_contract(game)
     require_faithful_copies(game)
+    return outcome
 
 
-def require_contract(game: Game) -> None:
+def require_contract(game: Game) -> Any:
     """The checks of `require_game` that play no moves."""
     if isinstance(game, type):
         raise RulesError(f"pass a position, such as {game.__name__}(), and not the class itself")
     name = type(game).__name__
     if not isinstance(game, Game):
         raise RulesError(f"{name} is not a subclass of prunus.games.Game")
+    hooks = defined(game, _CHECKED)
     for method in ("moves", "play", "outcome"):
-        if not defines(game, method) or getattr(type(game), method) is getattr(Game, method):
+        if method not in hooks or getattr(type(game), method) is getattr(Game, method):
             raise RulesError(f"{name} has no {method}() method")
         if not callable(getattr(game, method)):
             raise RulesError(f"{name}'s attribute {method!r} hides its {method}() method")
-    if not isinstance(game.players, numbers.Integral) or game.players < 1:
+    if not isinstance(game.players, (int, numbers.Integral)) or game.players < 1:
         raise RulesError(f"{name}.players must say how many play, but it is {game.players!r}")
     if game.players > MAX_PLAYERS:
         raise LimitError(f"{name} has {game.players} players; the limit is {MAX_PLAYERS}")
@@ -49,17 +69,18 @@ def require_contract(game: Game) -> None:
         raise RulesError("outcome() returned False; while the game goes on it must return None")
     if outcome is None:
         player_of(game)
-        if defines(game, "key"):
-            identity(game)
+        if "key" in hooks and game.key() is None:  # type: ignore[attr-defined]
+            identity(game)  # It has the words for this.
     if game.repetition is not None:
         payoff_of(game, game.repetition, "repetition")
-    elif defines(game, "plies_to_draw"):
+    elif "plies_to_draw" in hooks:
         raise RulesError(f"{name} has plies_to_draw(), so set `repetition` to that draw's payoff")
     for hook, needed in _NEEDS.items():
-        if defines(game, hook) and not defines(game, needed):
+        if hook in hooks and needed not in hooks:
             raise RulesError(f"{name} has {hook}(), so it also needs {needed}()")
     if not (game.swing is None or (isinstance(game.swing, numbers.Real) and 0 < game.swing < inf)):
         raise RulesError(f"{name}.swing must be a positive number or None, not {game.swing!r}")
+    return outcome
 
 
 def player_of(game: Game) -> int:

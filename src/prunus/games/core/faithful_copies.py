@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from prunus.compiler.cache.assumptions import built_in_parts
 from prunus.compiler.introspection import attributes
 from prunus.games.core.errors import RulesError
 from prunus.games.core.game import CHANCE, Game, after, defines
@@ -44,14 +45,18 @@ def require_faithful_copies(game: Game) -> None:
     if cls.__module__.startswith("prunus.") or _trusted.get(cls) == methods:
         return
     # The default copy can go wrong only through an object of the user's.
-    objects = (part for part in islice(parts(game), 1, None) if _is_users_object(part))
-    if methods == (Game.copy, None) and next(objects, None) is None:
+    if methods == (Game.copy, None) and not _holds_users_object(game):
         return
     if found := Replayer(game).divergence(_GAMES, _LONGEST, time.monotonic() + _SECONDS):
         error = RulesError(found.message)
         error.add_note(f"after the moves {' '.join(found.notation)}".rstrip())
         raise error
     _trusted[cls] = methods
+
+
+def _holds_users_object(game: Game) -> bool:
+    rest = built_in_parts(attributes(game).values())[1]
+    return bool(rest) and any(map(_is_users_object, parts(rest, {id(game): game})))
 
 
 def _is_users_object(value: Any) -> bool:

@@ -2,12 +2,42 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import MISSING, dataclass, field, fields, replace
 from functools import partial
+from typing import TYPE_CHECKING, Any
 
-from prunus.compiler.introspection import is_plain
 from prunus.drawing.subject import Drawable
 from prunus.games.core.game import Display, Game, Move, Payoff, copy_with
+from prunus.games.core.reflection.parts import is_constant
+
+
+@dataclass(frozen=True, kw_only=True)
+class Candidate:
+    """What simulations or samples have shown of one move.
+
+    The interval is for their mean, which more of them would come to if they went on alike. It says
+    how much of `value` may be luck. It does not bound the value with best play, unless `settled`.
+
+    Attributes:
+        move: One of the position's moves.
+        visits: The simulations that began with it, with those that a `Searcher` kept from earlier
+            moves; or the positions in which `"sampling"` tried it.
+        value: Their mean, for player 0 or as a tuple, like a `Result`'s.
+        low: The lower end of a 95% interval around `value`. It has some width even if every
+            simulation ended alike, and a move with no visits has the whole range of the payoffs.
+        high: The upper end.
+        settled: Whether the search has seen how the game ends after this move. The value with best
+            play is then certain to lie from `low` to `high`. They differ only where it is known
+            who wins, but not by how much.
+    """
+
+    move: Move
+    visits: int
+    value: Payoff
+    low: Payoff
+    high: Payoff
+    settled: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +68,8 @@ class Result(Drawable):
         samples: The simulations of `"mcts"`, or the positions that `"sampling"` drew.
         exploitability: That of the equilibrium after `"cfr"`, and otherwise `None`. The exact
             value is within twice this of `value`.
+        candidates: After `"mcts"` or `"sampling"`, the visits, value and uncertainty of each move
+            that was considered. The first is for `move`, and the more promising follow first.
     """
 
     move: Move | None
@@ -54,6 +86,50 @@ class Result(Drawable):
     algorithm: str = "alpha-beta"
     samples: int = 0
     exploitability: float | None = None
+    candidates: tuple[Candidate, ...] = field(default_factory=tuple, repr=False)
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            """Work out a field that was `deferred`."""
+            if (work_out := vars(self).get("_later", {}).get(name)) is None:
+                raise AttributeError(
+                    f"'Result' object has no attribute {name!r}", name=name, obj=self
+                )
+            return vars(self).setdefault(name, work_out())
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
+
+_DEFAULTS = {each.name: each.default for each in fields(Result) if each.default is not MISSING}
+
+
+def deferred(later: dict[str, Callable[[], Any]], *, is_lasting: bool, **known: Any) -> Result:
+    """A result that works some fields out when they are first read, as most never are.
+
+    Unless that `is_lasting`, it must be `completed` before the caller can change game or rules.
+    """
+    result = object.__new__(Result)
+    vars(result).update(_DEFAULTS, **known, _later=later, _is_lasting=is_lasting)
+    return result
+
+
+def amended(result: Result, **changes: Any) -> Result:
+    """As `dataclasses.replace`, but what was deferred stays so."""
+    twin = object.__new__(Result)
+    vars(twin).update(vars(result), **changes)
+    return twin
+
+
+def completed(result: Result) -> Result:
+    if not vars(result).get("_is_lasting", True):
+        for name in vars(result)["_later"]:
+            getattr(result, name)
+        del vars(result)["_later"], vars(result)["_is_lasting"]
+    for other in result.alternatives:
+        completed(other)
+    return result
 
 
 def tidy(value: Payoff) -> Payoff:
@@ -65,13 +141,17 @@ def tidy(value: Payoff) -> Payoff:
 
 def displayable(result: Result, game: Game, twin: Game, *, paranoid: bool = False) -> Result:
     """Let a notebook show the result on a `twin` of the position, which the caller may change."""
-    line = result.line
-    if not is_plain(line):
-        twin, line = copy_with(game, line)
-    return result._drawn_by(partial(_html_of, twin, line, paranoid))
+    moves = None
+    if "_later" not in vars(completed(result)):
+        moves = result.line, tuple([each.move for each in result.candidates])
+        twin, moves = (twin, None) if is_constant(moves) else copy_with(game, moves)
+    return result._drawn_by(partial(_html_of, twin, moves, paranoid))
 
 
-def _html_of(game: Game, line: tuple[Move, ...], paranoid: bool, result: Result) -> str:
-    return Display.result(
-        replace(result, move=line[0] if line else None, line=line), game, paranoid
-    )
+def _html_of(game: Game, moves: Any, paranoid: bool, result: Result) -> str:
+    """`moves` stand in for the line and the candidates, where those hold the caller's objects."""
+    if moves is not None:
+        line, pairs = moves[0], zip(result.candidates, moves[1], strict=True)
+        candidates = tuple(replace(each, move=move) for each, move in pairs)
+        result = replace(result, move=line[0] if line else None, line=line, candidates=candidates)
+    return Display.result(result, game, paranoid)

@@ -8,13 +8,16 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from typing import Any
 
+import numpy as np
+
 from prunus.games.core.contract import ends_at_repetition
 from prunus.games.core.game import CHANCE, Game, Payoff, copy_with, legal_moves
 from prunus.games.core.hidden import picture_for
 from prunus.games.core.position import identity
-from prunus.games.core.result import Result
+from prunus.games.core.result import Candidate, Result
 
 _LONGEST_PLAYOUT = 1000
+_SHOWN_CANDIDATES = 8
 
 
 def number(value: Payoff) -> str:
@@ -90,6 +93,9 @@ def fields(game: Game, result: Result) -> dict[str, Any]:
         "move": None if result.move is None else game.notation(result.move),
         "line": notation(game, result.line),
         "alternatives": [fields(game, other) for other in result.alternatives],
+        "candidates": [
+            vars(each) | {"move": game.notation(each.move)} for each in result.candidates
+        ],
     }
 
 
@@ -104,19 +110,42 @@ def plies(count: int) -> str:
 def worth(result: Result) -> str:
     """The value in brief. A win's payoff alone would read like a small estimate."""
     if result.ends_in is None or isinstance(result.value, tuple):
-        return _digits(result)
+        return _digits(result) + _doubt(result)
     return f"{_digits(result)} ({winner(result.value)} in {plies(result.ends_in)})"
 
 
 def _digits(result: Result) -> str:
     value = result.value
     if result.algorithm != "alpha-beta" and not (result.proven or result.ends_in):
-        return number(
-            tuple(round(v, 3) for v in value) if isinstance(value, tuple) else round(value, 3)
-        )
+        return _rounded(value)
     if result.proven or isinstance(value, tuple) or abs(value) < 1:
         return number(value)
     return number(round(value, 2))
+
+
+def _rounded(mean: Payoff) -> str:
+    """Three places, or as many more as keep a mean that is near a payoff from reading as one."""
+    if isinstance(mean, tuple):
+        return f"({', '.join(map(_rounded, mean))})"
+    if abs(rounded := round(mean, 3)) == 1 != abs(mean):
+        return next(repr(near) for places in range(4, 18) if abs(near := round(mean, places)) != 1)
+    return number(rounded)
+
+
+def _interval(candidate: Candidate) -> str:
+    """Its ends are rounded outwards, so that it keeps some width."""
+    lows, highs = (x if isinstance(x, tuple) else (x,) for x in (candidate.low, candidate.high))
+    return ", ".join(
+        f"{number(float(np.floor(low * 100)) / 100)} to {number(float(np.ceil(high * 100)) / 100)}"
+        for low, high in zip(lows, highs, strict=True)
+    )
+
+
+def _doubt(result: Result) -> str:
+    """How far the value of simulations or samples may be off."""
+    if result.proven or not result.candidates or result.candidates[0].settled:
+        return ""
+    return f" (95%: {_interval(result.candidates[0])})"
 
 
 def winner(payoff: float) -> str:
@@ -125,7 +154,7 @@ def winner(payoff: float) -> str:
 
 def verdict(game: Game, result: Result, paranoid: bool) -> str:
     """The value, whose it is, and how sure it is."""
-    value, meaning = _digits(result), ""
+    value, meaning = _digits(result) + _doubt(result), ""
     if isinstance(result.value, tuple):
         value += " by player"
     elif paranoid and pays_tuples(game):
@@ -173,6 +202,30 @@ def choice(game: Game, result: Result) -> str:
     return f"value {worth(result)}: {opening(game, result.line, 10)}"
 
 
+def _candidates(game: Game, result: Result) -> list[tuple[str, str, str]]:
+    """The name, visits and value of the leading moves."""
+    unit, rows = "sample" if result.algorithm == "sampling" else "visit", []
+    for each in result.candidates[:_SHOWN_CANDIDATES]:
+        if not each.settled:
+            value = f"{_rounded(each.value)} ({_interval(each)})"
+        else:
+            value = f"{number(each.value) if each.low == each.high else _interval(each)}, proven"
+        rows.append((spoken(game, each.move), counted(each.visits, unit), value))
+    return rows
+
+
+def _more(result: Result) -> list[str]:
+    rest = len(result.candidates) - _SHOWN_CANDIDATES
+    return [f"and {rest:,} more"] if rest > 0 else []
+
+
+def _table(game: Game, result: Result) -> str:
+    rows = _candidates(game, result)
+    names, visits = (max((len(row[at]) for row in rows), default=0) for at in (0, 1))
+    lines = [f"{name:<{names}}  {count:>{visits}}  {value}" for name, count, value in rows]
+    return f"\n{'':<8}".join(lines + _more(result))
+
+
 def _nodes(result: Result) -> str:
     return counted(result.nodes, "node")
 
@@ -190,6 +243,9 @@ def facts(game: Game, result: Result, paranoid: bool = False) -> dict[str, str]:
         "move": move_name(game, result) or no_move,
         "value": verdict(game, result, paranoid),
         "line": opening(game, result.line, 30),
+        "moves": "; ".join(
+            ["{}: {}, {}".format(*row) for row in _candidates(game, result)] + _more(result)
+        ),
         "search": f"{effort(result)}, "
         + (f"{result.seconds:.2f} s" if result.algorithm == "advice" else work)
         + (", interrupted" if result.interrupted else ""),
@@ -197,7 +253,7 @@ def facts(game: Game, result: Result, paranoid: bool = False) -> dict[str, str]:
 
 
 def in_full(game: Game, result: Result, paranoid: bool) -> str:
-    table = labelled(facts(game, result, paranoid))
+    table = labelled(facts(game, result, paranoid) | {"moves": _table(game, result)})
     table[-1:-1] = [f"{'or':<8}{choice(game, other)}" for other in result.alternatives]
     return "\n".join([picture_for(game, game.player), "", *table])
 

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from prunus.games.core.options import ALPHA_BETA, MCTS, MONTE_CARLO
-from prunus.games.core.result import Result
+from prunus.games.core.result import Result, amended
 from prunus.games.search.alphabeta.driver import AlphaBetaSearch
 from prunus.games.search.alphabeta.transposition_table import TableCache
 from prunus.games.search.base import Progress, Search, gain_of
@@ -15,6 +13,7 @@ from prunus.games.search.runtime.plan import Limits, Plan
 
 _PROOF, _SECOND_LOOK = 0.3, 0.1
 """Alpha-beta's shares of the budget, before the simulations and after."""
+_SETTINGS = MCTS()
 
 
 class HybridSearch(Search):
@@ -26,7 +25,7 @@ class HybridSearch(Search):
         forest: Forest,
         progress: Progress | None,
     ) -> None:
-        super().__init__(replace(plan, algorithm=ALPHA_BETA), limits, progress)
+        super().__init__(plan.but(algorithm=ALPHA_BETA), limits, progress)
         self._tables, self._forest = tables, forest
         self._report = None if progress is None else self._show
         self._current: Search = AlphaBetaSearch(
@@ -43,31 +42,39 @@ class HybridSearch(Search):
         self._monte_carlo(self._limits).compile()
 
     def run(self) -> Result:
-        exact = self._run_current()
+        exact, exact_choice = self._run_current(), self._current.choice
         if exact.proven or exact.ends_in or exact.interrupted:
             return exact
-        simulated = self._go_on_with(self._monte_carlo(self._left().share(1 - _SECOND_LOOK)))
-        is_better = simulated.proven or (simulated.samples and not self._loses(simulated, exact))
+        search = self._monte_carlo(self._left().share(1 - _SECOND_LOOK))
+        simulated = self._go_on_with(search)
+        agrees = search.choice == exact_choice
+
+        is_better = simulated.proven or (
+            simulated.samples and (agrees or not self._loses(search, simulated, exact))
+        )
         return self._in_total(simulated if is_better else exact)
 
     def _halt(self) -> None:
         self._current.stop()
 
-    def _monte_carlo(self, limits: Limits) -> Search:
-        plan = replace(self._plan, algorithm=MONTE_CARLO)
-        return MonteCarloSearch(plan, limits, MCTS(), self._forest, self._report)
+    def _monte_carlo(self, limits: Limits) -> MonteCarloSearch:
+        plan = self._plan.but(algorithm=MONTE_CARLO)
+        return MonteCarloSearch(plan, limits, _SETTINGS, self._forest, self._report)
 
-    def _loses(self, simulated: Result, exact: Result) -> bool:
+    def _loses(self, search: MonteCarloSearch, simulated: Result, exact: Result) -> bool:
         """Simulations can walk into a trap that lies within alpha-beta's depth."""
-        if simulated.move is None or self._stopped or not exact.depth:
+        if self._stopped or not exact.depth or simulated.move is None:
             return False
-        plan = replace(self._plan, lines=1, among=(simulated.move,))
-        limits = replace(self._left(), depth=exact.depth)
+        plan = self._plan.but(lines=1, among=(simulated.move,))
+        source, index = search.choice
+        if source == plan.source and search.loaded and not search.loaded.rules.is_unordered:
+            plan = plan.but(barred=set(range(search.breadth)) - {index})
+        limits = self._left()._replace(depth=exact.depth)
         look = self._go_on_with(AlphaBetaSearch(plan, limits, self._tables, None))
         return bool(look.ends_in) and gain_of(look.value, plan.game.player) < 0
 
     def _go_on_with(self, search: Search) -> Result:
-        self._current = search
+        search.loaded, self._current = self._current.loaded, search
         if self._stopped:
             search.stop()
         search.compile()
@@ -87,7 +94,7 @@ class HybridSearch(Search):
         return self._limits.less(self._seconds, self._nodes)
 
     def _in_total(self, result: Result, *, is_counted: bool = True) -> Result:
-        return replace(
+        return amended(
             result,
             seconds=self._seconds + (0 if is_counted else result.seconds),
             nodes=self._nodes + (0 if is_counted else result.nodes),

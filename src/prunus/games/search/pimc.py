@@ -9,7 +9,8 @@ from __future__ import annotations
 
 import math
 import time
-from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -19,13 +20,14 @@ from prunus.games.core.game import Game, Payoff, after, defines
 from prunus.games.core.hidden import Dealer, everything, require_same_moves, resampled
 from prunus.games.core.options import ALPHA_BETA
 from prunus.games.core.position import describe
-from prunus.games.core.result import Result
+from prunus.games.core.result import Candidate, Result
 from prunus.games.core.scores import RANKED
 from prunus.games.search.alphabeta.driver import AlphaBetaSearch
 from prunus.games.search.alphabeta.transposition_table import TableCache
-from prunus.games.search.base import Progress, RootMoves, Search, Variation, gain_of, result_of
+from prunus.games.search.base import Progress, RootMoves, Search, Variation, gain_of
 from prunus.games.search.runtime.interpreted import read_moves
-from prunus.games.search.runtime.plan import Limits, Plan
+from prunus.games.search.runtime.intervals import Rewards
+from prunus.games.search.runtime.plan import Limits, Plan, payoff_range
 
 _ENOUGH, _MOST = 16, 256
 """Samples. The budget is split among the first number, and quick ones leave time for more."""
@@ -54,6 +56,7 @@ class SamplingSearch(Search):
             plan = self._open(self._plan.game, solving=solving)
             (search := AlphaBetaSearch(plan, Limits(), self._tables, None)).compile()
         loaded = search.loaded
+        assert loaded is not None
         self._plan = self._plan.adapted(loaded.build, self._plan.rules)  # Its indices are Python's.
         self._compiled = loaded.rules.compiled
 
@@ -111,7 +114,7 @@ class SamplingSearch(Search):
     def _estimate(self, world: Game) -> Values | None:
         moves = read_moves(world.copy(), abi.LEGAL)
         among = tuple(moves[index] for index in self._indices)
-        plan = replace(self._open(world, solving=False), lines=len(among), among=among)
+        plan = self._open(world, solving=False).but(lines=len(among), among=among)
         best = self._search(plan, self._share())
         found = {describe(line.move): line for line in (best, *best.alternatives) if line.depth}
         if not all(describe(move) in found for move in among):
@@ -125,9 +128,9 @@ class SamplingSearch(Search):
         return value if is_payoff or isinstance(value, tuple) else math.tanh(math.asinh(value) / 4)
 
     def _open(self, game: Game, *, solving: bool) -> Plan:
-        plan = replace(self._plan, game=game, original=game, algorithm=ALPHA_BETA, solving=solving)
+        plan = self._plan.but(game=game, original=game, algorithm=ALPHA_BETA, solving=solving)
         ranking = RANKED if solving else plan.ranking
-        return replace(plan, lines=1, among=None, ranking=ranking, shortens_wins=False)
+        return plan.but(lines=1, among=None, ranking=ranking, shortens_wins=False)
 
     def _search(self, plan: Plan, limits: Limits) -> Result:
         search = self._current = AlphaBetaSearch(plan, limits, self._tables, None)
@@ -144,12 +147,13 @@ class SamplingSearch(Search):
 
     def _share(self) -> Limits:
         left, share = self._left(), self._limits.share(1 / _ENOUGH)
-        return replace(
-            left, seconds=min(left.seconds, share.seconds), nodes=min(left.nodes, share.nodes)
+        return left._replace(
+            seconds=min(left.seconds, share.seconds), nodes=min(left.nodes, share.nodes)
         )
 
     def _describe(self) -> Result:
         plan, variation = self._plan, Variation.nothing(self._plan)
+        tallies = None
         if self._samples:
             means = np.mean(self._samples, axis=0).tolist()
             found = [
@@ -157,13 +161,30 @@ class SamplingSearch(Search):
                 for index, mean in zip(self._indices, means, strict=True)
             ]
             found.sort(key=lambda line: -gain_of(line.value, plan.game.player))
-            variation = replace(found[0], alternatives=tuple(found[1 : plan.lines]))
-        return result_of(
-            plan,
+            variation = found[0]._replace(alternatives=tuple(found[1 : plan.lines]))
+            tallies = partial(self._candidates, np.array(self._samples), found)
+        return self._result(
             variation,
+            tallies,
             nodes=self._nodes,
             seconds=time.perf_counter() - self._start,
             compiled=self._compiled,
-            interrupted=self._stopped,
             samples=len(self._samples),
         )
+
+    def _candidates(self, samples: Any, ranked: list[Variation]) -> list[Candidate]:
+        rewards = Rewards.within(
+            payoff_range(self._plan.game), (samples.min(), samples.max()), samples.size
+        )
+        places = {index: place for place, index in enumerate(self._indices)}
+        columns = (samples[:, places[line.first]].reshape(len(samples), -1) for line in ranked)
+        return [
+            rewards.candidate(
+                line.first,
+                len(samples),
+                column.mean(0).tolist(),
+                np.square(column).mean(0).tolist(),
+                is_tuple=samples.ndim > 2,
+            )
+            for line, column in zip(ranked, columns, strict=True)
+        ]

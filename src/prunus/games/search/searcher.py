@@ -9,7 +9,6 @@ import random
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 
 from prunus.games.core.contract import ends_at_repetition, payoff_of, require_game
 from prunus.games.core.errors import AlgorithmError, positive, whole_number
@@ -54,6 +53,7 @@ from prunus.games.search.runtime.plan import Limits, Plan
 _HYBRID = "hybrid"
 """Alpha-beta to look for a proof, and then Monte Carlo tree search."""
 _DEFAULT_SECONDS = 1.0
+_OPTIONS, _MCTS = Options(), MCTS()
 _FORCED_MOVE_NODES = 1000
 """All that a forced move gets when the clock is running."""
 
@@ -92,7 +92,7 @@ class Searcher:
         self._threads = whole_number("threads", threads, 1, MAX_THREADS)
         self._memory = int(min(positive("memory", memory), 2**30) * 2**20)
         self._weights = copy.copy(weights)
-        self._paranoid, self._options = paranoid, options or Options()
+        self._paranoid, self._options = paranoid, options or _OPTIONS
         self._tables, self._forest = TableCache(self._memory), Forest()
         self._current: Search | None = None
         self._busy = threading.Lock()
@@ -137,11 +137,9 @@ class Searcher:
             seconds = _DEFAULT_SECONDS
         limits = _checked_limits(seconds, depth, nodes)
         lines = whole_number("lines", lines, 1, math.inf)
-        require_game(game)
         if over := _game_over(game):
             return over
-        plan = replace(
-            self._plan(game),
+        plan = self._plan(game).but(
             seed=None if seed is None else operator.index(seed),
             lines=lines,
             among=None if among is None else tuple(among),
@@ -149,20 +147,17 @@ class Searcher:
         )
 
         # Choose the algorithm. That decides what there is to compile, and how to use a clock.
-        plan = replace(plan, algorithm=self._choose_algorithm(plan, limits))
-        if is_hidden(game) and game.player != CHANCE:
+        plan = plan.but(algorithm=self._choose_algorithm(plan, limits))
+        if plan.is_hidden and game.player != CHANCE:
             plan = _determinized(plan)
         if clock is not None:
             limits = _on_the_clock(limits, clock_of(clock), plan)
 
-        # Compile, and search.
+        # Compile, search and report.
         with self._one_at_a_time():
             search = self._current = self._search_for(plan, limits, progress)
             search.compile()
-            result = search.run()
-
-        # Report.
-        return displayable(result, game, plan.game, paranoid=self._paranoid)
+            return displayable(search.run(), game, plan.game, paranoid=self._paranoid)
 
     def solve(
         self,
@@ -191,28 +186,24 @@ class Searcher:
         """
         # Check the request.
         limits = _checked_limits(seconds, None, nodes)
-        require_game(game)
         if over := _game_over(game):
             return over
-        plan = replace(
-            self._plan(game), solving=True, ranking=RANKED, history=_checked_history(game, history)
+        plan = self._plan(game).but(
+            solving=True, ranking=RANKED, history=_checked_history(game, history)
         )
 
         with self._one_at_a_time():
             # Choose the algorithm.
             search: Search
-            if is_hidden(game):
+            if plan.is_hidden:
                 search = EquilibriumSearch(plan, limits, progress)
             else:
                 search = AlphaBetaSearch(plan, limits, self._tables, progress)
 
-            # Compile, and search.
+            # Compile, search and report.
             self._current = search
             search.compile()
-            result = search.run()
-
-        # Report.
-        return displayable(result, game, plan.game, paranoid=self._paranoid)
+            return displayable(search.run(), game, plan.game, paranoid=self._paranoid)
 
     def prepare(self, game: Game) -> None:
         """Compile now what `best_move` will need, so that the first move does not wait for it.
@@ -224,10 +215,9 @@ class Searcher:
             RulesError: The rules break the `Game` contract.
             AlgorithmError: The searcher's algorithm does not fit the game.
         """
-        require_game(game)
         if not _game_over(game):
             plan = self._plan(game)
-            plan = replace(plan, algorithm=self._choose_algorithm(plan, Limits()))
+            plan = plan.but(algorithm=self._choose_algorithm(plan, Limits()))
             self._search_for(plan, Limits(), None).warm_up()
 
     def stop(self) -> None:
@@ -270,7 +260,7 @@ class Searcher:
             return AlphaBetaSearch(plan, limits, self._tables, progress)
         if plan.algorithm == MONTE_CARLO:
             given = (self._algorithm, plan.game.algorithm)
-            settings = next((each for each in given if isinstance(each, MCTS)), MCTS())
+            settings = next((each for each in given if isinstance(each, MCTS)), _MCTS)
             return MonteCarloSearch(plan, limits, settings, self._forest, progress)
         if plan.algorithm == SAMPLING:
             return SamplingSearch(plan, limits, self._tables, progress)
@@ -414,7 +404,8 @@ def _checked_limits(seconds: float | None, depth: int | None, nodes: int | None)
 
 
 def _game_over(game: Game) -> Result | None:
-    if (outcome := game.copy().outcome()) is None:
+    """Check the game, and answer for a position that is finished."""
+    if (outcome := require_game(game)) is None:
         return None
     value = tidy(payoff_of(game, outcome, "outcome()"))
     return Result(
@@ -429,17 +420,17 @@ def _checked_history(game: Game, history: Iterable[Game]) -> tuple[Game, ...]:
         if type(position) is not type(game):
             name = type(game).__name__
             raise TypeError(f"history must hold earlier positions of {name}, not {position!r}")
-    if is_hidden(game) or not ends_at_repetition(game):
+    if not positions or is_hidden(game) or not ends_at_repetition(game):
         return ()
     return tuple(position.copy() for position in positions)
 
 
 def _default_algorithm(plan: Plan, limits: Limits, is_weighted: bool) -> str:
-    game, preferred = plan.game, name_of(plan.game.algorithm)
+    preferred = name_of(plan.game.algorithm)
     is_particular = limits.depth is not None or plan.paranoid or is_weighted
     if _takes_advice(plan) and not (is_particular or preferred):
         return ADVICE
-    if is_hidden(game):
+    if plan.is_hidden:
         return (preferred or MONTE_CARLO) if limits.depth is None else SAMPLING
     if is_particular:
         return ALPHA_BETA
@@ -447,17 +438,17 @@ def _default_algorithm(plan: Plan, limits: Limits, is_weighted: bool) -> str:
         return preferred
     if _has_evaluation(plan):
         return ALPHA_BETA
-    return MONTE_CARLO if defines(game, "playout_move") else _HYBRID
+    return MONTE_CARLO if "playout_move" in plan.hooks else _HYBRID
 
 
 def _takes_advice(plan: Plan) -> bool:
-    return defines(plan.game, "advise") and plan.game.player != CHANCE and plan.among is None
+    return "advise" in plan.hooks and plan.game.player != CHANCE and plan.among is None
 
 
 def _has_evaluation(plan: Plan) -> bool:
     if isinstance(plan.weights, tuple):
         return any(plan.weights)
-    return plan.weights is not None or defines(plan.game, "evaluate")
+    return plan.weights is not None or "evaluate" in plan.hooks
 
 
 def _require_fit(name: str, plan: Plan, limits: Limits) -> None:
@@ -468,7 +459,7 @@ def _require_fit(name: str, plan: Plan, limits: Limits) -> None:
         raise AlgorithmError(f"sampling has nothing to draw: {title} has no observation()")
     elif name == SAMPLING and game.player == CHANCE:
         raise AlgorithmError("sampling takes the view of the player to move, but chance is next")
-    elif is_hidden(game) and not defines(game, "resample"):
+    elif plan.is_hidden and not defines(game, "resample"):
         raise AlgorithmError(
             f"{name} must imagine what a player cannot see, so {title} needs "
             "resample(player, random)"
@@ -488,16 +479,16 @@ def _determinized(plan: Plan) -> Plan:
     seed = None if plan.seed is None else f"{plan.seed} {seen_by(game, game.player)}"
     world = resampled(game, game.player, Dealer(seed))
     require_same_moves(game, world)
-    return replace(plan, game=world, seed=random.Random(seed).getrandbits(62))
+    return plan.but(game=world, seed=random.Random(seed).getrandbits(62))
 
 
 def _on_the_clock(limits: Limits, clock: Clock, plan: Plan) -> Limits:
     """Only alpha-beta can tell from its depths when it has thought enough."""
     is_deepening = plan.algorithm == ALPHA_BETA
     longest = time_limit(clock, paced=is_deepening and plan.options.pacing)
-    limits = replace(limits, seconds=min(limits.seconds, longest))
+    limits = limits._replace(seconds=min(limits.seconds, longest))
     if is_deepening:
-        return replace(limits, clock=clock)
+        return limits._replace(clock=clock)
     if RootMoves(plan).count == 1:
-        return replace(limits, nodes=min(limits.nodes, _FORCED_MOVE_NODES))
+        return limits._replace(nodes=min(limits.nodes, _FORCED_MOVE_NODES))
     return limits

@@ -194,7 +194,8 @@ def test_the_playout_hook_plays_the_playouts():
             return -1
 
     result = best_move(Pulling(), nodes=2000)
-    assert (result.algorithm, result.value, result.compiled) == ("mcts", -1, True)
+    assert (result.algorithm, result.compiled) == ("mcts", True)
+    assert result.value == pytest.approx(-1 + 1 / (result.candidates[0].visits + 1))
 
 
 def test_an_exception_deep_in_a_playout_is_raised_with_its_moves():

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-from dataclasses import replace
 
 from prunus.games.core.abi import Stop
 from prunus.games.core.errors import DepthWarning
@@ -14,11 +13,10 @@ from prunus.games.search.alphabeta.shortest_win import with_shortest_win
 from prunus.games.search.alphabeta.solving import ExactSolver
 from prunus.games.search.alphabeta.threads import FaultError, ThreadPool, load_kernels
 from prunus.games.search.alphabeta.transposition_table import TableCache
-from prunus.games.search.base import Progress, Search, Variation, result_of
+from prunus.games.search.base import Progress, Search, Variation
 from prunus.games.search.runtime.loading import LoadedRules, warn
 from prunus.games.search.runtime.plan import Limits, Plan
-from prunus.games.search.runtime.playouts import refusing_randomness
-from prunus.native.supervisor import Supervisor, until
+from prunus.native.supervisor import Supervisor
 
 
 class AlphaBetaSearch(Search):
@@ -28,7 +26,6 @@ class AlphaBetaSearch(Search):
         self, plan: Plan, limits: Limits, tables: TableCache, progress: Progress | None
     ) -> None:
         super().__init__(plan, limits, progress)
-        self.loaded: LoadedRules
         self._tables = tables
         self._pool: ThreadPool | None = None
         self._best: Variation | None = None
@@ -36,12 +33,10 @@ class AlphaBetaSearch(Search):
         self._earlier_seconds, self._earlier_nodes, self._start = 0.0, 0, 0.0
 
     def compile(self) -> None:
-        plan = self._plan
-        self.loaded = LoadedRules(plan.game, plan.weights, compile=plan.options.compile)
-        self._adapt(self.loaded)
+        self._adapt(self._load())
 
     def run(self) -> Result:
-        loaded = self.loaded
+        loaded = self._load()
         while True:
             try:
                 result = self._attempt(loaded)
@@ -67,7 +62,7 @@ class AlphaBetaSearch(Search):
             pool.halt()
 
     def _adapt(self, loaded: LoadedRules) -> None:
-        self._plan = self._plan.adapted(loaded.build, loaded.rules)
+        super()._adapt(loaded)
         load_kernels(self._plan)
 
     def _attempt(self, loaded: LoadedRules) -> Result:
@@ -76,11 +71,7 @@ class AlphaBetaSearch(Search):
         table = None
         if plan.options.table:
             table = self._tables.table_for((loaded.meaning, plan.meaning()))
-        left = replace(
-            limits,
-            seconds=limits.seconds - self._earlier_seconds,
-            nodes=limits.nodes - self._earlier_nodes,
-        )
+        left = limits.less(self._earlier_seconds, self._earlier_nodes)
         pool = self._pool = ThreadPool(plan, loaded.rules, table, left)
         supervisor, earlier = Supervisor(pool.halt), self._best
 
@@ -105,9 +96,8 @@ class AlphaBetaSearch(Search):
 
         if self._stopped:
             pool.halt()
-        with refusing_randomness(active=not loaded.rules.compiled and self._progress is None):
-            supervisor.run(work, until(self._start + left.seconds), lambda: self._show(self._best))
-        self._stopped |= supervisor.interrupted
+        deadline, here = self._start + left.seconds, self._stays(left.seconds)
+        self._supervise(supervisor, work, deadline, lambda: self._show(self._best), here=here)
         result = self._describe(self._best)
         self._pool = None
         if supervisor.finished:
@@ -119,17 +109,15 @@ class AlphaBetaSearch(Search):
             self._progress(self._describe(variation))
 
     def _describe(self, variation: Variation | None) -> Result:
-        return result_of(
-            self._plan,
+        return self._result(
             variation or Variation.nothing(self._plan),
             nodes=self._nodes(),
             seconds=self._seconds(),
             compiled=self._compiled,
-            interrupted=self._stopped,
         )
 
     def _seconds(self) -> float:
         return self._earlier_seconds + time.perf_counter() - self._start
 
     def _nodes(self) -> int:
-        return self._earlier_nodes + (self._pool.nodes if self._pool else 0)
+        return self._earlier_nodes + (self._pool.nodes_so_far if self._pool else 0)

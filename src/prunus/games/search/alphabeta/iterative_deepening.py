@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 
 from prunus.games.core.abi import AT_LEAST, AT_MOST, EXACT, NO_MOVE
 from prunus.games.core.game import CHANCE
@@ -35,11 +34,9 @@ _STEADY_FROM = 32
 class AspirationWindow:
     """A narrow window, since the next depth's value is likely to be near the last one's."""
 
-    def __init__(self, plan: Plan, last: Pass | None) -> None:
+    def __init__(self, plan: Plan, last: Pass) -> None:
         self._scale, self._swing, self._width = plan.scale, plan.swing, _FIRST_WIDTH
-        self.alpha, self.beta = -INFINITY, INFINITY
-        if last and plan.swing and plan.options.aspiration:
-            self.alpha, self.beta = self._edge(last.score, -1), self._edge(last.score, 1)
+        self.alpha, self.beta = self._edge(last.score, -1), self._edge(last.score, 1)
 
     def widen(self, score: int) -> bool:
         """Make room on the side where a score fell outside. Return whether it did."""
@@ -66,6 +63,10 @@ class IterativeDeepening:
         self, pool: ThreadPool, limit: int | None, report: Callable[[Variation], None]
     ) -> None:
         self._pool, self._plan, self._report = pool, pool.plan, report
+        self._scale, self._sign = self._plan.scale, self._plan.sign
+        self._aspires = bool(self._plan.swing and self._plan.options.aspiration)
+        self.certain_range = self._range_of_root()
+        """The least that any move gives the root's player, and the most that the best one can."""
         self._limit = limit or MAX_DEPTH
         self._depth = 1 if self._plan.options.deepening or limit is None else limit
         self._cost, self._stride = 0, 1
@@ -104,9 +105,14 @@ class IterativeDeepening:
 
     def _aspire(self, end: float) -> Pass:
         """Search in a window around the last score, wider each time that the score leaves it."""
-        window = AspirationWindow(
-            self._plan, self.latest if self._depth >= _ASPIRING_FROM else None
-        )
+        if not (self._aspires and self.latest and self._depth >= _ASPIRING_FROM):
+            first, barred = self.best.first, self._root_moves.barred
+            budget = end - self._pool.nodes
+            result = self._pool.search(self._depth, first=first, barred=barred, budget=budget)
+            if not result.complete:
+                self._salvage(result)
+            return result
+        window = AspirationWindow(self._plan, self.latest)
         while True:
             result = self._pool.search(
                 self._depth,
@@ -126,7 +132,7 @@ class IterativeDeepening:
 
     def _search_alternatives(self) -> bool:
         """Find each further line by barring the first moves of the better ones."""
-        earlier, found = self.best.alternatives, [replace(self.best, alternatives=())]
+        earlier, found = self.best.alternatives, [self.best._replace(alternatives=())]
         while len(found) < min(self._plan.lines, self._root_moves.count):
             taken = {variation.first for variation in found}
             first = next((old.first for old in earlier if old.first not in taken), NO_MOVE)
@@ -137,7 +143,7 @@ class IterativeDeepening:
                 return False
             found.append(self._judge(result))
         best, *others = found if self._plan.is_maxn else self._ranked(found)
-        self.best = replace(best, alternatives=tuple(others))
+        self.best = best._replace(alternatives=tuple(others))
         return True
 
     def _ranked(self, found: list[Variation]) -> list[Variation]:
@@ -145,16 +151,18 @@ class IterativeDeepening:
         fixed = found[0].proven
         best, *others = found[:fixed] + sorted(found[fixed:], key=lambda line: -line.score)
         # A later line's proof says nothing of the unproven move that it overtakes.
-        unbeatable = to_value(best.score, self._plan.scale) >= self.certain_range()[1]
-        return [replace(best, proven=fixed or (best.proven and unbeatable)), *others]
+        unbeatable = to_value(best.score, self._scale) >= self.certain_range[1]
+        return [best._replace(proven=fixed or (best.proven and unbeatable)), *others]
 
     def _is_settled(self, result: Pass) -> bool:
         """Whether all is proven, and a deeper search would find no quicker win."""
-        plies = plies_to_end(result.score, self._plan.scale)
+        if not self.best.proven:
+            return False
+        plies = plies_to_end(result.score, self._scale)
         quickest = result.sure == EXACT or self._depth >= plies * (
             _SLACK if self._plan.prunes else 1
         )
-        return quickest and all(line.proven for line in (self.best, *self.best.alternatives))
+        return quickest and all(line.proven for line in self.best.alternatives)
 
     def _time_is_up(self) -> bool:
         if self._time_manager is None:
@@ -164,9 +172,12 @@ class IterativeDeepening:
         )
 
     def _adopt(self, variation: Variation) -> None:
+        if self._plan.lines == 1:
+            self.best = variation
+            return
         others = [line for line in (self.best, *self.best.alternatives) if line.line]
-        kept = [replace(line, alternatives=()) for line in others if line.first != variation.first]
-        self.best = replace(variation, alternatives=tuple(kept[: self._plan.lines - 1]))
+        kept = [line._replace(alternatives=()) for line in others if line.first != variation.first]
+        self.best = variation._replace(alternatives=tuple(kept[: self._plan.lines - 1]))
 
     def _salvage(self, result: Pass) -> None:
         """The last best move was searched first, so one that has overtaken it is better."""
@@ -178,8 +189,8 @@ class IterativeDeepening:
     def _judge(self, result: Pass) -> Variation:
         if self._plan.is_maxn:
             return self._variation(result, 0, result.sure == EXACT, self._depth)
-        least, most = self.certain_range()
-        value = to_value(result.score, self._plan.scale)
+        least, most = self.certain_range
+        value = to_value(result.score, self._scale)
         if self._plan.game.player == CHANCE:
             attained = bool(result.sure & AT_LEAST)
         else:
@@ -191,12 +202,11 @@ class IterativeDeepening:
     def _variation(self, result: Pass, score: int, proven: bool, depth: int) -> Variation:
         if self._plan.is_maxn:
             return Variation(result.values, proven, result.line, depth)
-        plies = plies_to_end(score, self._plan.scale)
+        plies = plies_to_end(score, self._scale)
         ends_in = plies if 0 < plies < NEARNESS else None
         return Variation(self.value_of(score), proven, result.line, depth, score, ends_in)
 
-    def certain_range(self) -> tuple[float, float]:
-        """The least that any move gives the root's player, and the most that the best one can."""
+    def _range_of_root(self) -> tuple[float, float]:
         plan, root = self._plan, self._pool.leader.root
         least, most = payoff_range(plan.game) if not plan.width else (-math.inf, math.inf)
         if plan.sign < 0:
@@ -206,4 +216,4 @@ class IterativeDeepening:
         return least, most
 
     def value_of(self, score: int) -> float:
-        return self._plan.sign * to_value(score, self._plan.scale)
+        return self._sign * to_value(score, self._scale)

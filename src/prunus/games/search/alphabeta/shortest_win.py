@@ -19,7 +19,7 @@ from prunus.games.search.alphabeta.solving import PATIENCE
 from prunus.games.search.alphabeta.threads import ThreadPool
 from prunus.games.search.alphabeta.transposition_table import TranspositionTable
 from prunus.games.search.base import Variation
-from prunus.games.search.runtime.plan import Limits, payoff_range
+from prunus.games.search.runtime.plan import UNLIMITED, payoff_range
 
 _ROAMING, _ROAMING_SHARE = 512, 64
 """Random plies that look for a cycle: so many, and one for each so many nodes of the proof."""
@@ -36,10 +36,10 @@ def with_shortest_win(pool: ThreadPool, proof: Variation) -> Variation:
         return proof
     patience = threading.Timer(max(PATIENCE, pool.seconds), pool.halt)
     patience.daemon = True
-    if replace(pool.limits, depth=None) == Limits():
+    if pool.limits._replace(depth=None) == UNLIMITED:
         patience.start()
     try:
-        return replace(proof, line=_quickest_line(pool, proof) or proof.line)
+        return proof._replace(line=_quickest_line(pool, proof) or proof.line)
     finally:
         patience.cancel()
 
@@ -61,6 +61,7 @@ def _may_cycle(pool: ThreadPool) -> bool:
     nodes, plies = shared.nodes, _ROAMING + pool.nodes // _ROAMING_SHARE
     found, _ = pool.run_alone(find_cycle, plies, math.inf)
     shared.nodes = nodes
+    pool.nodes = pool.nodes_so_far
     return bool(found)
 
 
@@ -78,7 +79,7 @@ def _quickest_line(pool: ThreadPool, proof: Variation) -> tuple[int, ...]:
         pool.table = table.shortest_wins
     for worker in pool.workers:
         shared = worker.shared
-        replace(plan, options=options, history=()).configure(shared)
+        plan.but(options=options, history=()).configure(shared)
         shared.past, shared.past_mask = plan.past.address, plan.past.mask
         shared.chaser, shared.goal = plan.sign, proof.value
         shared.scale, shared.best_win = TIMED, payoff_score(1, TIMED, 0)

@@ -12,7 +12,6 @@ import itertools
 import math
 import threading
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -37,7 +36,7 @@ from prunus.games.search.alphabeta.iterative_deepening import IterativeDeepening
 from prunus.games.search.alphabeta.kernels.retrograde import explore, follow, settle
 from prunus.games.search.alphabeta.threads import FaultError, Pass, ThreadPool
 from prunus.games.search.base import Variation
-from prunus.games.search.runtime.plan import Limits
+from prunus.games.search.runtime.plan import UNLIMITED
 from prunus.native.memory import Block
 
 _PYTHON_POSITION = 1000
@@ -160,7 +159,8 @@ class ExactSolver:
     def __init__(self, pool: ThreadPool, report: Callable[[Variation], None]) -> None:
         self._pool, self._plan, self._report = pool, pool.plan, report
         self._deepening = IterativeDeepening(pool, None, lambda _: self._publish())
-        self._passes = 0
+        self._scale, self._sign, self._passes = pool.plan.scale, pool.plan.sign, 0
+        self._patience: threading.Timer | None = None
         self._proof: Variation | None = None
         # The root's true score lies in [_low, _high], and `_line` attains `_low`.
         self._low, self._high = -INFINITY, INFINITY
@@ -175,14 +175,13 @@ class ExactSolver:
         graph = self._pool.table and self._pool.table.graph
         if isinstance(graph, Graph) and self._conclude(graph.variation(self._pool)):
             return
-        patience = threading.Timer(PATIENCE, self._pool.halt)
-        patience.daemon = True
         try:
-            self._take_turns(patience)
+            self._take_turns()
         finally:
-            patience.cancel()
+            if self._patience is not None:
+                self._patience.cancel()
 
-    def _take_turns(self, patience: threading.Timer) -> None:
+    def _take_turns(self) -> None:
         plan, deepening = self._plan, self._deepening
         share = _LARGE_SHARE if plan.uses_bounds else _SHARE
         if not (plan.options.deepening or plan.game.repetition is not None):
@@ -201,8 +200,10 @@ class ExactSolver:
             if self._stuck and deepening.done and not exploring:
                 return
             out_of_reach = (self._stuck or deepening.done) and not exploring
-            if out_of_reach and self._pool.limits == Limits() and patience.ident is None:
-                patience.start()
+            if out_of_reach and self._pool.limits == UNLIMITED and self._patience is None:
+                self._patience = threading.Timer(PATIENCE, self._pool.halt)
+                self._patience.daemon = True
+                self._patience.start()
 
     def _explore(self, budget: float) -> bool:
         """Work on the graph of a game with cycles. Return whether that is still under way."""
@@ -263,8 +264,8 @@ class ExactSolver:
         self._conclude(Variation(value, result.sure == EXACT, result.line, self._pool.deepest))
 
     def _take_known_bounds(self) -> None:
-        least, most = self._deepening.certain_range()
-        if fits(least, self._plan.scale) and fits(most, self._plan.scale):
+        least, most = self._deepening.certain_range
+        if fits(least, self._scale) and fits(most, self._scale):
             self._low = max(self._low, self._score(least)) if least > -math.inf else self._low
             self._high = min(self._high, self._score(most))
         latest = self._deepening.latest
@@ -282,9 +283,9 @@ class ExactSolver:
 
     def _next_target(self) -> float:
         root = self._pool.leader.root
-        low, high = (to_value(score, self._plan.scale) for score in (self._low, self._high))
+        low, high = (to_value(score, self._scale) for score in (self._low, self._high))
         if self._plan.uses_bounds:
-            low = max(low, root.least if self._plan.sign > 0 else -root.most)
+            low = max(low, root.least if self._sign > 0 else -root.most)
         if not math.isfinite(high - low):
             return 0.0
         # Extreme targets are quick to refute, so lean away from 0.
@@ -312,19 +313,19 @@ class ExactSolver:
             budget=2000 + self._pool.nodes // 64,
         )
         if result.line and result.move_score == self._low and len(result.line) > len(proof.line):
-            self._conclude(replace(proof, line=result.line))
+            self._conclude(proof._replace(line=result.line))
 
     def _score(self, payoff: float) -> int:
         """ExactSolver never uses the TIMED scale, so a payoff has one score."""
-        return payoff_score(payoff, self._plan.scale, 0)
+        return payoff_score(payoff, self._scale, 0)
 
     def _publish(self) -> None:
         best = self._proof or self._deepening.best
         if not (self._proof or best.proven or isinstance(best.value, tuple)):
             # What has been proved so far overrules the estimate.
-            estimate = self._plan.sign * best.value
-            if self._line and (self._low > 0 or to_value(self._low, self._plan.scale) >= estimate):
-                best = replace(best, value=self._deepening.value_of(self._low), line=self._line)
-            elif to_value(self._high, self._plan.scale) < estimate:
-                best = replace(best, value=self._deepening.value_of(self._high))
+            estimate = self._sign * best.value
+            if self._line and (self._low > 0 or to_value(self._low, self._scale) >= estimate):
+                best = best._replace(value=self._deepening.value_of(self._low), line=self._line)
+            elif to_value(self._high, self._scale) < estimate:
+                best = best._replace(value=self._deepening.value_of(self._high))
         self._report(best)

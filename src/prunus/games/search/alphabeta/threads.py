@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import ctypes
 import math
-import threading
 import time
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 from prunus.games.core.abi import AT_LEAST, LINE_SIZE, NO_MOVE, WORD, Stop
 from prunus.games.core.limits import MAX_MOVES
@@ -22,9 +21,10 @@ from prunus.games.search.alphabeta.kernels.transposition_table import rehash
 from prunus.games.search.alphabeta.transposition_table import TranspositionTable, mask_of
 from prunus.games.search.kernels.network import evaluate
 from prunus.games.search.runtime.plan import Limits, Plan
-from prunus.games.search.runtime.worker import Rules, Worker
+from prunus.games.search.runtime.worker import FIRST_NODES, Rules, Worker
 from prunus.native.kernel import Kernel, native
 from prunus.native.memory import Block
+from prunus.native.supervisor import together
 
 _SOLO_NODES = 1000
 """A thread is started only for at least this many nodes."""
@@ -54,11 +54,10 @@ class FaultError(Exception):
         self.worker = worker
 
 
-@dataclass(frozen=True)
-class Pass:
+class Pass(NamedTuple):
     """What one pass found, for the player at the root."""
 
-    stop: Stop
+    stop: int
     """`RUNNING` if the pass came to its end. If not, only the best move's fields count."""
     score: int
     sure: int
@@ -71,7 +70,7 @@ class Pass:
 
     @property
     def complete(self) -> bool:
-        return self.stop == Stop.RUNNING
+        return not self.stop
 
 
 class ThreadPool:
@@ -84,6 +83,9 @@ class ThreadPool:
         self._start = time.perf_counter()
         self._kernel, self._halted = kernel_for(plan), False
         self._barred: Any = ()
+        self._barred_moves: Collection[int] = ()
+        self.nodes = 0
+        """Those of the runs that have ended."""
         self.workers = [Worker.acquire(rules, plan.game, plan.weights) for _ in range(plan.threads)]
         self._paths = Block(plan.threads * LINE_SIZE * WORD) if plan.threads > 1 else None
         for thread, worker in enumerate(self.workers):
@@ -91,12 +93,13 @@ class ThreadPool:
             worker.shared.recurse, worker.shared.thread = self._kernel.address, thread
             worker.shared.paths = self._paths.address if self._paths else 0
             worker.shared.age = table.age if table else 0
+            worker.end_at(self._start + limits.seconds)
         self.leader = self.workers[0]
         """The worker whose result the last pass took."""
 
     @property
-    def nodes(self) -> int:
-        return sum(worker.shared.nodes for worker in self.workers)
+    def nodes_so_far(self) -> int:
+        return sum([worker.shared.nodes for worker in self.workers])
 
     @property
     def seconds(self) -> float:
@@ -145,7 +148,8 @@ class ThreadPool:
         budget: float = math.inf,
     ) -> Pass:
         """Search the root, with `first` first, until that is done or `budget` nodes are spent."""
-        self._bar(barred)
+        if barred is not self._barred_moves and (barred or self._barred):
+            self._bar(barred)
         end, table = min(self.nodes + budget, self.limits.nodes), self.table
         start = self.nodes
         while True:
@@ -164,7 +168,7 @@ class ThreadPool:
                 return result
 
     def _bar(self, moves: Collection[int]) -> None:
-        self._barred = (ctypes.c_int64 * MAX_MOVES)() if moves else ()
+        self._barred, self._barred_moves = (ctypes.c_int64 * MAX_MOVES)() if moves else (), moves
         for index in moves:
             self._barred[index] = True
         for worker in self.workers:
@@ -179,8 +183,7 @@ class ThreadPool:
         if self._halted:
             self._interrupt()
         result = worker.run(native(kernel), argument)
-        if worker.shared.fault:
-            raise FaultError(worker)
+        self._take_stock(worker)
         return result, Stop(worker.shared.stop)
 
     def _run(self, depth: int, alpha: int, beta: int, first: int, allowance: float) -> Pass:
@@ -190,6 +193,11 @@ class ThreadPool:
             self._prepare(worker, first, allowance / len(active), len(active))
         if self._halted:  # Checked after the stop flags are cleared, so that no halt is lost.
             self._interrupt()
+        if len(active) == 1:
+            self.leader = worker
+            result = self._read(worker, worker.run(self._kernel, depth, alpha, beta))
+            self._take_stock(worker)
+            return result
         results: list[tuple[Worker, Pass]] = []
 
         def work(worker: Worker) -> None:
@@ -198,38 +206,36 @@ class ThreadPool:
             if result.stop != Stop.OUT_OF_NODES:
                 self._interrupt()
 
-        helpers = [threading.Thread(target=work, args=(w,), daemon=True) for w in active[1:]]
-        for helper in helpers:
-            helper.start()
-        work(active[0])
-        for helper in helpers:
-            helper.join()
-        for worker in active:
+        together([partial(work, worker) for worker in active])
+        # The first that came to an end, or else the first that was cut short.
+        self.leader, result = min(results, key=lambda pair: pair[1].stop == Stop.OUT_OF_NODES)
+        self._halted |= result.stop == Stop.OUT_OF_TIME
+        self._take_stock(*active)
+        return result
+
+    def _take_stock(self, *workers: Worker) -> None:
+        self.nodes = self.nodes_so_far
+        for worker in workers:
             if worker.shared.fault:
                 raise FaultError(worker)
-        # The first that came to an end, or else the first that ran out of nodes.
-        self.leader, result = min(results, key=lambda pair: pair[1].stop == Stop.OUT_OF_NODES)
-        return result
+            if worker.shared.stop == Stop.OUT_OF_TIME:
+                self._halted = True
 
     def _prepare(self, worker: Worker, first: int, allowance: float, threads: int) -> None:
         shared = worker.shared
         shared.stop, shared.threads = Stop.RUNNING, threads
-        shared.checkpoint = shared.nodes
-        shared.node_limit = int(min(shared.nodes + allowance, INFINITY))
+        limit = shared.node_limit = int(min(shared.nodes + allowance, INFINITY))
+        shared.checkpoint = shared.nodes or min(FIRST_NODES, limit)
         worker.root.first, worker.root.length = first, 0
-        if self.table is not None:
+        if self.table is not None and worker.table is not self.table.block:
             # Held by the worker, since a later search may grow the table while this one unwinds.
             worker.table = self.table.block
             shared.table, shared.table_mask = worker.table.address, mask_of(worker.table)
 
     def _read(self, worker: Worker, score: int) -> Pass:
-        shared, root = worker.shared, worker.root
+        shared, root, width = worker.shared, worker.root, self.plan.width
+        values = tuple(root.value[:width]) if width else ()
+        is_sure = bool(shared.root_sure & AT_LEAST)
         return Pass(
-            stop=Stop(shared.stop),
-            score=score,
-            sure=root.sure,
-            values=tuple(root.value[: self.plan.width]),
-            line=worker.line(),
-            move_score=shared.root_score,
-            move_is_sure=bool(shared.root_sure & AT_LEAST),
+            shared.stop, score, root.sure, values, worker.line(), shared.root_score, is_sure
         )

@@ -8,20 +8,22 @@ from __future__ import annotations
 import ctypes
 import itertools
 import math
-import threading
+from functools import partial
 
 from prunus.games.core.abi import BUCKET_SIZE, ENTRY_SIZE, WORD
 from prunus.games.search.alphabeta.kernels.transposition_table import rehash
 from prunus.native.kernel import native
-from prunus.native.memory import Block
+from prunus.native.memory import Block, Spares
+from prunus.native.supervisor import together
 
 _FIRST_SIZE = 64 << 10
 _GROWTH = 4
 _FULL_ENOUGH = 0.6
-_BYTES_PER_SECOND_LEFT = 256 << 20
+_BYTES_PER_SECOND_LEFT = 512 << 20
 """Fresh memory is slow to get, so a search that is about to end does without."""
 _BYTES_PER_THREAD = 512 << 10
 _SAMPLE_BYTES = 256 * ENTRY_SIZE
+_spares = Spares(16 << 20)
 
 
 class TranspositionTable:
@@ -29,13 +31,13 @@ class TranspositionTable:
         """`meaning` is all that the stored scores depend on besides the position."""
         self._limit = 1 << max(limit, BUCKET_SIZE).bit_length() - 1
         self.meaning = meaning
-        self.block = Block(min(_FIRST_SIZE, self._limit))
+        self.block = _spares.take(min(_FIRST_SIZE, self._limit))
         self.age = 0
         self.graph: object = None
         """The solved graph of a game with cycles, which answers for every position in it."""
         self.shortest_wins: TranspositionTable | None = None
         """The table of the last search for a quickest way to a proven value."""
-        self.room: float = 0
+        self.room: float = self.block.size // ENTRY_SIZE
         """How many more nodes may be searched before it is time to `review` the size."""
 
     def review(self, seconds_left: float, threads: int) -> None:
@@ -68,16 +70,14 @@ class TableCache:
 
 def _rehashed(old: Block, size: int, threads: int) -> Block:
     """Most of the time goes on faulting in fresh pages, which threads can share."""
-    new, buckets = Block(size, huge_pages=True), old.size // BUCKET_SIZE
+    new, buckets = _spares.take(size), old.size // BUCKET_SIZE
     shares = min(threads, max(1, old.size // _BYTES_PER_THREAD))
-    cuts = [old.address + buckets * share // shares * BUCKET_SIZE for share in range(shares + 1)]
-    jobs = [(start, end, new.address, mask_of(new)) for start, end in itertools.pairwise(cuts)]
-    helpers = [threading.Thread(target=native(rehash).call, args=job) for job in jobs[1:]]
-    for helper in helpers:
-        helper.start()
-    native(rehash).call(*jobs[0])
-    for helper in helpers:
-        helper.join()
+    cuts = [buckets * share // shares * BUCKET_SIZE for share in range(shares + 1)]
+
+    def move(start: int, end: int) -> None:
+        native(rehash).call(old.address + start, old.address + end, new.address, mask_of(new))
+
+    together([partial(move, *part) for part in itertools.pairwise(cuts)])
     return new
 
 

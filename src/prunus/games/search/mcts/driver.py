@@ -8,41 +8,43 @@ than they search.
 from __future__ import annotations
 
 import ctypes
-import threading
 import time
-from dataclasses import replace
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 from prunus.games.core import abi
 from prunus.games.core.abi import WORD, Stop
 from prunus.games.core.game import CHANCE, Game, after
-from prunus.games.core.hidden import Dealer, is_hidden, require_same_moves, resampled
+from prunus.games.core.hidden import Dealer, require_same_moves, resampled
 from prunus.games.core.limits import MAX_MOVES
 from prunus.games.core.options import MCTS
 from prunus.games.core.result import Result
 from prunus.games.core.scores import INFINITY
-from prunus.games.search.base import Progress, RootMoves, Search, Variation, result_of
+from prunus.games.search.base import Progress, RootMoves, Search, Variation
 from prunus.games.search.mcts.kernels.ismcts import ismcts
 from prunus.games.search.mcts.kernels.search import mcts
 from prunus.games.search.mcts.kernels.upkeep import find, prune
-from prunus.games.search.mcts.tree import Forest, RootStatistics, Tree, conclude, root_statistics
+from prunus.games.search.mcts.root import RootStatistics, Verdict
+from prunus.games.search.mcts.tree import Forest, Tree
 from prunus.games.search.runtime import faults
 from prunus.games.search.runtime.loading import LoadedRules
 from prunus.games.search.runtime.plan import Limits, Plan
-from prunus.games.search.runtime.playouts import refusing_randomness
-from prunus.games.search.runtime.worker import Rules, Worker
+from prunus.games.search.runtime.worker import FIRST_NODES, Rules, Worker
 from prunus.native.kernel import Kernel, native
 from prunus.native.memory import Block
 from prunus.native.prng import first_word
-from prunus.native.supervisor import Supervisor, until
+from prunus.native.supervisor import Supervisor, together
 
 _FIRST_BATCH, _LONGEST_BATCH, _INTERPRETED_BATCH = 256, 1 << 19, 1 << 13
 """In nodes. Between two batches the tree is read, and pruned if need be."""
+_QUICK_BATCH = 1 << 13
+"""The first, for compiled rules with nothing to deal."""
 _FIRST_WORLDS, _MOST_WORLDS = 8, 4096
 _NODES_PER_WORLD = 2048
 """About this many compiled nodes make up for one call of `resample` in Python."""
 _NODES_PER_COMPILED_WORLD = 128
 _COMPARED_WORLDS = 16
+_first_word = lru_cache(maxsize=256)(first_word)
 
 
 class MisfitError(Exception):
@@ -52,8 +54,8 @@ class MisfitError(Exception):
         self.world = world
 
 
-def kernel_for(game: Game) -> Kernel:
-    return native(ismcts if is_hidden(game) else mcts)
+def kernel_for(plan: Plan) -> Kernel:
+    return native(ismcts if plan.is_hidden else mcts)
 
 
 class MctsThread:
@@ -66,17 +68,28 @@ class MctsThread:
         self._plan, self._rules, self.tree = plan, rules, tree
         self.worker = Worker.acquire(rules, plan.game, plan.weights)
         self.statistics: RootStatistics | None = None
-        self._dealer, self._worlds, self._dealt = Dealer(seed), dict[int, Game](), 0
-        self._is_in_doubt = is_hidden(plan.game) and plan.game.player != CHANCE
+        self._worlds: dict[int, Game] = {}
+        self._seed, self._dealt = seed, 0
+        self._is_in_doubt = plan.is_hidden and plan.game.player != CHANCE
         self._hook = rules.dealer if self._is_in_doubt and not in_python else 0
         self.has_dealt = False
         """Whether compiled code has made positions, which Python knows nothing of."""
-        room = _MOST_WORLDS if self._is_in_doubt else 1
-        self._shelf = Block(room * max(rules.state_size, WORD))
-        tree.shared.shelf, tree.shared.worlds = self._shelf.address, 0
-        tree.shared.random, tree.shared.length = first_word(seed), 0
+        if self._is_in_doubt:
+            self._shelf = Block(_MOST_WORLDS * max(rules.state_size, WORD))
+            tree.shared.shelf, tree.shared.worlds = self._shelf.address, 0
+        else:  # Simulations use only the root's frame, so the next can keep the position.
+            tree.shared.shelf, tree.shared.worlds = self.worker.frames[1].state, 0
+        tree.shared.random, tree.shared.length = _first_word(seed), 0
         plan.describe_game(self.worker.shared)
+        if rules.compiled and not self._is_in_doubt:
+            ctypes.memmove(tree.shared.shelf, self.worker.root.state, rules.state_size)
+            self._worlds[0], self._dealt, tree.shared.worlds = plan.game, 1, 1
         self.worker.shared.node_limit = int(min(nodes, INFINITY))
+        self.worker.shared.checkpoint = int(min(nodes, FIRST_NODES))
+
+    @cached_property
+    def _dealer(self) -> Dealer:
+        return Dealer(self._seed)
 
     def halt(self) -> None:
         self.worker.shared.stop = Stop.HALTED
@@ -86,17 +99,29 @@ class MctsThread:
         is_keyed = self.worker.call(self.worker.shared.inspect, 0, 0, abi.KEYED)
         self.tree.move_root(self._plan.game, self.worker.root.key if is_keyed else 0)
 
-    def run(self) -> None:
-        """Return at a limit, a halt or a fault, or when the answer is certain."""
-        shared, tree, is_first = self.worker.shared, self.tree, True
+    def run(self, *, is_watched: bool) -> None:
+        """Return at a limit, a halt or a fault, or when the answer is certain.
+
+        If it `is_watched` from another thread, that finds recent `statistics` at any time.
+        """
+        shared, tree, kernel, is_first = self.worker.shared, self.tree, kernel_for(self._plan), True
         longest = _LONGEST_BATCH if self._rules.compiled else _INTERPRETED_BATCH
-        while self._deal() and (is_first or not tree.root.closed):
-            tree.make_room()
-            batch = min(max(shared.nodes // 2, _FIRST_BATCH), longest)
-            self.worker.run(kernel_for(tree.game), tree.address, shared.nodes + batch, is_first)
-            if tree.shared.root and not shared.fault:
-                self.statistics = root_statistics(tree, self._plan.lines)
-            is_first = False
+        shortest = _QUICK_BATCH if self._rules.compiled and not self._is_in_doubt else _FIRST_BATCH
+        try:
+            while self._deal() and (is_first or not tree.root.closed):
+                if is_watched and not is_first:
+                    self._read()
+                tree.make_room()
+                batch = min(max(shared.nodes // 2, shortest), longest)
+                self.worker.run(kernel, tree.address, shared.nodes + batch, is_first)
+                is_first = False
+        finally:
+            if not is_first:
+                self._read()
+
+    def _read(self) -> None:
+        if self.tree.shared.root and not self.worker.shared.fault:
+            self.statistics = RootStatistics(self.tree, self._plan.lines)
 
     def _deal(self) -> bool:
         """Add to the positions that simulations start from. Return whether to go on."""
@@ -111,7 +136,7 @@ class MctsThread:
                 continue
             world = self._determinize() if self._is_in_doubt else self._plan.game
             number = self._dealt % _MOST_WORLDS
-            if not self._rules.shelve(self.worker, world, self._shelf.address, number):
+            if not self._rules.shelve(self.worker, world, self.tree.shared.shelf, number):
                 raise MisfitError(world)
             self._worlds[number], self._dealt = world, self._dealt + 1
             self.tree.shared.worlds = len(self._worlds)
@@ -157,23 +182,22 @@ class MonteCarloSearch(Search):
         self, plan: Plan, limits: Limits, settings: MCTS, forest: Forest, progress: Progress | None
     ) -> None:
         super().__init__(plan, limits, progress)
-        self._loaded: LoadedRules
         self._settings, self._forest = settings, forest
         self._threads: list[MctsThread] = []
-        self._barred = (ctypes.c_int64 * MAX_MOVES)()
+        self._barred: Any = None
+        self.breadth = 0
+        """How many moves the root has, once the search has listed them."""
         self._compiled = self._deals_in_python = False
         self._earlier_seconds = self._start = 0.0
 
     def compile(self) -> None:
-        plan = self._plan
-        loaded = LoadedRules(plan.game, plan.weights, compile=plan.options.compile, resamples=True)
-        self._loaded, self._plan = loaded, plan.adapted(loaded.build, loaded.rules)
-        kernel_for(plan.game)
-        for kernel in (prune,) if is_hidden(plan.game) else (prune, find):
+        self._adapt(self._load(resamples=True))
+        kernel_for(plan := self._plan)
+        for kernel in (prune,) if plan.is_hidden else (prune, find):
             native(kernel)
 
     def run(self) -> Result:
-        loaded = self._loaded
+        loaded = self._load()
         while True:
             try:
                 if result := self._attempt(loaded):
@@ -183,7 +207,7 @@ class MonteCarloSearch(Search):
             except MisfitError as misfit:
                 self._earlier_seconds = self._seconds()
                 loaded.admit(misfit.world)
-            self._plan = self._plan.adapted(loaded.build, loaded.rules)
+            self._adapt(loaded)
 
     def _halt(self) -> None:
         for thread in self._threads:
@@ -197,20 +221,23 @@ class MonteCarloSearch(Search):
             self._deals_in_python = not (is_hooks and loaded.make_room(failed.worker))
             return
         start, position, moves = failed.whereabouts()
-        loaded.recover(failed.worker, replace(self._plan, game=start), (position, moves))
+        loaded.recover(failed.worker, self._plan.but(game=start), (position, moves))
 
     def _attempt(self, loaded: LoadedRules) -> Result | None:
         """Return `None` after a fault."""
         plan = self._plan
         self._compiled, self._start = loaded.rules.compiled, time.perf_counter()
         meaning = loaded.meaning, plan.meaning(), plan.uses_bounds, self._settings
-        can_reuse = plan.among is None and not is_hidden(plan.game) and plan.options.table
+        can_reuse = plan.among is None and not plan.is_hidden and plan.options.table
         self._make_threads(loaded, self._forest.take(meaning) if can_reuse else [])
-        supervisor = Supervisor(self._halt)
-        left = until(self._start + self._limits.seconds - self._earlier_seconds)
-        with refusing_randomness(active=not self._compiled and self._progress is None):
-            supervisor.run(self._work, left, self._show)
-        self._stopped |= supervisor.interrupted
+        deadline = self._start + self._limits.seconds - self._earlier_seconds
+        # Pruning a tree heeds no halt.
+        may_stay = not any(thread.tree.is_full for thread in self._threads)
+        is_watched = not (may_stay and self._stays(deadline - self._start))
+        for thread in self._threads:
+            thread.worker.end_at(deadline)
+        supervisor, work = Supervisor(self._halt), partial(self._work, is_watched=is_watched)
+        self._supervise(supervisor, work, deadline, self._show, here=not is_watched)
         if any(thread.worker.shared.fault for thread in self._threads):
             return None
         result, threads, self._threads = self._describe(), self._threads, []
@@ -224,7 +251,9 @@ class MonteCarloSearch(Search):
 
     def _make_threads(self, loaded: LoadedRules, old_trees: list[Tree]) -> None:
         plan, threads = self._plan, []
-        for index in (barred := RootMoves(plan).barred):
+        if barred := RootMoves(plan).barred:
+            self._barred = (ctypes.c_int64 * MAX_MOVES)()
+        for index in barred:
             self._barred[index] = True
         share, spare = divmod(min(self._limits.nodes, 1 << 62), plan.threads)
         for number in range(plan.threads):
@@ -241,26 +270,21 @@ class MonteCarloSearch(Search):
         if self._stopped:
             self._halt()
 
-    def _work(self) -> None:
-        errors: list[BaseException] = []
+    def _work(self, *, is_watched: bool) -> None:
+        errors: list[Exception] = []
         threads = self._threads
 
         def grow(thread: MctsThread) -> None:
             try:
-                thread.run()
-            except BaseException as error:
+                thread.run(is_watched=is_watched)
+            except Exception as error:
                 errors.append(error)
             is_certain = thread.statistics and thread.statistics.certain
             if errors or thread.worker.shared.fault or is_certain:
                 for other in threads:
                     other.halt()
 
-        helpers = [threading.Thread(target=grow, args=(t,), daemon=True) for t in threads[1:]]
-        for helper in helpers:
-            helper.start()
-        grow(threads[0])
-        for helper in helpers:
-            helper.join()
+        together([partial(grow, thread) for thread in threads])
         if errors:
             raise errors[0]
 
@@ -271,14 +295,15 @@ class MonteCarloSearch(Search):
     def _describe(self) -> Result:
         plan = self._plan
         roots = [thread.statistics for thread in self._threads if thread.statistics]
-        return result_of(
-            plan,
-            conclude(roots, plan.lines) if roots else Variation.nothing(plan),
-            nodes=sum(thread.worker.shared.nodes for thread in self._threads),
+        verdict = Verdict(roots, plan.lines) if roots else None
+        self.breadth = verdict.breadth if verdict else 0
+        return self._result(
+            verdict.variation if verdict else Variation.nothing(plan),
+            verdict.candidates if verdict else None,
+            nodes=sum([thread.worker.shared.nodes for thread in self._threads]),
             seconds=self._seconds(),
             compiled=self._compiled,
-            interrupted=self._stopped,
-            samples=sum(root.simulations for root in roots),
+            samples=verdict.simulations if verdict else 0,
         )
 
     def _seconds(self) -> float:

@@ -15,6 +15,7 @@ from prunus.compiler.codegen.emitter import NO_ROOM, Fault
 from prunus.compiler.introspection import attributes
 from prunus.compiler.signals import RandomnessError, UnsupportedError
 from prunus.compiler.types.cells import Decisions, Guesses
+from prunus.games.core.contract import defined
 from prunus.games.core.game import Game, defines
 from prunus.games.core.position import class_members
 from prunus.games.evaluation.network import Network
@@ -25,6 +26,7 @@ from prunus.games.search.codegen.program import Program, ResampleError, compile_
 from prunus.games.search.runtime.playouts import play_out, randomness_error
 from prunus.games.search.runtime.rules import CompiledRules, compare
 
+_HOOKS = frozenset(HOOKS)
 _MOST_WIDENINGS = 8
 _COMPARISON_SECONDS = 0.1
 _WORTH_KEEPING = 700
@@ -67,13 +69,12 @@ class Builder:
         self._wanted = Wanted(
             features, int(game.players), inputs, resamples and defines(game, "resample")
         )
-        hooks = [defines(game, hook) for hook in HOOKS]
+        hooks = list(map(defined(game, _HOOKS).__contains__, HOOKS))
         # The order of an array in memory decides whether `ravel` gives a view or a copy.
         orders = [a.strides for a in attributes(game).values() if isinstance(a, np.ndarray)]
         self._signature = type(game), self._wanted, bool(game.safety_checks), hooks, orders
 
     def find(self) -> tuple[Build, CompiledRules | None]:
-        guesses = Guesses()
         known = [build for build in self._recent if build.signature == self._signature]
         for build in known:
             if build.program is None:
@@ -81,14 +82,17 @@ class Builder:
                     return build, None
             elif (root := self._pack(build.program)) is not None and build.assumptions.hold():
                 return build, CompiledRules(build.program, root)
+        guesses = Guesses()
+        for build in known:
             guesses = Guesses(
                 {**build.guesses.ranges, **guesses.ranges}, build.guesses.loose | guesses.loose
             )
         return self._restore() or self._build(guesses, 0)
 
     def _pack(self, program: Program) -> bytes | None:
-        fits = all(program.layout.pack(other) is not None for other in self.others)
-        return program.layout.pack(self.game) if fits else None
+        if None in map(program.layout.pack, self.others):
+            return None
+        return program.layout.pack(self.game)
 
     def _restore(self) -> tuple[Build, CompiledRules | None] | None:
         """Take up what an earlier process compiled, or gave up on."""

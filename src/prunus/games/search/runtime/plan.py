@@ -5,15 +5,15 @@ from __future__ import annotations
 import ast
 import math
 import random
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from types import CodeType, FunctionType
+from typing import Any, NamedTuple
 
 from prunus.games.core import abi
-from prunus.games.core.contract import ends_at_repetition
+from prunus.games.core.contract import defined, ends_at_repetition
 from prunus.games.core.errors import RulesError
-from prunus.games.core.game import CHANCE, Game, Move, defines
-from prunus.games.core.hidden import is_hidden
+from prunus.games.core.game import CHANCE, Game, Move
 from prunus.games.core.options import ALPHA_BETA, Clock, Options
 from prunus.games.core.position import identity
 from prunus.games.core.scores import MARGIN, RANKED, TIMED, fits, payoff_score
@@ -26,11 +26,12 @@ from prunus.native.source import NoSourceError, syntax_of
 
 _UNKNOWN = (-math.inf, math.inf)
 _HINTS = ("quiet_moves", "null_moves", "in_check")
+_HOOKS = frozenset({*abi.SOURCES, *_HINTS, "bounds", "observation", "evaluate", "advise"})
 _TIE = 1e-13
+_NO_PAST = HistoryKeys(())
 
 
-@dataclass(frozen=True, kw_only=True)
-class Limits:
+class Limits(NamedTuple):
     seconds: float = math.inf
     depth: int | None = None
     nodes: float = math.inf
@@ -38,17 +39,22 @@ class Limits:
 
     def share(self, part: float) -> Limits:
         nodes = self.nodes if self.nodes == math.inf else math.ceil(self.nodes * part)
-        return replace(self, seconds=self.seconds * part, nodes=nodes)
+        return Limits(self.seconds * part, self.depth, nodes, self.clock)
 
     def less(self, seconds: float, nodes: int) -> Limits:
-        return replace(
-            self, seconds=max(self.seconds - seconds, 0), nodes=max(self.nodes - nodes, 0)
-        )
+        seconds_left, nodes_left = max(self.seconds - seconds, 0), max(self.nodes - nodes, 0)
+        return Limits(seconds_left, self.depth, nodes_left, self.clock)
 
 
-@dataclass(frozen=True, kw_only=True)
+UNLIMITED = Limits()
+
+
+@dataclass(kw_only=True)
 class Plan:
-    """One request with all its settings. Every driver reads the position from here."""
+    """One request with all its settings. Every driver reads the position from here.
+
+    It is never changed, and `but` gives a variant.
+    """
 
     game: Game
     original: Game
@@ -66,6 +72,8 @@ class Plan:
     solving: bool = False
     lines: int = 1
     among: tuple[Move, ...] | None = None
+    barred: set[int] | None = None
+    """The indices of the moves that are not `among` those, where that is known already."""
     history: tuple[Game, ...] = ()
     """The earlier positions, where coming back to one ends the game."""
     shortens_wins: bool = True
@@ -73,6 +81,18 @@ class Plan:
     algorithm: str = ALPHA_BETA
     rules: Rules = field(default_factory=InterpretedRules)
     """Those whose indices of moves the search speaks in."""
+
+    def __post_init__(self) -> None:
+        self.hooks = defined(self.game, _HOOKS)
+        """Those that the game has, of the ones that decide how it is searched."""
+        self.has_chance, self.is_hidden = "chances" in self.hooks, "observation" in self.hooks
+
+    def but(self, **changes: Any) -> Plan:
+        """As `dataclasses.replace`, in a tenth of the time. The game keeps its class."""
+        plan = object.__new__(Plan)
+        plan.__dict__ = self.__dict__ | changes
+        plan.__dict__.pop("_past", None)
+        return plan
 
     def adapted(self, build: Build, rules: Rules) -> Plan:
         """Set up for what is known of the game's payoffs."""
@@ -87,15 +107,18 @@ class Plan:
                 if width
                 else "the weights give a tuple, but payoffs are numbers"
             )
-        return replace(
-            self,
+        return self.but(
             rules=rules,
             width=width,
             ranking=RANKED if build.has_fine_payoffs else self.ranking,
         )
 
-    @cached_property
+    @property
     def past(self) -> HistoryKeys:
+        return self._past if self.history else _NO_PAST
+
+    @cached_property
+    def _past(self) -> HistoryKeys:
         return HistoryKeys(self.rules.key_of(position) for position in self.history)
 
     @property
@@ -112,14 +135,14 @@ class Plan:
     @property
     def is_selective(self) -> bool:
         """Whether the game has hooks for the selective kernel, and that kernel suits the job."""
-        hinted = self.game.swing is not None or any(defines(self.game, hook) for hook in _HINTS)
+        hinted = self.game.swing is not None or not self.hooks.isdisjoint(_HINTS)
         is_suited = self.algorithm == ALPHA_BETA and not self.solving
         return hinted and is_suited and not (self.has_chance or self.is_maxn)
 
     @property
     def is_blind(self) -> bool:
         """Whether hooks that rely on the whole position are out of bounds."""
-        return self.algorithm != ALPHA_BETA and is_hidden(self.game)
+        return self.algorithm != ALPHA_BETA and self.is_hidden
 
     @property
     def swing(self) -> float:
@@ -129,10 +152,6 @@ class Plan:
     def prunes(self) -> bool:
         """Whether a pass can overlook a line that is within its depth."""
         return self.is_selective and self.options.selective
-
-    @property
-    def has_chance(self) -> bool:
-        return defines(self.game, "chances")
 
     @property
     def scale(self) -> int:
@@ -153,14 +172,14 @@ class Plan:
     def source(self) -> int:
         """Which of the game's lists of moves is searched."""
         wants_all = self.lines > 1 or self.among is not None or not self.options.sufficient_moves
-        if defines(self.game, "sufficient_moves") and not (wants_all or self.is_blind):
+        if "sufficient_moves" in self.hooks and not (wants_all or self.is_blind):
             return abi.SUFFICIENT
-        return abi.QUIET if self.is_selective and defines(self.game, "quiet_moves") else abi.LEGAL
+        return abi.QUIET if self.is_selective and "quiet_moves" in self.hooks else abi.LEGAL
 
     @property
     def uses_bounds(self) -> bool:
         is_wanted = self.options.bounds and not (self.width or self.is_blind)
-        return is_wanted and defines(self.game, "bounds")
+        return is_wanted and "bounds" in self.hooks
 
     def meaning(self) -> object:
         """What stored scores depend on, apart from the rules and the position."""
@@ -180,14 +199,14 @@ class Plan:
         return None if takes_shortcut else identity(self.game)
 
     def configure(self, shared: abi.Worker) -> None:
-        game, options = self.game, self.options
+        options = self.options
         self.describe_game(shared)
         shared.hero = self.hero
         shared.scale, shared.source, shared.use_bounds = self.scale, self.source, self.uses_bounds
         shared.use_killers, shared.use_history = options.killers, options.history
         shared.use_star2, shared.use_extensions = options.star2, options.extensions
         shared.use_lookahead = options.lookahead
-        shared.use_quiescence = options.quiescence and defines(game, "noisy_moves")
+        shared.use_quiescence = options.quiescence and "noisy_moves" in self.hooks
         shared.tie = _TIE if self.has_chance else 0
         # Averaging opens every window again, so null windows would only repeat work.
         shared.use_pvs = options.pvs and not self.has_chance
@@ -213,10 +232,10 @@ class Plan:
     def _configure_selection(self, shared: abi.Worker) -> None:
         game, options = self.game, self.options
         shared.swing, by_margins = self.swing, self.prunes and self.swing > 0
-        shared.knows_quiet = self.source == abi.QUIET or not defines(game, "noisy_moves")
+        shared.knows_quiet = self.source == abi.QUIET or "noisy_moves" not in self.hooks
         shared.use_staging, shared.use_counter_moves = options.staging, options.counter_moves
         shared.use_check_extensions = options.check_extensions
-        shared.use_null_move = self.prunes and options.null_move and defines(game, "null_moves")
+        shared.use_null_move = self.prunes and options.null_move and "null_moves" in self.hooks
         shared.use_reductions = by_margins and options.reductions
         shared.use_futility = by_margins and options.futility
         shared.use_singular_extensions = by_margins and options.singular_extensions

@@ -7,7 +7,6 @@ import copy
 import itertools
 import random
 import sys
-import threading
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -26,6 +25,7 @@ from prunus.games.core.limits import MAX_MOVES
 from prunus.games.core.position import class_members, describe
 from prunus.games.evaluation.weights import Evaluator, estimate_of
 from prunus.games.search.runtime.interpreted import read_moves
+from prunus.native.supervisor import is_alone
 
 _POSITIONS, _LONGEST = 120, 80
 _SECONDS = 0.15
@@ -86,7 +86,7 @@ def generator_states() -> object:
 @contextlib.contextmanager
 def refusing_randomness(*, active: bool) -> Iterator[None]:
     """Catch the draws that the sample games missed, where nothing else can be drawing."""
-    active &= threading.active_count() == 1
+    active = active and is_alone()
     before = active and generator_states()
     yield
     if active and generator_states() != before:

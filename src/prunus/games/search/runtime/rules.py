@@ -10,10 +10,11 @@ from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 from prunus.compiler.codegen.emitter import Fault
-from prunus.compiler.codegen.encoding import MisfitError
+from prunus.compiler.codegen.marshalling import MisfitError, Reader, reader_of
 from prunus.games.core import abi
 from prunus.games.core.errors import RulesError
 from prunus.games.core.game import CHANCE, Game, after, defines
@@ -27,11 +28,31 @@ from prunus.games.search.runtime.worker import Worker
 
 _TOLERANCE = 1e-9
 """NumPy adds floats in an order of its own."""
+_MOST_VECTORS = 8
 _LISTS = (abi.PLAYOUT, abi.NULL, abi.NOISY, abi.QUIET, abi.SUFFICIENT, abi.LEGAL)
 
 
 class OrderError(RulesError):
     """Which moves there are depends on the order of a set."""
+
+
+_NO_GAME = Game()
+"""Compiled rules bring their root with them."""
+_vectors: dict[int, tuple[object, Any]] = {}
+
+
+def _vector_of(weights: tuple[float, ...]) -> Any:
+    """Known by the tuple's identity, so that a search pays nothing for each weight."""
+    if (known := _vectors.get(id(weights))) is None:
+        if len(_vectors) >= _MOST_VECTORS:
+            _vectors.clear()
+        known = _vectors[id(weights)] = weights, (ctypes.c_double * len(weights))(*weights)
+    return known[1]
+
+
+@lru_cache(maxsize=64)
+def _reader_for(program: Program) -> Reader | None:
+    return reader_of(program.move_shape, abi.MOVE_HEAD)
 
 
 @dataclass(frozen=True)
@@ -51,10 +72,44 @@ class CompiledRules:
     def attach(self, worker: Worker, game: Game, weights: Evaluator) -> None:
         self.program.install(worker.shared)
         ctypes.memmove(worker.root.state, self.root, len(self.root))
-        linear = weights if isinstance(weights, tuple) else ()
-        vector = (ctypes.c_double * len(linear))(*linear)
-        worker.shared.weights = ctypes.addressof(vector)
-        worker.kept_alive += [self.program, vector]
+        worker.kept_alive.append(self.program)
+        if isinstance(weights, tuple):
+            worker.kept_alive.append(vector := _vector_of(weights))
+            worker.shared.weights = ctypes.addressof(vector)
+
+    @property
+    def reads_moves(self) -> bool:
+        """Whether the bytes of a move say all that there is to it."""
+        return _reader_for(self.program) is not None
+
+    def read_line(self, source: int, indices: Sequence[int]) -> tuple[Any, ...]:
+        """The moves that a kernel's line stands for, whatever has become of the class since."""
+        worker = Worker.acquire(self, _NO_GAME, None)
+        shared, line, record = worker.shared, [], 0
+        for ply, index in enumerate(indices):
+            worker.frames[ply].moves = worker.root.moves
+            if (ply and not worker.call(shared.advance, ply, record)) or not worker.list_moves(
+                ply, source
+            ):
+                break
+            record = worker.root.moves + index * shared.move_size
+            line.append(self._read(record))
+        worker.release()
+        return tuple(line)
+
+    def read_moves(self, source: int) -> list[Any]:
+        """One of the root's lists of moves, which a kernel has had before."""
+        worker = Worker.acquire(self, _NO_GAME, None)
+        root, size = worker.root, worker.shared.move_size
+        count = root.count if worker.list_moves(0, source) else 0
+        moves = [self._read(root.moves + index * size) for index in range(count)]
+        worker.release()
+        return moves
+
+    def _read(self, record: int) -> Any:
+        read = _reader_for(self.program)
+        assert read is not None
+        return read(ctypes.string_at(record, self.program.move_size))
 
     def key_of(self, game: Game) -> tuple[int, int] | None:
         if (root := self.program.layout.pack(game)) is None:
@@ -74,7 +129,8 @@ class CompiledRules:
         plain = [move[0] for move in moves] if source == abi.EVENTS else moves
         by_bytes = defaultdict[bytes, deque[Any]](deque)
         with suppress(MisfitError):
-            for packed, move in zip(self.program.pack_moves(game, plain), moves, strict=True):
+            records = self.program.layout.pack_moves(game, plain, self.program.move_shape)
+            for packed, move in zip(records, moves, strict=True):
                 by_bytes[packed.rstrip(b"\0")].append(move)
         try:
             return [by_bytes[record].popleft() for record in listed]
@@ -89,8 +145,7 @@ class CompiledRules:
         if (root := self.program.layout.pack(game)) is None:
             return None
         worker = Worker.acquire(replace(self, root=root), game, None)
-        frame, size, sources = worker.root, self.program.move_size, (abi.NOISY, source)
-        ran = all(worker.call(worker.shared.lists[x], 0) for x in sources[source != abi.QUIET :])
+        frame, size, ran = worker.root, self.program.move_size, worker.list_moves(0, source)
         starts = range(frame.moves, frame.moves + min(frame.count, MAX_MOVES) * size, size)
         listed = [ctypes.string_at(at, size)[abi.MOVE_HEAD :].rstrip(b"\0") for at in starts if ran]
         worker.release()

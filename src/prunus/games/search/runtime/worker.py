@@ -5,6 +5,8 @@ from __future__ import annotations
 import ctypes
 import itertools
 from collections.abc import Iterable
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any, Protocol
 
 import numpy as np
@@ -19,6 +21,10 @@ from prunus.games.evaluation.weights import Evaluator
 from prunus.games.search.kernels.network import evaluate
 from prunus.native.kernel import Kernel, native
 from prunus.native.memory import Block
+from prunus.native.supervisor import CLOCK
+
+FIRST_NODES = 64
+"""Searched before the first look at the clock, so that a late start still finds a win in one."""
 
 _FRAMES = LINE_SIZE + 1
 _MOVE_BYTES = 64 << 20
@@ -27,9 +33,16 @@ _OVERREAD = 64
 """Compiled rules read whole vectors, past the end of a list."""
 _FRAME_TYPE = np.dtype(abi.Frame)
 _IDLE_LIMIT = 8
+_FEW_FRAMES = 8
+_NEVER = 2.0**32
 _Key = ctypes.c_int64 * 2
 _SLOTS_PER_KEY = 4
 _acquisitions = itertools.count()
+
+
+@lru_cache(maxsize=256)
+def _callable_at(hook: int) -> Any:
+    return abi.HOOK(hook)
 
 
 class Rules(Protocol):
@@ -83,8 +96,13 @@ class Worker:
         self.shared = abi.Worker.from_address(self._head.address)
         self.frames = (abi.Frame * _FRAMES).from_address(self._frames.address)
         self.root: abi.Frame = self.frames[0]
-        self._columns = np.frombuffer(memoryview(self.frames).cast("B"), _FRAME_TYPE)
-        self._columns["ply"] = np.arange(_FRAMES)
+        self._frame_bytes = memoryview(self.frames).cast("B")
+        self._head_bytes = memoryview(self.shared).cast("B")
+        self._blank_bytes = memoryview(bytearray(_FRAMES * FRAME_SIZE))
+        self._blank = np.frombuffer(self._blank_bytes, _FRAME_TYPE)
+        self._lay_out()
+        self._blank_head = bytes(self._head_bytes)
+        self._line = (ctypes.c_int64 * LINE_SIZE).from_address(self._lines.address)
         self.own_estimate = 0
         """The rules' hook, in whose place a network puts its own."""
         self.table: Block | None = None
@@ -108,6 +126,17 @@ class Worker:
             worker.kept_alive.append(weights)
         return worker
 
+    @classmethod
+    def get_ready(cls, state_size: int, count: int) -> None:
+        """Make the memory that a search is about to acquire, before its clock starts."""
+        for _ in range(min(count, _IDLE_LIMIT) - len(cls._idle)):
+            cls._idle.append(cls())
+        if any(worker._state_size != state_size for worker in cls._idle[-count:]):
+            with suppress(IndexError):  # Other threads take them too.
+                for worker in [cls._idle.pop() for _ in range(min(count, _IDLE_LIMIT))]:
+                    worker._reset(state_size)
+                    cls._idle.append(worker)
+
     def release(self) -> None:
         """Give the memory back. No thread may still be using it."""
         self.kept_alive.clear()
@@ -118,24 +147,39 @@ class Worker:
     def _reset(self, state_size: int) -> None:
         if state_size != self._state_size:
             self._state_size, self._states = state_size, Block(_FRAMES * state_size + _OVERREAD)
-            self._columns["state"] = self._states.address + state_size * self._columns["ply"]
-        self._columns["killer"] = self._columns["killer2"] = -1
-        self._columns["effort"] = self._columns["in_check"] = 0
-        self._columns["excluded"] = abi.NO_MOVE
-        self._columns["countdown"] = abi.NO_COUNTDOWN
+            self._blank["state"] = self._states.address + state_size * self._blank["ply"]
+            used = _FRAMES
+        else:
+            # A search gives each frame a place for its moves before it enters that.
+            used = _FEW_FRAMES
+            while used < _FRAMES and self.frames[used].moves:
+                used = min(2 * used, _FRAMES)
+        self._frame_bytes[: used * FRAME_SIZE] = self._blank_bytes[: used * FRAME_SIZE]
         if self.shared.use_counter_moves:  # Or else the last search left them blank.
             ctypes.memset(self._replies.address, 0, self._replies.size)
-        ctypes.memset(self._history.address, 0, self._history.size)
-        ctypes.memset(self._head.address, 0, self._head.size)
-        shared = self.shared
-        shared.threads = 1
-        shared.state_size, self.root.moves = state_size, self._moves.address
+        if self.shared.recurse:  # Only the kernels that recurse keep a history.
+            ctypes.memset(self._history.address, 0, self._history.size)
+        self._head_bytes[:] = self._blank_head
+        self.shared.state_size = state_size
+        # No two workers give out the same.
+        self.shared.ticket = next(_acquisitions) % (1 << 23) << 40
+
+    def _lay_out(self) -> None:
+        """Fill in what every search starts from."""
+        blank, shared = self._blank, self.shared
+        blank["ply"], blank["moves"][0] = np.arange(_FRAMES), self._moves.address
+        blank["killer"] = blank["killer2"] = -1
+        blank["excluded"], blank["countdown"] = abi.NO_MOVE, abi.NO_COUNTDOWN
+        shared.threads, shared.clock = 1, CLOCK
         shared.lines, shared.history = self._lines.address, self._history.address
         shared.inputs, shared.activations = self._inputs.address, self._activations.address
         shared.replies = self._replies.address
         shared.moves_end = self._moves.address + self._moves.size
-        shared.ticket = next(_acquisitions) % (1 << 23) << 40  # No two workers give out the same.
         shared.heap, shared.heap_end = self._heap.address, self._heap.address + _HEAP_BYTES
+
+    def end_at(self, deadline: float) -> None:
+        """Have kernels stop by themselves at a time on the `time.perf_counter` clock."""
+        self.shared.deadline = max(int(deadline * 1e9), 1) if deadline < _NEVER else 0
 
     def run(self, kernel: Kernel, *arguments: int) -> int:
         """Run a kernel on the root."""
@@ -144,18 +188,25 @@ class Worker:
 
     def call(self, hook: int, ply: int, a: int = 0, b: int = 0) -> bool:
         """Run one hook as a kernel would, and return whether it succeeded."""
-        return not abi.HOOK(hook)(self.shared.address, self.frames[ply].address, a, b)
+        return not _callable_at(hook)(self.shared.address, self.frames[ply].address, a, b)
+
+    def list_moves(self, ply: int, source: int) -> bool:
+        """Fill a frame's list of moves as a kernel would, and return whether that succeeded."""
+        lists = self.shared.lists
+        if source == abi.QUIET and not self.call(lists[abi.NOISY], ply):
+            return False
+        return self.call(lists[source], ply)
 
     def line(self) -> tuple[int, ...]:
         """The best line from the root, as indices of moves."""
-        return tuple((ctypes.c_int64 * self.root.length).from_address(self._lines.address))
+        return tuple(self._line[: self.root.length])
 
     def path(self, ply: int) -> list[tuple[int, int]]:
         """The source and index of each move that led to the frame at `ply`."""
         return [(frame.source, frame.playing) for frame in self.frames[:ply]]
 
     def path_has_cycle(self) -> bool:
-        keys = self._columns[["key", "key2"]][:LINE_SIZE].tolist()
+        keys = [(frame.key, frame.key2) for frame in self.frames[:LINE_SIZE]]
         return len(set(keys)) < len(keys)
 
 
