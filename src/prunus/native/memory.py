@@ -49,6 +49,8 @@ class Block:
         start = ctypes.addressof(ctypes.c_char.from_buffer(self._map))
         self.address = start + -start % alignment
         self.size = size
+        self.bytes = memoryview(self._map)[self.address - start :][:size]
+        """For small copies, which `ctypes` takes longer to start than to do."""
         if huge_pages:
             # Random probes of a large table otherwise spend most of their time on TLB misses.
             with contextlib.suppress(OSError):
@@ -60,25 +62,29 @@ class Spares:
 
     def __init__(self, largest: int) -> None:
         self._largest = largest
-        self._idle: dict[int, list[dict[str, Any]]] = {}
+        self._idle: dict[int, list[Block]] = {}
 
     def take(self, size: int) -> Block:
         """A zeroed block, which comes back by itself when nothing refers to it any more."""
         if size > self._largest:
             return Block(size, huge_pages=True)
-        block, idle = _Borrowed.__new__(_Borrowed), self._idle.setdefault(size, [])
+        idle = self._idle.setdefault(size, [])
         try:
-            vars(block).update(idle.pop())
-            ctypes.memset(block.address, 0, size)
+            block = idle.pop()
         except IndexError:
-            vars(block).update(vars(Block(size, huge_pages=True)), idle=idle)
-        return block
+            return _Borrowed(Block(size, huge_pages=True), idle)
+        ctypes.memset(block.address, 0, size)
+        return _Borrowed(block, idle)
 
 
 class _Borrowed(Block):
+    def __init__(self, block: Block, idle: list[Block]) -> None:
+        self._block, self._idle = block, idle
+        self.address, self.size, self.bytes = block.address, block.size, block.bytes
+
     def __del__(self) -> None:
-        if len(idle := vars(self).get("idle", ())) < _MOST_SPARES and vars(self):
-            idle.append(vars(self).copy())
+        if len(self._idle) < _MOST_SPARES:
+            self._idle.append(self._block)
 
 
 @dataclass(frozen=True, slots=True)

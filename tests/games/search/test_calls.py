@@ -98,12 +98,12 @@ def test_no_time_at_all_is_enough_for_a_win_in_one(algorithm, monkeypatch):
 def test_a_spare_block_comes_back_blank_and_only_when_it_is_let_go():
     spares = Spares(1 << 16)
     held = spares.take(4096)
-    address, held._map[0] = held.address, 7
+    address, held.bytes[0] = held.address, 7
     assert spares.take(4096).address != address
     del held
     again = [spares.take(4096) for _ in range(2)]
     assert address in [block.address for block in again]
-    assert [block._map[0] for block in again] == [0, 0]
+    assert [block.bytes[0] for block in again] == [0, 0]
 
 
 def test_an_error_in_a_lent_thread_reaches_the_caller():

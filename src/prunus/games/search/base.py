@@ -71,7 +71,7 @@ class Search(ABC):
     def _adapt(self, loaded: LoadedRules) -> None:
         """Take up the rules, and do now whatever takes long only the first time."""
         plan = self._plan = self._plan.adapted(loaded.build, loaded.rules)
-        payoff_range(plan.game)
+        payoff_range(plan.game)  # It reads the source.
         Worker.get_ready(loaded.rules.state_size, plan.threads)
         get_ready(plan.threads - 1, stays=self._stays(self._limits.seconds))
 

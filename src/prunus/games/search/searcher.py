@@ -9,6 +9,7 @@ import random
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from prunus.games.core.contract import ends_at_repetition, payoff_of, require_game
 from prunus.games.core.errors import AlgorithmError, positive, whole_number
@@ -139,7 +140,8 @@ class Searcher:
         lines = whole_number("lines", lines, 1, math.inf)
         if over := _game_over(game):
             return over
-        plan = self._plan(game).but(
+        plan = self._plan(
+            game,
             seed=None if seed is None else operator.index(seed),
             lines=lines,
             among=None if among is None else tuple(among),
@@ -188,8 +190,8 @@ class Searcher:
         limits = _checked_limits(seconds, None, nodes)
         if over := _game_over(game):
             return over
-        plan = self._plan(game).but(
-            solving=True, ranking=RANKED, history=_checked_history(game, history)
+        plan = self._plan(
+            game, solving=True, ranking=RANKED, history=_checked_history(game, history)
         )
 
         with self._one_at_a_time():
@@ -233,7 +235,7 @@ class Searcher:
         self._tables.table = None
         self._forest = Forest()
 
-    def _plan(self, game: Game) -> Plan:
+    def _plan(self, game: Game, **request: Any) -> Plan:
         """The searcher's own settings, for a copy of the caller's position."""
         position = game.copy()
         self._weights = resolved(self._weights, position)
@@ -245,6 +247,7 @@ class Searcher:
             memory=self._memory,
             weights=weights_of(position, self._weights),
             paranoid=self._paranoid,
+            **request,
         )
 
     def _choose_algorithm(self, plan: Plan, limits: Limits) -> str:

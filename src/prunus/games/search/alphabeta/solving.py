@@ -43,6 +43,7 @@ _PYTHON_POSITION = 1000
 """About how many bytes an interpreted position takes."""
 
 _FIRST_BUDGET = 128
+_AT_A_GLANCE = 512
 _ROUND_GROWTH = 4
 _SHARE, _LARGE_SHARE = 8, 256
 """Nodes for the proof to each one for deepening. It is large where no line can lead astray."""
@@ -184,6 +185,8 @@ class ExactSolver:
     def _take_turns(self) -> None:
         plan, deepening = self._plan, self._deepening
         share = _LARGE_SHARE if plan.uses_bounds else _SHARE
+        if plan.uses_bounds and self._pool.limits.nodes > _SHARE * _AT_A_GLANCE and self._glance():
+            return
         if not (plan.options.deepening or plan.game.repetition is not None):
             self._prove(math.inf)
         for budget in (_FIRST_BUDGET * _ROUND_GROWTH**turn for turn in itertools.count()):
@@ -204,6 +207,16 @@ class ExactSolver:
                 self._patience = threading.Timer(PATIENCE, self._pool.halt)
                 self._patience.daemon = True
                 self._patience.start()
+
+    def _glance(self) -> bool:
+        """One open window gives a small tree's value and line for less than many passes cost."""
+        if self._plan.has_chance or self._plan.game.repetition is not None:
+            return False
+        result = self._pool.search(FULL_DEPTH, budget=_AT_A_GLANCE)
+        is_attained = result.line and result.move_is_sure and result.move_score == result.score
+        if result.complete and result.sure == EXACT and is_attained:
+            self._conclude_at_once(result)
+        return self._proof is not None
 
     def _explore(self, budget: float) -> bool:
         """Work on the graph of a game with cycles. Return whether that is still under way."""

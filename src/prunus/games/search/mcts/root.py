@@ -5,7 +5,6 @@ Each thread's tree is read alone, and the statistics at their roots are then add
 
 from __future__ import annotations
 
-import ctypes
 import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -19,7 +18,6 @@ from prunus.games.search.mcts.layout import BARRED, CLOSED, EDGE_SIZE, FAR, OPEN
 from prunus.games.search.mcts.tree import Tree
 from prunus.games.search.runtime.intervals import Rewards
 
-_EDGE_TYPE = np.dtype(Edge)
 _LONGEST_LINE = 32
 
 
@@ -37,13 +35,12 @@ class RootStatistics:
 
     def __init__(self, tree: Tree, lines: int) -> None:
         root, shared = tree.root, tree.shared
-        edges = _edges_of(tree, root)
         self.player, self.width = root.player, shared.width
         self.simulations, self.deepest = shared.simulations, shared.deepest
-        self.visits: list[float] = edges["visits"].tolist()
-        self.totals: list[float] = edges["total"].tolist()
-        self.states: list[int] = edges["state"].tolist()
-        self.tallies, self.squares = tree.tallies()
+        self.visits: list[float] = tree.column(root, "visits")
+        self.totals: list[float] = tree.column(root, "total")
+        self.states: list[int] = tree.column(root, "state")
+        self._tallies, self._squares = tree.tallies()
         self.certain = _certain(tree, root, _line_from(tree, root), 0) if root.closed else None
         self.known, self.seen = (shared.least, shared.most), (shared.lowest, shared.highest)
         if shared.ranked:
@@ -57,15 +54,24 @@ class RootStatistics:
                 n if state == OPEN else 0 for n, state in zip(visits, self.states, strict=True)
             ]
             for index in [at for at, state in enumerate(self.states) if state == CLOSED]:
-                if (child := int(edges["child"][index])) and Node.from_address(child).closed:
-                    self.settled[index] = _settled(tree, index, Node.from_address(child))
+                if (child := _child_of(tree, root, index)) and child.closed:
+                    self.settled[index] = _settled(tree, index, child)
         for index in sorted(range(len(visits)), key=visits.__getitem__, reverse=True)[:lines]:
-            if visits[index] and (child := int(edges["child"][index])):
-                self.lines[index] = index, *_line_from(tree, Node.from_address(child))
+            if visits[index] and (child := _child_of(tree, root, index)):
+                self.lines[index] = index, *_line_from(tree, child)
+
+    @property
+    def tallies(self) -> Any:
+        return np.ndarray((len(self.visits), self.width + 1), float, self._tallies)
+
+    @property
+    def squares(self) -> Any:
+        return np.ndarray((len(self.visits), max(self.width, 1)), float, self._squares)
 
 
-def _edges_of(tree: Tree, node: Node) -> Any:
-    return np.frombuffer(ctypes.string_at(tree.edges(node), node.count * EDGE_SIZE), _EDGE_TYPE)
+def _child_of(tree: Tree, node: Node, index: int) -> Node | None:
+    address = Edge.from_address(tree.edges(node) + index * EDGE_SIZE).child
+    return Node.from_address(address) if address else None
 
 
 def _settled(tree: Tree, index: int, child: Node) -> Settled:
@@ -90,16 +96,18 @@ def _line_from(tree: Tree, node: Node) -> tuple[int, ...]:
         if node.closed:
             index = node.best
         else:
-            edges = _edges_of(tree, node)
-            visits = np.where(edges["state"], 0, edges["visits"])
-            if visits[index := int(visits.argmax())] < 2:
+            visits = tree.column(node, "visits")
+            if any(states := tree.column(node, "state")):
+                visits = [0 if state else n for n, state in zip(visits, states, strict=True)]
+            if (most := max(visits)) < 2:
                 break
-        child = Edge.from_address(tree.edges(node) + index * EDGE_SIZE).child
+            index = visits.index(most)
+        child = _child_of(tree, node, index)
         if child or not node.closed or node.address == tree.shared.root:
             line.append(index)
-        if not child:
+        if child is None:
             break
-        node = Node.from_address(child)
+        node = child
     return tuple(line)
 
 

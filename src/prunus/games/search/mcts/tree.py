@@ -5,8 +5,6 @@ from __future__ import annotations
 import ctypes
 from typing import Any
 
-import numpy as np
-
 from prunus.games.core import abi
 from prunus.games.core.abi import WORD
 from prunus.games.core.game import CHANCE, Game, after, defines
@@ -24,6 +22,10 @@ from prunus.native.memory import Block
 _LEAST_BYTES = 4 * MAX_MOVES * EDGE_SIZE
 _FULL, _ROOMY = 0.9, 0.5
 _SQUARES = layout.Tree.offset_of("squares")
+_COLUMNS: dict[str, tuple[int, Any]] = {
+    name: (layout.Edge.offset_of(name), code._type_) for name, code in layout.Edge._fields_
+}
+_TALLY_BYTES = MAX_MOVES * (MAX_PLAYERS + 1) * WORD
 _MOST_IDLE, _MOST_IDLE_BYTES = 4, 8 << 20
 
 
@@ -33,9 +35,10 @@ class _Memory:
     idle: list[_Memory] = []  # noqa: RUF012 - one pool for the process
 
     def __init__(self, size: int) -> None:
-        self.nodes, self.head = Block(size), Block(layout.Tree.SIZE)
+        self.nodes, self.head = Block(size), Block(_SQUARES + _TALLY_BYTES)
         self.trail, self.firsts = Block(MAX_DEPTH * STEP_SIZE), Block(SLOTS * WORD)
-        self.tallies = Block(MAX_MOVES * (MAX_PLAYERS + 1) * WORD)
+        self.tallies = Block(_TALLY_BYTES)
+        self.squares = self.head.bytes[_SQUARES:]
         self.shared = layout.Tree.from_address(self.head.address)
         self.touched = self.moves = 0
         """The most bytes that the nodes have taken, and the moves whose tallies are not blank."""
@@ -56,8 +59,7 @@ class _Memory:
 
     def clear_tallies(self) -> None:
         size, self.moves = self.moves * (self.shared.width + 1) * WORD, 0
-        ctypes.memset(self.tallies.address, 0, size)
-        ctypes.memset(self.head.address + _SQUARES, 0, min(size, layout.Tree.SIZE - _SQUARES))
+        self.tallies.bytes[:size] = self.squares[:size] = bytes(size)
 
     def release(self) -> None:
         self.note_use()
@@ -76,7 +78,7 @@ class Tree:
         self.address, shared = memory.head.address, memory.shared
         self.shared, stamp = shared, shared.stamp  # A later stamp outdates all the `firsts`.
         memory.clear_tallies()
-        ctypes.memset(self.address, 0, _SQUARES)
+        memory.head.bytes[:_SQUARES] = bytes(_SQUARES)
         shared.start = shared.top = memory.nodes.address
         shared.end = shared.start + memory.nodes.size
         shared.trail, shared.firsts = memory.trail.address, memory.firsts.address
@@ -108,15 +110,16 @@ class Tree:
     def payoffs(self, node: layout.Node) -> tuple[float, ...]:
         return tuple((ctypes.c_double * self.shared.width).from_address(node.address + NODE_SIZE))
 
-    def tallies(self) -> tuple[Any, Any]:
+    def tallies(self) -> tuple[bytes, bytes]:
         """A row for each move of the root: a count and each player's rewards; and their squares."""
-        count, width = self.root.count, self.shared.width
-        places = (self.shared.tallies, width + 1), (self.address + _SQUARES, max(width, 1))
-        sums, squares = [
-            np.ndarray((count, length), float, ctypes.string_at(start, count * length * WORD))
-            for start, length in places
-        ]
-        return sums, squares
+        size = self.root.count * (self.shared.width + 1) * WORD
+        return self._memory.tallies.bytes[:size].tobytes(), self._memory.squares[:size].tobytes()
+
+    def column(self, node: layout.Node, name: str) -> list[Any]:
+        """One field of all of a node's edges."""
+        start, (offset, code) = self.edges(node) - self.shared.start, _COLUMNS[name]
+        edges = self._memory.nodes.bytes[start : start + node.count * EDGE_SIZE].cast(code)
+        return edges[offset // edges.itemsize :: EDGE_SIZE // edges.itemsize].tolist()
 
     def trail(self) -> list[layout.Step]:
         return list((layout.Step * self.shared.length).from_address(self.shared.trail))

@@ -70,9 +70,7 @@ class CompiledRules:
         return self.program.is_unordered
 
     def attach(self, worker: Worker, game: Game, weights: Evaluator) -> None:
-        self.program.install(worker.shared)
-        ctypes.memmove(worker.root.state, self.root, len(self.root))
-        worker.kept_alive.append(self.program)
+        worker.install(self.program, self.root)
         if isinstance(weights, tuple):
             worker.kept_alive.append(vector := _vector_of(weights))
             worker.shared.weights = ctypes.addressof(vector)
@@ -84,32 +82,28 @@ class CompiledRules:
 
     def read_line(self, source: int, indices: Sequence[int]) -> tuple[Any, ...]:
         """The moves that a kernel's line stands for, whatever has become of the class since."""
-        worker = Worker.acquire(self, _NO_GAME, None)
-        shared, line, record = worker.shared, [], 0
+        worker, read, line = Worker.acquire(self, _NO_GAME, None), _reader_for(self.program), []
+        shared, moves = worker.shared, worker.root.moves
         for ply, index in enumerate(indices):
-            worker.frames[ply].moves = worker.root.moves
-            if (ply and not worker.call(shared.advance, ply, record)) or not worker.list_moves(
-                ply, source
-            ):
+            if ply:
+                worker.frames[ply].moves = moves
+                if not worker.call(
+                    shared.advance, ply, moves + indices[ply - 1] * shared.move_size
+                ):
+                    break
+            if not (read and worker.list_moves(ply, source)):
                 break
-            record = worker.root.moves + index * shared.move_size
-            line.append(self._read(record))
+            line.append(read(worker.record(index)))
         worker.release()
         return tuple(line)
 
     def read_moves(self, source: int) -> list[Any]:
         """One of the root's lists of moves, which a kernel has had before."""
-        worker = Worker.acquire(self, _NO_GAME, None)
-        root, size = worker.root, worker.shared.move_size
-        count = root.count if worker.list_moves(0, source) else 0
-        moves = [self._read(root.moves + index * size) for index in range(count)]
+        worker, read = Worker.acquire(self, _NO_GAME, None), _reader_for(self.program)
+        count = worker.root.count if worker.list_moves(0, source) else 0
+        moves = [read(worker.record(index)) for index in range(count) if read]
         worker.release()
         return moves
-
-    def _read(self, record: int) -> Any:
-        read = _reader_for(self.program)
-        assert read is not None
-        return read(ctypes.string_at(record, self.program.move_size))
 
     def key_of(self, game: Game) -> tuple[int, int] | None:
         if (root := self.program.layout.pack(game)) is None:

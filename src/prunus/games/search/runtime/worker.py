@@ -18,6 +18,7 @@ from prunus.games.core.limits import MAX_ACTIVE_INPUTS, MAX_HIDDEN
 from prunus.games.evaluation.layout import INPUT_SIZE, SINGLE
 from prunus.games.evaluation.network import Network
 from prunus.games.evaluation.weights import Evaluator
+from prunus.games.search.codegen.program import Program
 from prunus.games.search.kernels.network import evaluate
 from prunus.native.kernel import Kernel, native
 from prunus.native.memory import Block
@@ -102,6 +103,8 @@ class Worker:
         self._blank = np.frombuffer(self._blank_bytes, _FRAME_TYPE)
         self._lay_out()
         self._blank_head = bytes(self._head_bytes)
+        self._program: Program | None = None
+        self._installed = b""
         self._line = (ctypes.c_int64 * LINE_SIZE).from_address(self._lines.address)
         self.own_estimate = 0
         """The rules' hook, in whose place a network puts its own."""
@@ -116,9 +119,11 @@ class Worker:
             worker = cls._idle.pop()
         except IndexError:
             worker = cls()
-        worker._reset(rules.state_size)
+        worker._reset(size := rules.state_size)
         worker.rules = rules
         rules.attach(worker, game, weights)
+        # No two workers give out the same.
+        worker.shared.state_size, worker.shared.ticket = size, next(_acquisitions) % (1 << 23) << 40
         worker.own_estimate = worker.shared.estimate
         if isinstance(weights, Network):
             worker.shared.estimate = native(evaluate).address
@@ -129,6 +134,8 @@ class Worker:
     @classmethod
     def get_ready(cls, state_size: int, count: int) -> None:
         """Make the memory that a search is about to acquire, before its clock starts."""
+        if count == 1 and (idle := cls._idle[-1:]) and idle[0]._state_size == state_size:
+            return
         for _ in range(min(count, _IDLE_LIMIT) - len(cls._idle)):
             cls._idle.append(cls())
         if any(worker._state_size != state_size for worker in cls._idle[-count:]):
@@ -160,9 +167,6 @@ class Worker:
         if self.shared.recurse:  # Only the kernels that recurse keep a history.
             ctypes.memset(self._history.address, 0, self._history.size)
         self._head_bytes[:] = self._blank_head
-        self.shared.state_size = state_size
-        # No two workers give out the same.
-        self.shared.ticket = next(_acquisitions) % (1 << 23) << 40
 
     def _lay_out(self) -> None:
         """Fill in what every search starts from."""
@@ -176,6 +180,20 @@ class Worker:
         shared.replies = self._replies.address
         shared.moves_end = self._moves.address + self._moves.size
         shared.heap, shared.heap_end = self._heap.address, self._heap.address + _HEAP_BYTES
+
+    def install(self, program: Program, root: bytes) -> None:
+        """Take up compiled rules, which are most often the same as last time."""
+        if program is self._program:
+            self._head_bytes[:] = self._installed
+        else:
+            program.install(self.shared)
+            self._program, self._installed = program, bytes(self._head_bytes)
+        self._states.bytes[: len(root)] = root
+
+    def record(self, index: int) -> bytes:
+        """The bytes of one of the root's moves."""
+        size = self.shared.move_size
+        return self._moves.bytes[index * size : (index + 1) * size].tobytes()
 
     def end_at(self, deadline: float) -> None:
         """Have kernels stop by themselves at a time on the `time.perf_counter` clock."""
