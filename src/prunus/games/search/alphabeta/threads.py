@@ -28,6 +28,10 @@ from prunus.native.supervisor import together
 
 _SOLO_NODES = 1000
 """A thread is started only for at least this many nodes."""
+_NO_PATH = memoryview(bytes(LINE_SIZE * WORD)).cast("q")
+
+Task = tuple[int, int, int]
+"""A depth, alpha and beta."""
 
 
 def kernel_for(plan: Plan) -> Kernel:
@@ -87,7 +91,8 @@ class ThreadPool:
         self.nodes = 0
         """Those of the runs that have ended."""
         self.workers = [Worker.acquire(rules, plan.game, plan.weights) for _ in range(plan.threads)]
-        self._paths = Block(plan.threads * LINE_SIZE * WORD) if plan.threads > 1 else None
+        self._paths = Block(plan.threads * (LINE_SIZE + 1) * WORD) if plan.threads > 1 else None
+        """A row of keys for each thread that is running, and then their workers' addresses."""
         for thread, worker in enumerate(self.workers):
             plan.configure(worker.shared)
             worker.shared.recurse, worker.shared.thread = self._kernel.address, thread
@@ -161,7 +166,8 @@ class ThreadPool:
             allowance = min(end - before, table.room if table else math.inf)
             if self.plan.threads > 1 and before < self.plan.threads * _SOLO_NODES:
                 allowance = min(allowance, max(3 * before, 2 * _SOLO_NODES))  # Then add threads.
-            result = self._run(depth, alpha, beta, first, allowance)
+            is_last = allowance >= end - before
+            result = self._run((depth, alpha, beta), first, allowance, is_last=is_last)
             if table is not None:
                 table.room -= self.nodes - before
             if result.stop != Stop.OUT_OF_NODES or self.nodes >= end or self._halted:
@@ -186,7 +192,7 @@ class ThreadPool:
         self._take_stock(worker)
         return result, Stop(worker.shared.stop)
 
-    def _run(self, depth: int, alpha: int, beta: int, first: int, allowance: float) -> Pass:
+    def _run(self, task: Task, first: int, allowance: float, *, is_last: bool) -> Pass:
         worthwhile = int(min(self.nodes, allowance) // _SOLO_NODES)
         active = self.workers[: max(worthwhile, 1)]
         for worker in active:
@@ -194,24 +200,45 @@ class ThreadPool:
         if self._halted:  # Checked after the stop flags are cleared, so that no halt is lost.
             self._interrupt()
         if len(active) == 1:
-            self.leader = worker
-            result = self._read(worker, worker.run(self._kernel, depth, alpha, beta))
-            self._take_stock(worker)
-            return result
-        results: list[tuple[Worker, Pass]] = []
+            self.leader, result = worker, self._read(worker, worker.run(self._kernel, *task))
+        else:
+            self.leader, result = self._run_together(active, task, first, is_last=is_last)
+        self._take_stock(*active)
+        return result
+
+    def _run_together(
+        self, active: list[Worker], task: Task, first: int, *, is_last: bool
+    ) -> tuple[Worker, Pass]:
+        """Unless the nodes are the budget's last, the first to use up its share stops the rest."""
+        assert self._paths is not None
+        rows, endings = self._paths.bytes.cast("q"), list[tuple[Worker, Pass]]()
+        for thread, worker in enumerate(active):
+            rows[len(active) * LINE_SIZE + thread] = worker.shared.address
+        is_over = False
 
         def work(worker: Worker) -> None:
-            score = worker.run(self._kernel, depth, alpha, beta)
-            results.append((worker, result := self._read(worker, score)))
-            if result.stop != Stop.OUT_OF_NODES:
+            nonlocal is_over
+            shared, start, best = worker.shared, worker.shared.thread * LINE_SIZE, first
+            while True:
+                rows[start : start + LINE_SIZE] = _NO_PATH
+                result = self._read(worker, worker.run(self._kernel, *task))
+                if result.stop != Stop.HALTED or shared.fault:
+                    break
+                shared.stop = Stop.RUNNING  # First, so that no halt is lost.
+                if is_over or self._halted:
+                    break
+                # Another thread has called it off.
+                best = result.line[0] if result.line else best
+                worker.root.first, worker.root.length = best, 0
+            endings.append((worker, result))
+            if not (is_last and result.stop == Stop.OUT_OF_NODES):
+                is_over = True
                 self._interrupt()
 
         together([partial(work, worker) for worker in active])
-        # The first that came to an end, or else the first that was cut short.
-        self.leader, result = min(results, key=lambda pair: pair[1].stop == Stop.OUT_OF_NODES)
-        self._halted |= result.stop == Stop.OUT_OF_TIME
-        self._take_stock(*active)
-        return result
+        self._halted |= any(result.stop == Stop.OUT_OF_TIME for _, result in endings)
+        # One that came to an end, or else the first to stop, for the reason that stopped them all.
+        return min(endings, key=lambda ending: not ending[1].complete)
 
     def _take_stock(self, *workers: Worker) -> None:
         self.nodes = self.nodes_so_far

@@ -18,7 +18,7 @@ from prunus.native.supervisor import together
 
 _FIRST_SIZE = 64 << 10
 _GROWTH = 4
-_FULL_ENOUGH = 0.6
+_FULL_ENOUGH = 0.85
 _BYTES_PER_SECOND_LEFT = 512 << 20
 """Fresh memory is slow to get, so a search that is about to end does without."""
 _BYTES_PER_THREAD = 512 << 10

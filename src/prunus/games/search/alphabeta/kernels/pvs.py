@@ -6,7 +6,17 @@ beta only a lower bound. Once `worker.stop` is set, scores mean nothing and noth
 
 from __future__ import annotations
 
-from prunus.games.core.abi import AT_LEAST, AT_MOST, NO_MOVE, NOISY, Frame, Worker
+from prunus.games.core.abi import (
+    AT_LEAST,
+    AT_MOST,
+    LINE_SIZE,
+    NO_MOVE,
+    NOISY,
+    WORD,
+    Frame,
+    Stop,
+    Worker,
+)
 from prunus.games.core.game import CHANCE
 from prunus.games.core.scores import INFINITY, adjust_distance, payoff_score
 from prunus.games.search.alphabeta.kernels import transposition_table
@@ -37,11 +47,13 @@ from prunus.games.search.kernels.path import (
     play,
     scratch_of,
 )
-from prunus.native.primitives import words_at
+from prunus.native.primitives import shared_word, words_at
 from prunus.native.structs import inline
 
 _WORTHWHILE = 8
 """ETC pays where a search of the node costs this many times more than playing its moves does."""
+_WORTH_A_RECALL = 512
+"""Nodes. Where a search takes fewer, another thread is soon done by itself."""
 _MEMORY = 3
 """`frame.effort` is a running mean of the nodes that searches at a ply took, times 2**_MEMORY."""
 
@@ -77,7 +89,23 @@ def negamax(worker: Worker, frame: Frame, depth: int, alpha: int, beta: int) -> 
         and not (frame.probing and score < beta)
     ):
         remember(worker, frame, depth, score, alpha, beta, worker.nodes - nodes)
+        if worker.threads > 1 and score >= beta and worker.nodes - nodes >= _WORTH_A_RECALL:
+            _call_off(worker, frame)
     return score
+
+
+@inline
+def _call_off(worker: Worker, frame: Frame) -> None:
+    """After a cutoff, halt the threads that are searching the node's other moves for nothing.
+
+    They start again from the root, and the table leads them to work that is still needed.
+    """
+    colleagues = words_at(worker.paths + worker.threads * LINE_SIZE * WORD)
+    for thread in range(worker.threads):
+        place = worker.paths + (thread * LINE_SIZE + frame.ply) * WORD
+        is_here = thread != worker.thread and shared_word(place) == frame.key
+        if is_here and shared_word(place + WORD) != child_of(frame).key:
+            Worker(colleagues[thread]).stop = Stop.HALTED
 
 
 @inline
