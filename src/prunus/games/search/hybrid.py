@@ -8,8 +8,10 @@ from prunus.games.search.alphabeta.driver import AlphaBetaSearch
 from prunus.games.search.alphabeta.transposition_table import TableCache
 from prunus.games.search.base import Progress, Search, gain_of
 from prunus.games.search.mcts.driver import MonteCarloSearch
+from prunus.games.search.mcts.kernels.search import mcts
 from prunus.games.search.mcts.tree import Forest
 from prunus.games.search.runtime.plan import Limits, Plan
+from prunus.native.kernel import build_ahead
 
 _PROOF, _SECOND_LOOK = 0.3, 0.1
 """Alpha-beta's shares of the budget, before the simulations and after."""
@@ -34,7 +36,8 @@ class HybridSearch(Search):
         self._seconds, self._nodes = 0.0, 0
 
     def compile(self) -> None:
-        """Only alpha-beta, since a proof leaves nothing to simulate."""
+        """Wait only for alpha-beta, since a proof leaves nothing to simulate."""
+        build_ahead([mcts], busy=self._plan.threads)
         self._current.compile()
 
     def warm_up(self) -> None:

@@ -20,6 +20,7 @@ from prunus.games.search.alphabeta.kernels.selective.search import selective
 from prunus.games.search.alphabeta.kernels.transposition_table import rehash
 from prunus.games.search.alphabeta.transposition_table import TranspositionTable, mask_of
 from prunus.games.search.kernels.network import evaluate
+from prunus.games.search.runtime import tiering
 from prunus.games.search.runtime.plan import Limits, Plan
 from prunus.games.search.runtime.worker import FIRST_NODES, Rules, Worker
 from prunus.native.kernel import Kernel, native
@@ -200,7 +201,10 @@ class ThreadPool:
         if self._halted:  # Checked after the stop flags are cleared, so that no halt is lost.
             self._interrupt()
         if len(active) == 1:
-            self.leader, result = worker, self._read(worker, worker.run(self._kernel, *task))
+            self.leader, result = (
+                worker,
+                self._read(worker, tiering.run(worker, self._kernel, *task)),
+            )
         else:
             self.leader, result = self._run_together(active, task, first, is_last=is_last)
         self._take_stock(*active)
@@ -221,7 +225,7 @@ class ThreadPool:
             shared, start, best = worker.shared, worker.shared.thread * LINE_SIZE, first
             while True:
                 rows[start : start + LINE_SIZE] = _NO_PATH
-                result = self._read(worker, worker.run(self._kernel, *task))
+                result = self._read(worker, tiering.run(worker, self._kernel, *task))
                 if result.stop != Stop.HALTED or shared.fault:
                     break
                 shared.stop = Stop.RUNNING  # First, so that no halt is lost.

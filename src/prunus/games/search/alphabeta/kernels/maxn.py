@@ -26,10 +26,12 @@ from prunus.games.search.kernels.path import (
     repeated_ply,
     unless_noise,
 )
+from prunus.native.kernel import short_loops
 from prunus.native.primitives import bits_to_float, float_to_bits, invoke
 from prunus.native.structs import Array, inline
 
 
+@short_loops
 def maxn(worker: Worker, frame: Frame, depth: int, alpha: int, beta: int) -> int:
     """Put the value of an unfinished position into `frame.value`. It has no use for a window."""
     worker.deepest = max(worker.deepest, frame.ply + 1)

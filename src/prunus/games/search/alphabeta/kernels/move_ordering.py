@@ -37,13 +37,11 @@ def next_move(worker: Worker, frame: Frame, turn: int, first: int) -> int:
     if turn == (0 if first == NO_MOVE else 1):
         _rank_moves(worker, frame, first)
     queue = words_at(scratch_of(worker, frame))
+    best = queue[turn]
     if turn < _SORTED_MOVES:
         for other in range(turn + 1, frame.count):
-            queue[turn], queue[other] = (
-                max(queue[turn], queue[other]),
-                min(queue[turn], queue[other]),
-            )
-    return index_of(queue[turn])
+            best, queue[other] = max(best, queue[other]), min(best, queue[other])
+    return index_of(best)
 
 
 @inline
@@ -95,11 +93,8 @@ def merit_of(worker: Worker, frame: Frame, code: int, history: int) -> int:
     """`history` is from 0 up to `HISTORY_LIMIT`."""
     if frame.ply == 0 and worker.seed:
         return scatter(scatter(code ^ worker.seed, 32) ^ worker.seed, _HISTORY_BITS)
-    if worker.use_killers:
-        if code == frame.killer:
-            return _KILLER
-        if code == frame.killer2:
-            return _KILLER2
+    if worker.use_killers:  # With no branch, since none could be predicted.
+        return max(history, _KILLER * (code == frame.killer), _KILLER2 * (code == frame.killer2))
     return history
 
 

@@ -47,6 +47,7 @@ from prunus.games.search.kernels.path import (
     play,
     scratch_of,
 )
+from prunus.native.kernel import short_loops
 from prunus.native.primitives import shared_word, words_at
 from prunus.native.structs import inline
 
@@ -58,6 +59,7 @@ _MEMORY = 3
 """`frame.effort` is a running mean of the nodes that searches at a ply took, times 2**_MEMORY."""
 
 
+@short_loops
 def negamax(worker: Worker, frame: Frame, depth: int, alpha: int, beta: int) -> int:
     """Search an unfinished position. Deeper ones come back here through `worker.recurse`."""
     if frame.ply == 0:

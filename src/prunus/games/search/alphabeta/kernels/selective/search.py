@@ -40,6 +40,7 @@ from prunus.games.search.alphabeta.kernels.visit import (
     visit_child,
 )
 from prunus.games.search.kernels.path import child_of, is_barred, move_of, play
+from prunus.native.kernel import short_loops
 from prunus.native.primitives import invoke
 from prunus.native.structs import inline
 
@@ -52,6 +53,7 @@ _SINGULAR_FROM = 6
 _SEARCH, _SKIP, _SKIP_REST = range(3)
 
 
+@short_loops
 def selective(worker: Worker, frame: Frame, depth: int, alpha: int, beta: int) -> int:
     """Search an unfinished position. Deeper ones come back here through `worker.recurse`."""
     if frame.ply == 0:
