@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -68,8 +68,9 @@ class Encoder:
                 pass
             case List() if shape.cls is type(obj):
                 is_in_header = shape.cell.traits.grows
-                length = self.encode(shape.length.lo if is_in_header else len(obj), shape.length)
-                return [self.address(obj, shape), *length]
+                length = shape.length.lo if is_in_header else len(cast(list[Any], obj))
+                size = self.encode(length, shape.length)
+                return [self.address(obj, shape), *size]
             case Object() if type(obj) is shape.cls:
                 return [self.address(obj, shape)]
             case Array() if type(obj) is np.ndarray and obj.dtype.type is shape.dtype:

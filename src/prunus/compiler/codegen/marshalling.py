@@ -213,7 +213,8 @@ class Writers:
             if (tag := tags.get(type(obj))) is None:
                 if (tag := matching_option(Const(obj), shape)) is None:
                     raise MisfitError
-                if obj is None or sort_of_value(Const(obj)) in (type(obj),):
+                sort: object = sort_of_value(Const(obj))
+                if obj is None or sort is type(obj):
                     tags[type(obj)] = tag
             return writers[tag](obj, packing).join(around[tag])
 

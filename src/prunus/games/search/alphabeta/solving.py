@@ -36,7 +36,7 @@ from prunus.games.search.alphabeta.iterative_deepening import IterativeDeepening
 from prunus.games.search.alphabeta.kernels.retrograde import explore, follow, settle
 from prunus.games.search.alphabeta.threads import FaultError, Pass, ThreadPool
 from prunus.games.search.base import Variation
-from prunus.games.search.runtime.plan import UNLIMITED
+from prunus.games.search.runtime.plan import UNLIMITED, payoff_range
 from prunus.native.memory import Block
 
 _PYTHON_POSITION = 1000
@@ -210,7 +210,10 @@ class ExactSolver:
 
     def _glance(self) -> bool:
         """One open window gives a small tree's value and line for less than many passes cost."""
-        if self._plan.has_chance or self._plan.game.repetition is not None:
+        game = self._plan.game
+        is_scored = game.margin and payoff_range(game)[1] == math.inf
+        # Where wins pay alike, it is deepening that finds a quick one.
+        if not is_scored or self._plan.has_chance or game.repetition is not None:
             return False
         result = self._pool.search(FULL_DEPTH, budget=_AT_A_GLANCE)
         is_attained = result.line and result.move_is_sure and result.move_score == result.score
