@@ -237,7 +237,11 @@ def _moves(program, worker, ply, source, game):
     if not worker.call(worker.shared.lists[source], ply):
         return None
     records = (ctypes.string_at(frame.moves + at * size, size) for at in range(frame.count))
-    return [Packed(x[abi.MOVE_HEAD :], lambda m: program.pack_moves(game, [m])[0]) for x in records]
+
+    def pack(move):
+        return program.layout.pack_moves(game, [move], program.move_shape)[0]
+
+    return [Packed(record[abi.MOVE_HEAD :], pack) for record in records]
 
 
 def _position(program, frame):

@@ -5,27 +5,27 @@ from __future__ import annotations
 import copy
 import sys
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from prunus.compiler.cache.assumptions import Assumptions
 from prunus.compiler.codegen.emitter import Fault, Host
-from prunus.compiler.codegen.encoding import MisfitError, Packer
+from prunus.compiler.codegen.marshalling import MisfitError
 from prunus.compiler.codegen.memory import WORD
 from prunus.compiler.frontend import liveness, outlining
 from prunus.compiler.frontend.translator import Translator
 from prunus.compiler.introspection import attributes
 from prunus.compiler.objects.blame import line_of
-from prunus.compiler.objects.layout import MAX_BYTES, Layout, joined
+from prunus.compiler.objects.layout import MAX_BYTES, Layout
 from prunus.compiler.objects.sharing import Sharing
 from prunus.compiler.objects.state import State
 from prunus.compiler.signals import RandomnessError, Restart, TooLargeError, UnsupportedError
 from prunus.compiler.types.cells import Decisions, Knowledge
-from prunus.compiler.types.values import Value, has_references
+from prunus.compiler.types.values import Value
 from prunus.games.core import abi
-from prunus.games.core.game import Game, Move, defines
+from prunus.games.core.game import Game, defines
 from prunus.games.evaluation import inputs
 from prunus.games.evaluation.inputs import Member
 from prunus.games.search.codegen import spelling
@@ -74,16 +74,6 @@ class Program:
         # The text says all there is to the code, so the cache cannot serve edited rules.
         quick = self.is_frugal and self.lines > _LONG
         return Library([self.text], self.hooks, lambda: self.text, quick=quick)
-
-    def pack_moves(self, game: Game, moves: Iterable[Move]) -> list[bytes]:
-        """The bytes that the rules write for moves of a position. Raises `MisfitError`."""
-        numbers = self.layout.write(game)[1].numbers if has_references(self.move_shape) else {}
-        packed = []
-        for move in moves:
-            packer = Packer(self.layout.unread, game)
-            packer.numbers = dict(numbers)
-            packed.append(joined(packer.pack(move, self.move_shape)))
-        return packed
 
     def enlarged(self) -> Program | None:
         """The same code with more room for what varies in size, if it can have more."""
