@@ -8,6 +8,7 @@ from easyAI import AI_Player, Negamax, TwoPlayerGame
 from benchmarks import numba_kalah
 from benchmarks.common import show, timed
 from prunus.games import Options, Searcher, best_move
+from prunus.games.search.runtime import tiering
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from corpus.naive_kalah import NaiveKalah
@@ -68,11 +69,18 @@ def prunus_speed(search):
     return result.nodes / seconds
 
 
-def beside_numba(label, depth, options, entries, has_target):
-    """Both deepen to one depth. The best of three runs."""
+def beside_numba(label, depth, options, entries):
+    """Both deepen to one depth. The best of three runs, once both are compiled for this game."""
+
+    def search(**limit):
+        return Searcher(options=options).best_move(NaiveKalah(), **limit)
+
+    for _ in range(2):
+        search(seconds=tiering.BUILD_AFTER)
+        tiering.wait()
     ours, theirs = [], []
     for _ in range(3):
-        ours.append(timed(lambda: Searcher(options=options).best_move(NaiveKalah(), depth=depth)))
+        ours.append(timed(lambda: search(depth=depth)))
         theirs.append(timed(lambda: numba_kalah.deepen(depth, entries)))
     (result, seconds), ((value, nodes), peer) = (
         min(x, key=lambda run: run[1]) for x in (ours, theirs)
@@ -83,15 +91,15 @@ def beside_numba(label, depth, options, entries, has_target):
     figures = (
         f"Prunus {result.nodes / seconds:,.0f}  by hand {nodes / peer:,.0f}  ratio {ratio:.2f}"
     )
-    show(label, figures, ratio >= 0.8 if has_target else None)
+    show(label, figures, ratio >= 0.8)
     show(f"  seconds to depth {depth}", f"Prunus {seconds:.2f}  by hand {peer:.2f}")
 
 
 def run():
     if not best_move(NaiveKalah(), depth=1).compiled:
         sys.exit("NaiveKalah did not compile")
-    beside_numba("Numba, with a table of 256 MiB", 20, Options(), 1 << 24, True)
-    beside_numba("Numba, with no table", 18, Options(table=False, extensions=False), 0, False)
+    beside_numba("Numba, with a table of 256 MiB", 20, Options(), 1 << 24)
+    beside_numba("Numba, with no table", 18, Options(table=False, extensions=False), 0)
     # The best of three, since a virtual machine can take a second to hand out fresh memory.
     ours = max(prunus_speed(lambda: best_move(NaiveKalah(), seconds=3)) for _ in range(3))
     plain = Searcher(options=Options(compile=False))

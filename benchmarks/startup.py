@@ -23,9 +23,13 @@ class Start(NamedTuple):
 
 def run():
     with tempfile.TemporaryDirectory() as cache:
+        # With no evaluation, a move takes both alpha-beta and Monte Carlo search.
+        bare = "game", "analyze", f"{ROOT}/tests/corpus/everyday/quarto.py", "--seconds", "0.1"
+        _first_and_warm("Quarto", partial(_start, cache, *bare), 4)
+    with tempfile.TemporaryDirectory() as cache:
         start = partial(_start, cache)
-        _first_and_warm("Nim", partial(start, "game", "solve", ROOT / "examples/nim.py"), 20)
-        _first_and_warm("SEND+MORE", partial(start, "csp", "solve", "SEND+MORE=MONEY"), 25)
+        _first_and_warm("Nim", partial(start, "game", "solve", ROOT / "examples/nim.py"), 4)
+        _first_and_warm("SEND+MORE", partial(start, "csp", "solve", "SEND+MORE=MONEY"), 8)
         _show("--help, median of 5", _median(partial(start, "--help")), 0.3)
         _corpus(start)
 
@@ -45,7 +49,7 @@ def _corpus(start):
     new, warm = ([start("game", "analyze", g, "--depth", "1") for g in games] for _ in range(2))
     for label, starts, target in [
         ("a new game", [each for each in new if not each.built_kernel], 3),
-        ("with a new kernel", [each for each in new if each.built_kernel], 20),
+        ("with a new kernel", [each for each in new if each.built_kernel], 4),
         ("a warm start", warm, 1),
     ]:
         _show(f"{label}, slowest of {len(starts)}", max(starts).seconds, target)

@@ -112,9 +112,14 @@ class _Variant:
                     worker.shared.recurse = fast.address
 
 
+def wait() -> None:
+    """Until the code that is being built or loaded is ready."""
+    if _Variant.loader is not None:
+        _Variant.loader.join()
+
+
 @atexit.register
 def _finish() -> None:
     """LLVM must not be loading code while the process ends."""
     background.end_all()
-    if _Variant.loader is not None:
-        _Variant.loader.join()
+    wait()
