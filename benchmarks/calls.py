@@ -6,14 +6,13 @@ import time
 from functools import partial
 from pathlib import Path
 
-from corpus.everyday import game_class
-from corpus.nested_connect4 import NestedConnect4
-
 from benchmarks.common import show, timed
 from prunus.games import Searcher, best_move
 from prunus.games.rules import Chess, Connect4
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from corpus.everyday import game_class
+from corpus.nested_connect4 import NestedConnect4
 
 TARGET = 200e-6
 CALLS = 200

@@ -5,6 +5,7 @@ Code is reused only while all of it still holds, so edited rules are never serve
 
 from __future__ import annotations
 
+import builtins
 import enum
 import functools
 import gc
@@ -175,6 +176,10 @@ class _Snapshot:
         pending = [value := getter(*arguments)]
         if getter is member:
             self._watch_class(arguments[0])
+        elif getter is global_name:
+            self._calls.append((dict.get, *arguments, Marker.ABSENT))
+            if arguments[1] not in arguments[0]:
+                self._calls.append((getattr, builtins, arguments[1], Marker.ABSENT))
         elif getter(*arguments) is not value:
             return False
         elif getter is not itself:
@@ -258,6 +263,11 @@ class Assumptions:
             if value is not self._frozen.get(key, self) and fingerprint(value) != then:
                 return False
         return True
+
+
+def global_name(names: dict[str, Any], name: str) -> Any:
+    """The getter that watches a global, or the built-in that it would hide."""
+    return names[name] if name in names else getattr(builtins, name, Marker.ABSENT)
 
 
 def member(cls: type, name: str, after: type | None) -> Any:

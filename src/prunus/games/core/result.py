@@ -105,13 +105,16 @@ class Result(Drawable):
 _DEFAULTS = {each.name: each.default for each in fields(Result) if each.default is not MISSING}
 
 
-def deferred(later: dict[str, Callable[[], Any]], *, is_lasting: bool, **known: Any) -> Result:
+def deferred(
+    later: dict[str, Callable[[], Any]], prepare: Callable[[], None] | None, **known: Any
+) -> Result:
     """A result that works some fields out when they are first read, as most never are.
 
-    Unless that `is_lasting`, it must be `completed` before the caller can change game or rules.
+    `prepare` is the part of that which needs the caller's game and rules as they are now.
     """
     result = object.__new__(Result)
-    vars(result).update(_DEFAULTS, **known, _later=later, _is_lasting=is_lasting)
+    known["_later"], known["_prepare"] = later, prepare
+    vars(result).update(_DEFAULTS | known)
     return result
 
 
@@ -123,10 +126,9 @@ def amended(result: Result, **changes: Any) -> Result:
 
 
 def completed(result: Result) -> Result:
-    if not vars(result).get("_is_lasting", True):
-        for name in vars(result)["_later"]:
-            getattr(result, name)
-        del vars(result)["_later"], vars(result)["_is_lasting"]
+    """Make a result safe to hand to the caller, who may then change the game or its rules."""
+    if prepare := vars(result).pop("_prepare", None):
+        prepare()
     for other in result.alternatives:
         completed(other)
     return result
@@ -141,10 +143,10 @@ def tidy(value: Payoff) -> Payoff:
 
 def displayable(result: Result, game: Game, twin: Game, *, paranoid: bool = False) -> Result:
     """Let a notebook show the result on a `twin` of the position, which the caller may change."""
-    moves = None
-    if "_later" not in vars(completed(result)):
-        moves = result.line, tuple([each.move for each in result.candidates])
-        twin, moves = (twin, None) if is_constant(moves) else copy_with(game, moves)
+    moves, is_plain = None, vars(result).get("_prepare", True) is None
+    completed(result)
+    if not (is_plain or is_constant(result.line)):
+        twin, moves = copy_with(game, (result.line, [each.move for each in result.candidates]))
     return result._drawn_by(partial(_html_of, twin, moves, paranoid))
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from abc import ABC, abstractmethod
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
@@ -25,6 +26,9 @@ from prunus.games.search.runtime.rules import CompiledRules
 from prunus.games.search.runtime.worker import Worker
 from prunus.native.supervisor import Supervisor, can_stay, get_ready, until
 
+_NO_COMPILATION = 0.005
+"""Seconds within which a search is ready if it has nothing to compile."""
+
 Progress = Callable[[Result], None]
 Tallies = Callable[[], Sequence[Candidate]]
 """Gives candidates whose `move` is an index."""
@@ -44,6 +48,13 @@ class Search(ABC):
 
     def compile(self) -> None:  # noqa: B027 - not every algorithm has anything to compile
         """Get the rules and the kernels ready. The clock has not started yet."""
+
+    def answer(self, start: float) -> Result:
+        """Compile and run. Time since `start` counts against the limit, unless rules compiled."""
+        self.compile()
+        if (spent := time.perf_counter() - start) < _NO_COMPILATION:
+            self._limits = self._limits.less(min(spent, self._limits.seconds / 2), 0)
+        return self.run()
 
     @abstractmethod
     def run(self) -> Result:
@@ -180,7 +191,7 @@ def result_of(
     later = {"move": namer.move, "line": namer.line, "candidates": namer.candidates}
     return deferred(
         later,
-        is_lasting=namer.is_lasting,
+        None if namer.is_lasting else namer.prepare,
         value=tidy(variation.value),
         proven=variation.proven,
         depth=variation.depth,
@@ -203,6 +214,11 @@ class _Namer:
             self._first = rules.read_line(self._source, indices[:1])
         self.is_lasting = bool(self._first)
         """Whether the compiled rules tell the moves, so that no later edit or move can matter."""
+
+    def prepare(self) -> None:
+        self.line()
+        if self._tallies is not None and self._plan.game.player != CHANCE:
+            self._moves  # noqa: B018 - it is kept
 
     def move(self) -> Move | None:
         return next(iter(self._first or self.line()), None)
@@ -228,11 +244,14 @@ class _Namer:
         if self._tallies is None or self._plan.game.player == CHANCE:
             return ()
         is_read = self._rules and self.is_lasting
-        moves = self._rules.read_moves(self._source) if self._rules and is_read else self._moves()
+        moves = self._rules.read_moves(self._source) if self._rules and is_read else self._moves
         return tuple([replace(each, move=moves[each.move]) for each in self._tallies()])
 
+    @cached_property
     def _moves(self) -> list[Move]:
         plan = self._plan
+        if self._rules and not plan.is_hidden:  # They list any copy's moves in one order.
+            return self._rules.moves(plan.original, self._source)
         if is_constant(tuple(moves := plan.rules.moves(plan.game.copy(), self._source))):
             return moves
         # Each copy of a set of objects has an order of its own.

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from prunus.games.core.options import ALPHA_BETA, MCTS, MONTE_CARLO
 from prunus.games.core.result import Result, amended
 from prunus.games.search.alphabeta.driver import AlphaBetaSearch
@@ -33,7 +35,7 @@ class HybridSearch(Search):
         self._current: Search = AlphaBetaSearch(
             self._plan, limits.share(_PROOF), tables, self._report
         )
-        self._seconds, self._nodes = 0.0, 0
+        self._seconds, self._nodes, self._ended = 0.0, 0, 0.0
 
     def compile(self) -> None:
         """Wait only for alpha-beta, since a proof leaves nothing to simulate."""
@@ -45,7 +47,7 @@ class HybridSearch(Search):
         self._monte_carlo(self._limits).compile()
 
     def run(self) -> Result:
-        exact, exact_choice = self._run_current(), self._current.choice
+        exact, exact_choice = self._count(self._current.run()), self._current.choice
         if exact.proven or exact.ends_in or exact.interrupted:
             return exact
         search = self._monte_carlo(self._left().share(1 - _SECOND_LOOK))
@@ -80,11 +82,10 @@ class HybridSearch(Search):
         search.loaded, self._current = self._current.loaded, search
         if self._stopped:
             search.stop()
-        search.compile()
-        return self._run_current()
+        return self._count(search.answer(self._ended))
 
-    def _run_current(self) -> Result:
-        result = self._current.run()
+    def _count(self, result: Result) -> Result:
+        self._ended = time.perf_counter()
         self._stopped |= result.interrupted
         self._seconds, self._nodes = self._seconds + result.seconds, self._nodes + result.nodes
         return result

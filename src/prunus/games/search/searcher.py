@@ -7,6 +7,7 @@ import math
 import operator
 import random
 import threading
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -134,6 +135,7 @@ class Searcher:
             ValueError: An argument or the game is at fault, as for `prunus.games.best_move`.
         """
         # Check the request.
+        start = time.perf_counter()
         if seconds is None and depth is None and nodes is None and clock is None:
             seconds = _DEFAULT_SECONDS
         limits = _checked_limits(seconds, depth, nodes)
@@ -158,8 +160,7 @@ class Searcher:
         # Compile, search and report.
         with self._one_at_a_time():
             search = self._current = self._search_for(plan, limits, progress)
-            search.compile()
-            return displayable(search.run(), game, plan.game, paranoid=self._paranoid)
+            return displayable(search.answer(start), game, plan.game, paranoid=self._paranoid)
 
     def solve(
         self,
@@ -187,6 +188,7 @@ class Searcher:
             ValueError: An argument or the game is at fault, as for `prunus.games.solve`.
         """
         # Check the request.
+        start = time.perf_counter()
         limits = _checked_limits(seconds, None, nodes)
         if over := _game_over(game):
             return over
@@ -204,8 +206,7 @@ class Searcher:
 
             # Compile, search and report.
             self._current = search
-            search.compile()
-            return displayable(search.run(), game, plan.game, paranoid=self._paranoid)
+            return displayable(search.answer(start), game, plan.game, paranoid=self._paranoid)
 
     def prepare(self, game: Game) -> None:
         """Compile now what `best_move` will need, so that the first move does not wait for it.

@@ -174,11 +174,11 @@ class ExactSolver:
 
     def run(self) -> None:
         graph = self._pool.table and self._pool.table.graph
-        if isinstance(graph, Graph) and self._conclude(graph.variation(self._pool)):
-            return
         try:
-            self._take_turns()
+            if not (isinstance(graph, Graph) and self._conclude(graph.variation(self._pool))):
+                self._take_turns()
         finally:
+            del self._deepening  # It refers back to this, which would keep the table from its pool.
             if self._patience is not None:
                 self._patience.cancel()
 
