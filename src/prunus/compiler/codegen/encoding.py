@@ -34,7 +34,7 @@ from prunus.compiler.types.values import (
     python_class,
 )
 
-__all__ = ["Encoder", "MisfitError", "Packer", "integer_bytes", "text_pieces"]
+__all__ = ["Encoder", "MisfitError", "integer_bytes", "text_pieces"]
 
 Pieces = list[bytes | str]
 """Bytes, and the names of constants whose addresses belong between them."""
@@ -109,15 +109,6 @@ class Encoder:
         if isinstance(item, Int) and 0 < int_size(item) <= WORD:
             return [integer_bytes(items, item)]
         return self._row(items, [item] * len(items))
-
-
-class Packer(Packing):
-    def __init__(self, unread: Container[str], position: object) -> None:
-        super().__init__(position)
-        self._writers = Writers(unread)
-
-    def pack(self, obj: Any, shape: Value | None) -> list[bytes]:
-        return [self._writers.of(shape, inline=False)(obj, self)]
 
 
 def _joined(pieces: Pieces) -> Pieces:

@@ -125,10 +125,6 @@ class Layout:
         return head + len(packed).to_bytes(WORD, "little") + packed + bytes(WORD), packing
 
 
-def joined(pieces: Iterable[bytes]) -> bytes:
-    return b"".join(pieces)
-
-
 def _is_apart(packing: Packing, constants: list[Any]) -> bool:
     """Whether no constant holds, or looks into, something that the rules change."""
     game, (parts, rest) = packing.position, built_in_parts(constants)
