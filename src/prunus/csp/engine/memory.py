@@ -17,7 +17,7 @@ from prunus.csp.engine.flat import ANY_CHANGE, FIXING, RISE, WAKE, Flat, Kernel,
 from prunus.csp.engine.propagators import linear_rows
 from prunus.csp.model.domain import Integers
 from prunus.csp.model.runtime import lazy
-from prunus.native.kernel import native
+from prunus.native.kernel import build_ahead, is_built, native
 from prunus.native.memory import address_of, records
 from prunus.native.structs import Int32, Pair, Pointer, Struct, inline
 
@@ -34,6 +34,8 @@ class FlatArrays:
         needed = {x for p in flat.propagators for x in (p.propagate, p.explain) if x}
         if flat.rows:
             needed.update(linear_rows.KERNELS, [linear_rows.lay_out_rows])
+        if not is_built(run):  # It takes as long as the others together.
+            build_ahead([index_by_event, *needed])
         load([run, index_by_event, *needed], budget)
         self.flat = flat
         self.lows = np.array(flat.lows, np.int64)
