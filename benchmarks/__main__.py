@@ -6,7 +6,7 @@ import platform
 import sys
 from importlib.metadata import version
 
-GAMES = ["kalah", "everyday", "connect4", "threads", "othello", "checkers"]
+GAMES = ["kalah", "everyday", "calls", "connect4", "threads", "othello", "checkers"]
 CHESS = ["chess", "stockfish", "glaurung", "techniques"]
 CONSTRAINTS = ["gecode", "tuning", "jobshop", "instances", "roster", "million"]
 LARGE = ["linear", "linear_rosters", "challenge", "stating", "fronts"]

@@ -14,7 +14,7 @@ import warnings
 from dataclasses import dataclass, field
 
 from prunus.compiler.cache.assumptions import Assumptions
-from prunus.compiler.codegen.encoding import MisfitError
+from prunus.compiler.codegen.marshalling import MisfitError
 from prunus.compiler.signals import UnsupportedError
 from prunus.compiler.types.cells import Decisions, Guesses
 from prunus.games.core import abi

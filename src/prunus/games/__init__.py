@@ -18,7 +18,7 @@ from prunus.games.core.errors import (
 )
 from prunus.games.core.game import CHANCE, Display, Game, legal_moves, parse_move
 from prunus.games.core.options import MCTS, Clock, Options
-from prunus.games.core.result import Result
+from prunus.games.core.result import Candidate, Result
 from prunus.games.evaluation.weights import Checkup, Weights
 from prunus.games.learning import learn
 from prunus.games.search.alphabeta.perft import perft
@@ -30,6 +30,7 @@ __all__ = [
     "CHANCE",
     "MCTS",
     "AlgorithmError",
+    "Candidate",
     "Checkup",
     "Clock",
     "DepthWarning",

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from prunus.compiler.codegen import integers
 from prunus.compiler.codegen.emitter import OVERFLOW, Emitter
-from prunus.compiler.codegen.encoding import Encoder, MisfitError, text_pieces
+from prunus.compiler.codegen.encoding import Encoder, text_pieces
 from prunus.compiler.codegen.ir import Block
+from prunus.compiler.codegen.marshalling import MisfitError
 from prunus.compiler.codegen.memory import (
     CAPACITY,
     DATA,

@@ -34,8 +34,6 @@ from prunus.compiler.types.values import (
     python_class,
 )
 
-__all__ = ["Encoder", "MisfitError", "integer_bytes", "text_pieces"]
-
 Pieces = list[bytes | str]
 """Bytes, and the names of constants whose addresses belong between them."""
 

@@ -6,14 +6,13 @@ The modules for each kind of construct call each other through this class.
 from __future__ import annotations
 
 import ast
-import builtins
 import sysconfig
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
 from types import FunctionType
 from typing import Any, NoReturn
 
-from prunus.compiler.cache.assumptions import Assumptions, contents
+from prunus.compiler.cache.assumptions import Assumptions, contents, global_name
 from prunus.compiler.codegen.emitter import Host, Use
 from prunus.compiler.codegen.flow import Flow
 from prunus.compiler.codegen.ir import Function
@@ -239,15 +238,13 @@ class Translator(Flow):
         free = function.__code__.co_freevars
         if function.__module__ in self.OWN_MODULES:
             cells = dict(zip(free, function.__closure__ or (), strict=True))
-            return contents(cells[name]) if name in cells else _global(function.__globals__, name)
+            return (
+                contents(cells[name]) if name in cells else global_name(function.__globals__, name)
+            )
         if name in free and function.__closure__:
             cell = function.__closure__[free.index(name)]
             return self.assumptions.read(contents, cell)
-        return self.assumptions.read(_global, function.__globals__, name)
+        return self.assumptions.read(global_name, function.__globals__, name)
 
     def change_constant(self, obj: object) -> NoReturn:
         self.lattice.unfreeze(frozenset({self.knowledge.origins.get(id(obj), "")}))
-
-
-def _global(names: dict[str, Any], name: str) -> Any:
-    return names[name] if name in names else getattr(builtins, name, Marker.ABSENT)

@@ -19,6 +19,7 @@ from types import (
 )
 from typing import TYPE_CHECKING, Any
 
+from prunus.compiler.cache import assumptions
 from prunus.compiler.codegen.conversion import get, put
 from prunus.compiler.introspection import Marker, attributes
 from prunus.compiler.objects import array_methods, finite, instances, lists, methods
@@ -73,15 +74,10 @@ def class_member(t: Translator, cls: type, name: str, after: type | None = None)
     """What a class or its bases define under a name, as it stands there, or `Marker.ABSENT`."""
     if cls.__module__ == "builtins" or cls.__module__.startswith(_PRELUDE):
         return _fixed_member(cls, name, after)
-    return t.assumptions.read(_member, cls, name, after)
+    return t.assumptions.read(assumptions.member, cls, name, after)
 
 
-def _member(cls: type, name: str, after: type | None) -> Any:
-    bases = cls.__mro__[cls.__mro__.index(after) + 1 :] if after else cls.__mro__
-    return next((vars(base)[name] for base in bases if name in vars(base)), Marker.ABSENT)
-
-
-_fixed_member = functools.cache(_member)
+_fixed_member = functools.cache(assumptions.member)
 
 
 def _own(obj: object, name: str) -> Any:

@@ -13,8 +13,8 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from prunus.compiler.codegen import integers
-from prunus.compiler.codegen.encoding import integer_bytes
 from prunus.compiler.codegen.flow import Label
+from prunus.compiler.codegen.marshalling import integer_bytes
 from prunus.compiler.codegen.memory import int_size, load
 from prunus.compiler.introspection import is_plain
 from prunus.compiler.objects import lists
