@@ -167,11 +167,14 @@ class ThreadPool:
             allowance = min(end - before, table.room if table else math.inf)
             if self.plan.threads > 1 and before < self.plan.threads * _SOLO_NODES:
                 allowance = min(allowance, max(3 * before, 2 * _SOLO_NODES))  # Then add threads.
-            is_last = allowance >= end - before
+            is_last = before + allowance >= self.limits.nodes
             result = self._run((depth, alpha, beta), first, allowance, is_last=is_last)
+            # Threads stop when the first has used its share. The rest is not worth starting for.
+            is_spent = result.stop == Stop.OUT_OF_NODES and not is_last
+            spent = allowance if is_spent else self.nodes - before
             if table is not None:
-                table.room -= self.nodes - before
-            if result.stop != Stop.OUT_OF_NODES or self.nodes >= end or self._halted:
+                table.room -= spent
+            if result.stop != Stop.OUT_OF_NODES or before + spent >= end or self._halted:
                 return result
 
     def _bar(self, moves: Collection[int]) -> None:
@@ -213,7 +216,7 @@ class ThreadPool:
     def _run_together(
         self, active: list[Worker], task: Task, first: int, *, is_last: bool
     ) -> tuple[Worker, Pass]:
-        """Unless the nodes are the budget's last, the first to use up its share stops the rest."""
+        """Unless the nodes are the search's last, the first to use up its share stops the rest."""
         assert self._paths is not None
         rows, endings = self._paths.bytes.cast("q"), list[tuple[Worker, Pass]]()
         for thread, worker in enumerate(active):
