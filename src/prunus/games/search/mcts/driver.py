@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import ctypes
 import time
+import weakref
 from functools import cached_property, lru_cache, partial
 from typing import Any
 
@@ -27,6 +28,7 @@ from prunus.games.search.mcts.kernels.upkeep import find, prune
 from prunus.games.search.mcts.root import RootStatistics, Verdict
 from prunus.games.search.mcts.tree import Forest, Tree
 from prunus.games.search.runtime import faults
+from prunus.games.search.runtime.builds import Build
 from prunus.games.search.runtime.loading import LoadedRules
 from prunus.games.search.runtime.plan import Limits, Plan
 from prunus.games.search.runtime.worker import FIRST_NODES, Rules, Worker
@@ -40,10 +42,14 @@ _FIRST_BATCH, _LONGEST_BATCH, _INTERPRETED_BATCH = 256, 1 << 19, 1 << 13
 _QUICK_BATCH = 1 << 13
 """The first, for compiled rules with nothing to deal."""
 _FIRST_WORLDS, _MOST_WORLDS = 8, 4096
+_PYTHON_RAMP = 2, 32
+"""The worlds to start with, and the nodes for each further one of the early ones."""
 _NODES_PER_WORLD = 2048
 """About this many compiled nodes make up for one call of `resample` in Python."""
 _NODES_PER_COMPILED_WORLD = 128
 _COMPARED_WORLDS = 16
+_vetted: weakref.WeakSet[Build] = weakref.WeakSet()
+"""Those whose `resample` has passed Python's checks, so that a search may start without them."""
 _first_word = lru_cache(maxsize=256)(first_word)
 
 
@@ -69,7 +75,7 @@ class MctsThread:
         self.worker = Worker.acquire(rules, plan.game, plan.weights)
         self.statistics: RootStatistics | None = None
         self._worlds: dict[int, Game] = {}
-        self._seed, self._dealt = seed, 0
+        self._seed, self._dealt, self._compared = seed, 0, 0
         self._is_in_doubt = plan.is_hidden and plan.game.player != CHANCE
         self._hook = rules.dealer if self._is_in_doubt and not in_python else 0
         self.has_dealt = False
@@ -126,12 +132,16 @@ class MctsThread:
     def _deal(self) -> bool:
         """Add to the positions that simulations start from. Return whether to go on."""
         shared = self.worker.shared
-        # The first few thousand nodes would learn too much from a handful of positions.
-        early = min(shared.nodes // _FIRST_WORLDS, _FIRST_BATCH) + _FIRST_WORLDS
+        # The first few thousand nodes would learn too much from a handful of positions. But Python
+        # deals so slowly that as many would leave a search of some milliseconds no simulation.
+        first, each = (_FIRST_WORLDS, _FIRST_WORLDS) if self._hook else _PYTHON_RAMP
+        early = min(shared.nodes // each, _FIRST_BATCH) + first
         rate = _NODES_PER_COMPILED_WORLD if self._hook else _NODES_PER_WORLD
         due = early + shared.nodes // rate if self._is_in_doubt else 1
+        if self._hook and self._compared < min(shared.nodes // _NODES_PER_WORLD, _COMPARED_WORLDS):
+            self._determinize()  # Only Python can tell a mistake in `resample`.
         while self._dealt < due and not shared.stop:
-            if self._hook and self._dealt >= _COMPARED_WORLDS:
+            if self._hook:
                 self._deal_compiled(due - self._dealt)
                 continue
             world = self._determinize() if self._is_in_doubt else self._plan.game
@@ -156,7 +166,8 @@ class MctsThread:
     def _determinize(self) -> Game:
         game = self._plan.game
         world = resampled(game, game.player, self._dealer)
-        if self._dealt < _COMPARED_WORLDS:
+        if self._compared < _COMPARED_WORLDS:
+            self._compared += 1
             require_same_moves(game, world)
         return world
 
@@ -193,6 +204,11 @@ class MonteCarloSearch(Search):
     def compile(self) -> None:
         self._adapt(self._load(resamples=True))
         kernel_for(plan := self._plan)
+        if plan.rules.dealer and plan.game.player != CHANCE and self._load().build not in _vetted:
+            dealer = Dealer(plan.seed)
+            for _ in range(_COMPARED_WORLDS):
+                require_same_moves(plan.game, resampled(plan.game, plan.game.player, dealer))
+            _vetted.add(self._load().build)
         for kernel in (prune,) if plan.is_hidden else (prune, find):
             native(kernel)
 

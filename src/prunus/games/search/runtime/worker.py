@@ -24,8 +24,8 @@ from prunus.native.kernel import Kernel, native
 from prunus.native.memory import Block
 from prunus.native.supervisor import CLOCK
 
-FIRST_NODES = 64
-"""Searched before the first look at the clock, so that a late start still finds a win in one."""
+FIRST_NODES = 16
+"""Searched before the first look at the clock, so that a late start still tries some moves."""
 
 _FRAMES = LINE_SIZE + 1
 _MOVE_BYTES = 64 << 20
