@@ -6,6 +6,7 @@ import threading
 
 import pytest
 from corpus import GAMES
+from corpus.everyday import game_class
 
 from prunus.games import Game, Searcher, best_move, solve
 from prunus.games.core.game import CHANCE
@@ -32,6 +33,13 @@ def test_compiled_rules_name_the_moves_that_python_does(name, algorithm, monkeyp
         game.notation(each.move) for each in plain.candidates
     ]
     assert repr((quick.move, quick.line)) == repr((plain.move, plain.line))
+
+
+def test_a_frozen_dataclass_is_made_from_its_bytes(monkeypatch):
+    game = game_class("quarto")()
+    quick = best_move(game, nodes=3000, algorithm="mcts")
+    monkeypatch.setattr(CompiledRules, "reads_moves", False)
+    assert timeless(quick) == timeless(best_move(game, nodes=3000, algorithm="mcts"))
 
 
 def test_a_line_outlasts_the_position_and_the_rules(monkeypatch):

@@ -25,7 +25,13 @@ from prunus.compiler.codegen.memory import (
     placed,
     size_of,
 )
-from prunus.compiler.introspection import attributes, changeable_parts, is_plain, value_of
+from prunus.compiler.introspection import (
+    attributes,
+    changeable_parts,
+    is_plain,
+    is_plain_class,
+    value_of,
+)
 from prunus.compiler.prelude.dicts import Slots
 from prunus.compiler.types.cells import Cell
 from prunus.compiler.types.codes import rank_of
@@ -418,7 +424,7 @@ def members_of(shape: Tuple) -> Callable[[Any], Sequence[Any]]:
 
 
 def reader_of(shape: Value | None, start: int = 0) -> Reader | None:
-    """What reads a value from bytes, if any value of the shape is plain and its type is known."""
+    """What reads a value from bytes, if any value of the shape is a constant of a known type."""
     match shape:
         case Const(obj) if is_plain(obj):
             return lambda _: obj
@@ -434,9 +440,29 @@ def reader_of(shape: Value | None, start: int = 0) -> Reader | None:
         case Tuple(items, cls) if issubclass(cls, tuple) and not cls.__dictoffset__:
             if (parts := _readers(items, start)) is not None and not is_stand_in(shape):
                 return lambda data: tuple.__new__(cls, [read(data) for read in parts])
+        case Tuple(items, cls) if _is_only_fields(cls) and not is_stand_in(shape):
+            if (fields := _readers(items, start)) is not None:
+                return partial(_read_record, cls, list(zip(field_names(cls), fields, strict=True)))
         case Union(options) if readers := _readers(options, start + 1):
             return lambda data: readers[data[start]](data)
     return None
+
+
+def _is_only_fields(cls: Any) -> bool:
+    """Whether it is a frozen dataclass whose fields make an equal instance.
+
+    Where the rules can tell two such apart, the shape is an `Object`.
+    """
+    made = vars(cls).get("__dataclass_params__")
+    is_value = made is not None and made.frozen and made.eq and made.init and is_plain_class(cls)
+    return bool(is_value) and python_class(cls) is cls and not hasattr(cls, "__post_init__")
+
+
+def _read_record(cls: type, fields: list[tuple[str, Reader]], data: bytes) -> object:
+    record: object = object.__new__(cls)
+    for name, read in fields:
+        object.__setattr__(record, name, read(data))
+    return record
 
 
 def _readers(shapes: tuple[Value, ...], start: int) -> list[Reader] | None:

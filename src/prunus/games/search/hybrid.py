@@ -72,7 +72,7 @@ class HybridSearch(Search):
             return False
         plan = self._plan.but(lines=1, among=(simulated.move,))
         source, index = search.choice
-        if source == plan.source and search.loaded and not search.loaded.rules.is_unordered:
+        if source == plan.source:
             plan = plan.but(barred=set(range(search.breadth)) - {index})
         limits = self._left()._replace(depth=exact.depth)
         look = self._go_on_with(AlphaBetaSearch(plan, limits, self._tables, None))
