@@ -16,18 +16,19 @@ from numba.core.typing import templates
 from numba.extending import lower_builtin, models, register_model
 
 from prunus.native import lanes, primitives, structs
-from prunus.native.lanes import COSTS, LANES, Costs, Lanes
+from prunus.native.lanes import COSTS, HALF, LANES, Costs, Half, Lanes, Shorts
 from prunus.native.structs import WORD, Float32, Int16, Int32, Pair
 
 _WORD, _INT = ir.IntType(8 * WORD), ir.IntType(32)
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
-_ZEROS = ir.Constant(_VECTOR, None)
 _STORED: dict[Any, Any] = {
     Int32: _INT,
     Int16: ir.IntType(16),
     float: ir.DoubleType(),
     Float32: ir.FloatType(),
     Lanes: _VECTOR,
+    Half: ir.VectorType(ir.FloatType(), HALF),
+    Shorts: ir.VectorType(ir.IntType(16), LANES),
     Costs: ir.VectorType(_INT, COSTS),
 }
 _NARROW = (Int32, Int16)
@@ -84,7 +85,7 @@ def signature_of(function: Any) -> Any:
 @cache
 def type_of(kind: Any) -> Any:
     """Numba's type for an annotation. Anything unknown, such as an `IntEnum`, is a word."""
-    if kind is Lanes or kind is Costs:
+    if kind in (Lanes, Half, Shorts, Costs):
         return _Vector(kind)
     if structs.is_struct(kind):
         return _Record(kind)
@@ -273,6 +274,7 @@ _primitive(primitives.bits_to_float, lambda b, word: b.bitcast(word, _STORED[flo
 _primitive(primitives.single, lambda b, number: number)
 _primitive(primitives.words_at, lambda b, address: address)
 _primitive(primitives.shorts_at, lambda b, address: address)
+_primitive(primitives.ints_at, lambda b, address: address)
 _primitive(primitives.floats_at, lambda b, address: address)
 _primitive(primitives.singles_at, lambda b, address: address)
 _primitive(primitives.shared_word, lambda b, at: b.load_atomic(_typed(b, int, at), "monotonic", 8))
@@ -299,7 +301,18 @@ def _multiply_add(builder: Any, a: Any, b: Any, c: Any) -> Any:
 
 
 def _where_positive(builder: Any, vector: Any, test: Any) -> Any:
-    return builder.select(builder.fcmp_ordered("<=", test, _ZEROS), _ZEROS, vector)
+    zeros = ir.Constant(vector.type, None)
+    return builder.select(builder.fcmp_ordered("<=", test, zeros), zeros, vector)
+
+
+def _positives(builder: Any, vector: Any) -> Any:
+    return builder.bitcast(builder.fcmp_ordered(">", vector, ir.Constant(_VECTOR, None)), _WORD)
+
+
+def _rectified(builder: Any, shorts: Any) -> Any:
+    zeros = ir.Constant(shorts.type, None)
+    kept = builder.select(builder.icmp_signed(">", shorts, zeros), shorts, zeros)
+    return builder.sitofp(builder.zext(kept, ir.VectorType(_INT, LANES)), _VECTOR)
 
 
 def _total(builder: Any, vector: Any) -> Any:
@@ -309,12 +322,38 @@ def _total(builder: Any, vector: Any) -> Any:
     return builder.extract_element(vector, _INT(0))
 
 
+def _on_floats(function: Any, emit: Callable[..., Any], result: Any = None) -> None:
+    """A primitive for floats of either width. By default it gives what it takes."""
+
+    def signature(*given: Any) -> Any:
+        return (result or given[-1])(*(x if isinstance(x, _Vector) else types.int64 for x in given))
+
+    @define(function, signature, types.VarArg(types.Any))
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        value = emit(builder, *values)
+        return context.get_dummy_value() if result == types.none else value
+
+
+def _store_vector(builder: Any, address: Any, vector: Any) -> None:
+    builder.store(vector, builder.inttoptr(address, vector.type.as_pointer()), align=2)
+
+
 _primitive(lanes.load, lambda b, at: b.load(_typed(b, Lanes, at), align=4))
-_primitive(lanes.store, lambda b, at, vector: b.store(vector, _typed(b, Lanes, at), align=4))
+_primitive(lanes.load_half, lambda b, at: b.load(_typed(b, Half, at), align=4))
 _primitive(lanes.spread, _spread)
-_primitive(lanes.multiply_add, _multiply_add)
-_primitive(lanes.where_positive, _where_positive)
-_primitive(lanes.total, _total)
+_primitive(lanes.spread_half, lambda b, number: _spread(b, number, Half))
+_on_floats(lanes.store, _store_vector, types.none)
+_on_floats(lanes.add, lambda b, x, y: b.fadd(x, y))
+_on_floats(lanes.multiply, lambda b, x, y: b.fmul(x, y))
+_on_floats(lanes.multiply_add, _multiply_add)
+_on_floats(lanes.where_positive, _where_positive)
+_on_floats(lanes.total, _total, types.float32)
+_primitive(lanes.positives, _positives)
+_primitive(lanes.load_shorts, lambda b, at: b.load(_typed(b, Shorts, at), align=2))
+_primitive(lanes.store_shorts, _store_vector)
+_primitive(lanes.exchange, lambda b, sums, old, new: b.add(b.sub(sums, old), new))
+_primitive(lanes.differences, lambda b, x, y: b.bitcast(b.icmp_signed("!=", x, y), _WORD))
+_primitive(lanes.rectified, _rectified)
 _primitive(lanes.load_costs, lambda b, at: b.load(_typed(b, Costs, at), align=4))
 _primitive(lanes.store_costs, lambda b, at, costs: b.store(costs, _typed(b, Costs, at), align=4))
 _primitive(lanes.spread_cost, lambda b, cost: _spread(b, b.trunc(cost, _INT), Costs))

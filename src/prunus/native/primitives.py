@@ -6,7 +6,7 @@ import ctypes
 import struct
 from typing import Any
 
-from prunus.native.structs import Array, Float32, Int16, Pointer
+from prunus.native.structs import Array, Float32, Int16, Int32, Pointer
 
 _WORD_MASK = (1 << 64) - 1
 _FLOAT, _WORD = struct.Struct("d"), struct.Struct("q")
@@ -55,6 +55,10 @@ def words_at(address: int) -> Array[int]:
 
 def shorts_at(address: int) -> Array[Int16]:
     return _array(Int16, address)
+
+
+def ints_at(address: int) -> Array[Int32]:
+    return _array(Int32, address)
 
 
 def floats_at(address: int) -> Array[float]:
