@@ -184,3 +184,62 @@ class Oddments(Game):
     def outcome(self):
         if len(self.seen) == 2 or self.heat < 0.3 or self.heat > 4:
             return 1 if self.word == "yes" else -1
+
+
+class Guess(Game):
+    """Each gets one of three cards. The first folds for nothing, or bets that theirs is higher."""
+
+    def __init__(self):
+        self.cards, self.bets, self.player = [], None, CHANCE
+
+    def chances(self):
+        left = [card for card in range(3) if card not in self.cards]
+        return [(card, 1 / len(left)) for card in left]
+
+    def moves(self):
+        return ["fold", "bet"]
+
+    def play(self, move):
+        if self.player == CHANCE:
+            self.cards.append(move)
+            self.player = 0 if len(self.cards) == 2 else CHANCE
+        else:
+            self.bets = move == "bet"
+
+    def outcome(self):
+        if self.bets is not None:
+            return self.bets * (1 if self.cards[0] > self.cards[1] else -1)
+
+    def observation(self, player):
+        return tuple(self.cards[player : player + 1])
+
+    def resample(self, player, random):
+        if len(self.cards) == 2:
+            others = [card for card in range(3) if card != self.cards[player]]
+            self.cards[1 - player] = random.choice(others)
+
+
+class Gravity(Game):
+    """Four in a row on a small board."""
+
+    def __init__(self):
+        self.cells, self.winner, self.player = [0] * 25, 0, 0
+
+    def at(self, row, column):
+        inside = 0 <= row < 5 and 0 <= column < 5
+        return self.cells[5 * row + column] if inside else 0
+
+    def moves(self):
+        return [column for column in range(5) if not self.at(4, column)]
+
+    def play(self, column):
+        row, mark = sum(self.at(row, column) != 0 for row in range(5)), 1 - 2 * self.player
+        self.cells[5 * row + column] = mark
+        for up, right in (0, 1), (1, 0), (1, 1), (1, -1):
+            for start in range(-3, 1):
+                line = [self.at(row + i * up, column + i * right) for i in range(start, start + 4)]
+                self.winner = mark if line == [mark] * 4 else self.winner
+        self.player = 1 - self.player
+
+    def outcome(self):
+        return self.winner or (None if 0 in self.cells else 0)

@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 from games.learning.learners import (
+    GAMBLE,
     Grab,
+    Guess,
     InSets,
     Lettered,
     Noughts,
@@ -18,6 +20,7 @@ from games.learning.learners import (
 )
 
 from prunus.games import (
+    AlgorithmError,
     DivergenceError,
     InterpretedWarning,
     Weights,
@@ -25,8 +28,10 @@ from prunus.games import (
     best_move,
     learn,
 )
+from prunus.games.core.game import after
 from prunus.games.evaluation import file, inputs
 from prunus.games.learning import training
+from prunus.games.learning.judging import TimedMatch
 from prunus.games.match import play_match
 from prunus.games.records import Record
 from prunus.games.rules import Checkers
@@ -35,12 +40,75 @@ from prunus.games.textbook import minimax
 SAMPLES = Path(__file__).parents[2] / "samples"
 
 
+def against_chance(game, weights, games=400):
+    """The share of the points at depth 1, against a search that sees only the next move."""
+    players = weights, "search:weights=zero" if isinstance(game, Scored) else "search"
+    return play_match(game, *players, games=games, depth=1, opening_plies=1).score
+
+
 @pytest.mark.parametrize("method", ["td", "fit"])
-@pytest.mark.parametrize("make", [Noughts, Scored, Race, RaceOfThree, Grab])
+@pytest.mark.parametrize("make", [Noughts, Scored, Race, Grab])
 def test_the_defaults_beat_the_starting_player(make, method):
-    weights = learn(make(), games=6000, depth=1, method=method)
-    assert weights.hidden == (0 if make is Scored else 64)
-    assert weights.history[-1].low > 0.55 and weights.history[-1].games == 6000
+    weights = learn(make(), games=6000, method=method)
+    assert weights.hidden == (0 if make is Scored else 128)
+    assert against_chance(make(), weights) > 0.6 and weights.history[-1].games == 6000
+
+
+def test_each_of_three_players_learns_to_gamble_from_behind():
+    weights, game = learn(RaceOfThree(), games=6000), RaceOfThree()
+    for game.turn in range(3):
+        game.player, game.places = game.turn, [10, 10, 10]
+        game.places[game.turn] = 8
+        assert best_move(game, depth=1, weights=weights).move == GAMBLE
+
+
+def test_hidden_cards_are_learned_from_observations_alone():
+    network = learn(Guess(), games=20_000)._network
+    for own in range(3):
+        deals = [after(after(Guess(), own), other) for other in range(3) if other != own]
+        assert network.estimate(deals[0]) == network.estimate(deals[1])
+        fold, bet = network.logits(deals[0], ["fold", "bet"])
+        assert own == 1 or (bet > fold + 1 if own == 2 else fold > bet + 1)
+    assert network.estimate(deals[0]) > 0.7
+
+
+def test_a_hidden_game_needs_a_way_to_imagine_the_cards():
+    class Blind(Guess):
+        resample = None
+
+    with pytest.raises(AlgorithmError, match="Blind needs resample"):
+        learn(Blind(), games=10)
+
+
+def test_the_verdict_is_at_equal_time_against_the_default_player():
+    """That player solves this game, so no learner can beat it, however it does at depth 1."""
+    weights = learn(Noughts(), games=6000)
+    assert weights.history[-1].low <= 0.5 and weights.training["move_seconds"] > 0
+    assert "ms a move each" in weights.verdict and "That is a gain" not in weights.verdict
+
+
+def test_a_weaker_player_is_not_used(monkeypatch, tmp_path):
+    monkeypatch.setattr(TimedMatch, "play", lambda *_, **__: [0.25] * 50)
+    learn(Race(), games=50).save(path := tmp_path / "w")
+    weights = Weights.load(path)
+    assert weights.algorithm is None and "plays as it does without these" in weights.verdict
+    given, default = (best_move(Race(), nodes=500, seed=1, weights=w) for w in (weights, None))
+    assert (given.move, given.value, given.nodes) == (default.move, default.value, default.nodes)
+    assert best_move(Race(), depth=1, weights=weights).value != best_move(Race(), depth=1).value
+
+
+def test_the_search_that_wins_is_used(monkeypatch):
+    def match(self, first, second, *_, **__):
+        return [1.0 if first.weights.algorithm == "mcts" else 0.5] * 20
+
+    monkeypatch.setattr(TimedMatch, "play", match)
+    weights = learn(Noughts(), games=50)
+    assert weights.algorithm == best_move(Noughts(), nodes=50, weights=weights).algorithm == "mcts"
+
+
+def test_the_best_player_is_kept():
+    first = learn(Noughts(), games=6000)
+    assert learn(Noughts(), games=3000, weights=first, rate=300) == first
 
 
 def test_estimates_are_in_the_units_of_the_payoffs():
@@ -56,12 +124,12 @@ def test_rules_that_do_not_compile():
             return super().outcome() if id(self) else None
 
     with pytest.warns(InterpretedWarning) as caught:
-        weights = learn(Inspected(), games=600, depth=1)
-    assert len(caught) == 1 and weights.history[-1].low > 0.5
+        weights = learn(Inspected(), games=200, depth=1)
+    assert len(caught) == 1 and weights == learn(InSets(), games=200, depth=1)
 
 
 def test_sets_are_learned_from_compiled():
-    assert learn(InSets(), games=600, depth=1).history[-1].low > 0.5
+    assert against_chance(InSets(), learn(InSets(), games=3000)) > 0.6
 
 
 def test_a_seed_repeats_a_run_on_any_workers():
@@ -94,7 +162,7 @@ def test_a_checkpoint_goes_on_as_if_nothing_had_happened(tmp_path, monkeypatch):
 def test_learning_goes_on_from_earlier_weights():
     first = learn(Noughts(), games=6000, depth=1)
     second = learn(Noughts(), games=16, depth=1, weights=first)
-    assert second != first and second.history[-1].low < 0.5 < second.history[-1].high
+    assert second != first and against_chance(Noughts(), second) > 0.6
 
 
 def test_divergence_is_an_error():
@@ -113,6 +181,12 @@ def test_a_mistake_deep_in_a_game_names_its_moves():
         learn(Broken(), games=200_000, depth=1, method="fit", rate=1e-9)
     moves = json.loads(caught.value.__notes__[0].removeprefix("after the moves "))
     assert sorted(moves[1::2]) in ([1, 3, 4, 8], [1, 3, 4]) and len(moves) >= 8
+
+
+def test_a_policy_is_fitted_to_the_recorded_moves():
+    records = [Record(line=1, start=Noughts(), moves=(5, 3), tags={"Result": "1-0"})] * 300
+    logits = learn(Noughts(), records=records)._network.logits(Noughts(), range(9))
+    assert logits.index(max(logits)) == 5
 
 
 def test_fitting_to_records(tmp_path):
@@ -168,7 +242,7 @@ def test_weights_survive_their_file(learned, tmp_path):
     [
         (lambda text: text[: len(text) // 2], "is damaged: it is cut short"),
         (lambda text: text.replace('"seed": 0', '"seed": 1'), "checksum"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "has version 2"),
+        (lambda text: text.replace('"version": 2', '"version": 3'), "has version 3"),
         (lambda text: "", "not a Prunus weights file"),
         (lambda text: "[" * 100_000, "not a Prunus weights file"),
     ],
@@ -181,7 +255,7 @@ def test_a_damaged_file_is_refused(learned, tmp_path, damage, cause):
 
 
 @pytest.mark.parametrize(
-    "change", [{"hidden": 65}, {"hidden": 128}, {"heads": "3"}, {"kind": "os"}]
+    "change", [{"hidden": 65}, {"hidden": 192}, {"heads": "3"}, {"kind": "os"}]
 )
 def test_a_file_with_a_true_checksum_is_not_trusted(learned, tmp_path, change):
     learned[1].save(path := tmp_path / "w")
@@ -198,6 +272,41 @@ def test_a_checkpoint_of_version_1_goes_on(tmp_path):
         weights = learn(Scored(), games=9000, seed=2, checkpoint=path)
     assert 0 < stood["games"] < weights.training["games"] == 9000
     assert list(weights.history[0]) == pytest.approx(stood["history"][0], abs=1e-3)
+
+
+def test_a_checkpoint_of_version_1_on_attributes_goes_on(tmp_path):
+    (path := tmp_path / "run").write_bytes((SAMPLES / "noughts-checkpoint-v1.json").read_bytes())
+    with pytest.warns(UserWarning, match="no record of its rules"):
+        weights = learn(Noughts(), games=6000, depth=1, checkpoint=path)
+    assert weights.hidden == 64 and against_chance(Noughts(), weights) > 0.6
+
+
+def test_files_of_version_2_open():
+    game, weights = Noughts(), Weights.load(SAMPLES / "noughts-2.weights")
+    game.setup("0 4 1")
+    assert best_move(game, depth=1, weights=weights).move == 2
+    assert max(game.moves(), key=lambda move: weights._network.logits(game, [move])) == 2
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('"count": 3', '"count": 0'),
+        ('"step": 1', '"step": 0'),
+        ('"length": 9', '"length": 90000'),
+        ('"patterns": []', '"patterns": [[0, -1]]'),
+        ('"patterns": []', '"patterns": [[0, 9]]'),
+        ('"base": []', '"base": ["x"]'),
+        ('"view": "attributes"', '"view": "copy"'),
+    ],
+)
+def test_impossible_slots_are_refused(tmp_path, old, new):
+    with file.reading(SAMPLES / "noughts-2.weights", "weights") as content:
+        text = json.dumps(content)
+    assert old in text
+    file.write(path := tmp_path / "w", "weights", json.loads(text.replace(old, new)))
+    with pytest.raises(WeightsError, match="is damaged"):
+        Weights.load(path)
 
 
 def test_files_of_version_1_open():

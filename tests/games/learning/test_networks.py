@@ -8,17 +8,23 @@ from games.learning.learners import Grab, Jumble, Noughts, Race, RaceOfThree, Sc
 
 from prunus.games import Options, Searcher, Weights, learn, textbook
 from prunus.games.core.game import after, legal_moves
-from prunus.games.evaluation.network import Network, observed
-from prunus.games.evaluation.survey import attribute_inputs, random_games
-from prunus.games.learning.run import InitialWeights
+from prunus.games.evaluation.network import Network
+from prunus.games.evaluation.survey import random_games
 from prunus.games.learning.self_play import Job, play
+from prunus.games.learning.start import InitialWeights
 from prunus.games.learning.trainer import Trainer
 from prunus.games.rules import Backgammon, Checkers, Chess, Connect4, Kalah
 
 
+class ScoredThree(RaceOfThree):
+    def features(self):
+        return self.places
+
+
 def random_network(game, hidden=128, **changes):
-    shape = replace(InitialWeights(game, None, hidden).learner.shape, **changes)
-    return Network(shape, np.random.default_rng(1).normal(0, 0.05, shape.size))
+    learner = InitialWeights(game, None, hidden).learner
+    shape = replace(learner.shape, **changes)
+    return type(learner)(shape, np.random.default_rng(1).normal(0, 0.05, shape.size))
 
 
 def as_weights(game, network):
@@ -49,20 +55,6 @@ def test_each_player_gets_an_output():
     assert found.value == pytest.approx(max(values), abs=1e-5)
 
 
-def test_attributes_tell_positions_apart():
-    inputs, settings = attribute_inputs(Jumble())
-    assert settings == {"name": "'jumble'"}
-    assert "digest" not in repr(inputs) and "Bag" not in repr(inputs)
-    game = after(after(Jumble(), 7), 59)
-    changes = {"bits": 1 << 40, "heat": 3.0, "last": None, "pair": (3, False), "player": 1}
-    seen = [sorted(observed(game, inputs))]
-    for name, value in changes.items():
-        other = game.copy()
-        setattr(other, name, value)
-        seen.append(sorted(observed(other, inputs)))
-    assert len(set(map(tuple, seen))) == len(seen)
-
-
 def plain_error(network, batch):
     """Half the sum of the squared errors."""
     total, shape = 0.0, network.shape
@@ -75,7 +67,7 @@ def plain_error(network, batch):
     return total
 
 
-@pytest.mark.parametrize("make", [Noughts, RaceOfThree])
+@pytest.mark.parametrize("make", [Scored, ScoredThree])
 def test_backpropagation_gives_the_slope(make):
     network = random_network(make())
     batch = play(Job(game=make(), learner=network, numbers=range(1), exploration=0.2))
@@ -83,7 +75,7 @@ def test_backpropagation_gives_the_slope(make):
     ones, mean, square = np.ones((3, network.shape.size), np.float32) * [[1], [0], [0]]
     arrays = (array.astype(np.float32) for array in (ones, mean, square))
     trainer = Trainer(Network(network.shape, network.numbers), *arrays, 0.0, 1.0, False)
-    trainer.train(batch, np.arange(len(batch.samples)), 1.0)
+    trainer.train([batch], np.arange(len(batch.samples)), 1.0)
     slopes = trainer.mean * 10 * 128  # After one step, Adam's mean is a tenth of a batch's.
     steepest = np.argsort(-np.abs(slopes))
     for place in [*steepest[:10], *steepest[100:2000:200], *steepest[-3:]]:
@@ -93,7 +85,7 @@ def test_backpropagation_gives_the_slope(make):
         assert slopes[place] == pytest.approx(measured, rel=0.02, abs=2e-3)
 
 
-@pytest.mark.parametrize(("make", "hidden"), [(Chess, 0), (Checkers, 0), (Noughts, 64)])
+@pytest.mark.parametrize(("make", "hidden"), [(Chess, 0), (Checkers, 0), (Scored, 64)])
 def test_a_leaf_has_the_value_of_its_search(make, hidden):
     """With lambda 0, a leaf's target is the next search's value, so that is the next estimate."""
     start = InitialWeights(make(), None, hidden)
@@ -136,7 +128,7 @@ def test_the_bundled_checkers_weights_beat_the_hand_set_ones():
 
 def test_with_lambda_1_the_targets_are_the_results():
     batch = play(Job(game=Grab(), learner=random_network(Grab()), numbers=range(9), opening=(0, 2)))
-    game_of_sample = np.cumsum(np.diff(batch.samples["ply"], prepend=0) <= 0)
+    game_of_sample = np.cumsum(np.diff(batch.samples["ply"], prepend=-1) <= 0)
     assert np.array_equal(batch.targets, batch.payoffs[game_of_sample])
     assert len(np.unique(batch.payoffs)) > 1
 

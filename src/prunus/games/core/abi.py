@@ -10,7 +10,8 @@ A kernel knows nothing of a game. It calls hooks, each `hook(worker, frame, a, b
                                           lists the one move that frame.random picks
     prioritise(worker, frame, 0, start)   set the weight of those moves from `start` on
     estimate(worker, frame, 0, 0)         fill in payoff
-    observe(worker, frame, 0, 0)          write a network's inputs, their count and the viewpoint
+    observe(worker, frame, 0, moves)      write a network's inputs, their count and the viewpoint;
+                                          if asked, the slots of the listed moves after them
     shelve(worker, frame, number, fetch)  keep the position under a number, or fetch it; only
                                           rules whose positions are not bytes need this
     play_out(worker, frame, 0, 0)         play on at random, as the worker's `Playout` asks
@@ -192,6 +193,7 @@ class Worker(Struct):
     misfit: float  # the number that did not fit its attribute, if that is why
     # For a network.
     network: int
+    own_estimate: int  # the rules' hook, in whose place a network has put its own
     inputs: int
     input_count: int
     viewpoint: int

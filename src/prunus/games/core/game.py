@@ -75,8 +75,10 @@ class Game:
       for `evaluate()`, and `learn` can find the weights.
     - `sparse_features()` gives `(index, amount)` pairs that add up to `features()`, which it
       needs. It is quicker where most features are 0.
-    - `viewpoint()` returns 0 or 1, if the features describe the position as that player sees
-      it. Such features are the inputs of a network.
+    - `inputs()` returns what a learned network is to see in place of the position's attributes:
+      numbers and text, in any containers.
+    - `viewpoint()` returns 0 or 1, if the inputs describe the position as that player sees it.
+      In a game with no `inputs()` it says so of the features, which are then for a network.
     - `bounds()` returns the least and the greatest payoff that are still possible. In a game
       with `sufficient_moves` and no chance, they need hold only with best play.
 

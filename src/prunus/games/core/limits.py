@@ -22,3 +22,9 @@ MAX_ACTIVE_INPUTS = 16_384
 """Of a network, that are not 0 in one position."""
 
 MAX_HIDDEN, MAX_WEIGHTS = 1024, 1 << 24
+
+MAX_SLOTS, MAX_MOVE_SLOTS = 8192, 8
+"""The small numbers by which a network sees a position, and a move."""
+
+MAX_GROUPS = 2 * MAX_SLOTS
+"""Its slots and its patterns of slots."""

@@ -1,7 +1,8 @@
-"""What a network sees of a position: `(index, amount)` pairs, most of whose amounts would be 0.
+"""What a plain network sees of a position: the `(index, amount)` pairs whose amounts are not 0.
 
-The rules compiler compiles these methods along with the game, so they are plain Python. Each part
-describes one value, with `size` inputs from `at` on.
+The rules compiler compiles these methods along with the game, so they are plain Python. New
+networks of this kind see a game's `Features`. The other parts are those of stored weights of
+version 1, each of which describes one value with `size` inputs from `at` on.
 """
 
 from __future__ import annotations

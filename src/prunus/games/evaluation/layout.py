@@ -1,15 +1,12 @@
-"""The memory of networks, self-play and training, which kernels and Python share."""
+"""The memory of networks, which kernels and Python share."""
 
 import ctypes
 from typing import Annotated
 
-from prunus.games.core.limits import MAX_PLAYERS
-from prunus.native.prng import SplitMix
-from prunus.native.structs import Array, Float32, Int32, Struct
+from prunus.games.core.limits import MAX_GROUPS, MAX_HIDDEN, MAX_SLOTS
+from prunus.native.structs import Array, Float32, Int32, Pointer, Struct
 
 SINGLE = ctypes.sizeof(ctypes.c_float)
-LONGEST_GAME = 1000
-"""In plies. Self-play breaks a game off there."""
 
 
 class Input(Struct):
@@ -36,85 +33,58 @@ class Net(Struct):
     unit: float  # and is then multiplied by this
 
 
-class Sample(Struct):
-    """A position to learn from. Its targets lie in an array of their own."""
-
-    first: int  # among the inputs
-    count: Int32
-    head: Int32
-    sign: Int32  # -1 if the inputs are as player 1 sees them
-    ply: Int32  # its target is the return from this ply on
+class Slot(Struct):
+    top: Int32  # of its codes
+    start: Int32  # of its links
+    stop: Int32
 
 
-class Ply(Struct):
-    source: int
-    index: int  # of the move played
-    key: int
-    key2: int
-    trust: float  # the share of the return that comes from `worth`, and not later plies
-    worth: Annotated[Array[float], MAX_PLAYERS]  # by the search; afterwards, the return
+class Link(Struct):
+    group: Int32
+    stride: Int32
 
 
-class Play(SplitMix):
-    """Games that a worker plays against itself, or a rival, or reads from a script."""
+class Span(Struct):
+    """The rows of one slot's codes."""
 
-    game: int
-    first_game: int
-    last_game: int
-    seed: int
-    depth: int
-    least_opening: int  # how many first plies are random
-    most_opening: int
-    exploration: float  # the share of later ones that are
-    decay: float  # lambda
-    discount: float  # what is left of a value for each ply that it lies ahead
-    temperature: float  # if not 0, an estimate is worth tanh(estimate / temperature)
-    ends_on_repetition: int
-    learner: int  # a Net
-    evaluate: int  # the hook that estimates by a Net
-    seats: int  # a bit for each player that the learner plays
-    rival: int  # the others' Net
-    rival_estimate: int  # and their hook
-    script: int  # the indices of a recorded game's moves, or 0
-    script_length: int
-    result: float  # of that game
-    shelf: int  # room for two positions
-    plies: int
-    ply: int
-    moves_made: int
-    payoffs: int  # for each game, a float for each output
-    samples: int
-    sample_count: int
-    sample_limit: int  # 0 if none are wanted
-    targets: int  # for each sample, a Float32 for each output
-    inputs: int
-    input_count: int
-    input_limit: int
+    first: Int32
+    last: Int32
 
 
-class Training(Struct):
-    """Each of the arrays from `gradient` on has a Float32 for each of the Net's numbers."""
+class Nnue(Struct):
+    """An efficiently updatable network: see `evaluation.nnue`. Addresses are of arrays."""
 
-    net: Net
-    samples: int
-    targets: int
-    inputs: int
-    order: int  # the numbers of the samples to take
-    activations: int
-    size: int
-    batch: int
-    steps: int
-    rate: float  # 0 to measure the error alone
-    epsilon: float
-    slope: float  # an output times this is on the targets' scale
-    squashed: int  # once it has gone through tanh
-    unit: float  # of the targets
-    error: float  # the sum of the squares so far
-    errors: Annotated[Array[float], MAX_PLAYERS]  # a sample's predictions less its targets
-    gradient: int
-    mean: int
-    square: int
-    reach: int  # how far a number moves in a step of rate 1
+    serial: int  # tells networks apart, as an address might not
+    room: int  # for the position's slots
+    move_slots: int
+    slots: Pointer[Slot]
+    links: Pointer[Link]
+    groups: int  # each slot by itself, and then the patterns
+    firsts: Pointer[Int32]  # of each group's rows
+    move_spans: Pointer[Span]
+    hidden: int
+    heads: int
+    outputs: int
+    squashed: int
+    unit: float
+    centre: float
+    has_base: int
+    rows: int  # of the first layer, in 16 bits; then its sums where all slots are 0
+    last_row: int
+    scales: int  # what a hidden unit's 1 stands for
+    policy: int  # for each player, a row for each code of a move
+    policy_rows: int
+    layers: int
 
 
-INPUT_SIZE, SAMPLE_SIZE, PLY_SIZE = Input.SIZE, Sample.SIZE, Ply.SIZE
+class Changes(Struct):
+    """The groups whose rows differ between two positions, and by how many. Steps are left at 0."""
+
+    groups: Annotated[Array[Int32], MAX_GROUPS + 2]
+    steps: Annotated[Array[Int32], MAX_GROUPS]
+
+
+INPUT_SIZE = Input.SIZE
+ACCUMULATORS, ACCUMULATOR_SIZE = 16, 64 + 2 * (MAX_HIDDEN + MAX_SLOTS) + 4 * MAX_GROUPS + 1024
+SCRATCH_SIZE = MAX_HIDDEN * SINGLE + ACCUMULATORS * ACCUMULATOR_SIZE + Changes.SIZE
+"""Of `worker.activations`: those, the accumulators, and the changes."""

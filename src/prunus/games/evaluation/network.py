@@ -5,7 +5,6 @@ from __future__ import annotations
 import ctypes
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -47,24 +46,31 @@ class Shape:
         return weights[:-rows], heads, numbers[-rows:].reshape(self.heads, self.outputs)
 
 
+def aligned(size: int, kind: Any) -> NDArray[Any]:
+    """Zeros that begin a cache line, so that no vector lies across two."""
+    room = np.zeros(size + _CACHE_LINE, kind)
+    start = -room.ctypes.data % _CACHE_LINE // room.itemsize
+    return room[start : start + size]
+
+
 class Network:
     def __init__(self, shape: Shape, numbers: Any) -> None:
         self.shape = shape
-        room = np.empty(shape.size + _CACHE_LINE, np.float32)
-        start = -room.ctypes.data % _CACHE_LINE // room.itemsize
-        self.numbers: Singles = room[start : start + shape.size]
+        self.numbers: Singles = aligned(shape.size, np.float32)
         self.numbers[:] = numbers
+        net = layout.Net(numbers=self.numbers.ctypes.data, squashed=shape.squashed, unit=shape.unit)
+        net.inputs, net.hidden = shape.inputs.size, shape.hidden
+        self._net, net.heads, net.outputs = net, shape.heads, shape.outputs
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Network, (self.shape, self.numbers)
 
-    @cached_property
-    def _net(self) -> layout.Net:
-        shape = self.shape
-        net = layout.Net(numbers=self.numbers.ctypes.data, squashed=shape.squashed, unit=shape.unit)
-        net.inputs, net.hidden = shape.inputs.size, shape.hidden
-        net.heads, net.outputs = shape.heads, shape.outputs
-        return net
+    def holding(self, numbers: Any) -> Network:
+        return Network(self.shape, numbers)
+
+    def stored(self) -> Network:
+        """As it is after it has been saved and loaded."""
+        return self
 
     @property
     def address(self) -> int:
@@ -85,8 +91,16 @@ class Network:
         return float(-values[0] if viewpoint_of(game) else values[0])
 
 
-def viewpoint_of(game: Any) -> int:
-    side = game.viewpoint() if defines(game, "viewpoint") else 0
+def has_viewpoint(game: Any, view: str = "features") -> bool:
+    """It is that of the game's `inputs()` or, if there are none, of its `features()`."""
+    return defines(game, "viewpoint") and view == (
+        "inputs" if defines(game, "inputs") else "features"
+    )
+
+
+def viewpoint_of(game: Any, view: str = "features") -> int:
+    """1 if a network sees the position from the side of player 1."""
+    side = game.viewpoint() if has_viewpoint(game, view) else 0
     if side not in (0, 1):
         raise RulesError(f"viewpoint() must give 0 or 1, not {side!r}")
     return int(side)

@@ -9,7 +9,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -18,11 +18,23 @@ from prunus.files.saving import PathLike
 from prunus.games.core.contract import SEQUENCES, number_of, payoff_of
 from prunus.games.core.errors import RulesError, WeightsError
 from prunus.games.core.game import Game, Payoff, defines
-from prunus.games.evaluation import file
-from prunus.games.evaluation.inputs import Choice, Features, Maybe, Member, Part, Real, Row, Whole
-from prunus.games.evaluation.network import Network
+from prunus.games.core.options import ALPHA_BETA, MONTE_CARLO
+from prunus.games.evaluation import file, slots
+from prunus.games.evaluation.inputs import (
+    Choice,
+    Features,
+    Inputs,
+    Maybe,
+    Member,
+    Part,
+    Real,
+    Row,
+    Whole,
+)
+from prunus.games.evaluation.network import Network, has_viewpoint
+from prunus.games.evaluation.nnue import UNAIDED, Nnue, NnueShape
 
-Evaluator = tuple[float, ...] | Network | None
+Evaluator = tuple[float, ...] | Network | Nnue | None
 """What a search estimates by, if not by the game's own `evaluate`."""
 
 Given = Sequence[float] | PathLike | None
@@ -38,8 +50,8 @@ class Checkup(NamedTuple):
         games: The number of games learned from so far.
         error: The root mean square difference from the training targets, in units of a typical
             payoff.
-        score: The learner's share of the points against the starting player at equal depth,
-            from 0 to 1.
+        score: The learner's share of the points against the starting player, with the same
+            time for each move, from 0 to 1.
         low: The lower end of the 95% interval of `score`.
         high: The upper end of that interval.
     """
@@ -53,7 +65,7 @@ class Checkup(NamedTuple):
 
 
 class Weights(Sequence[float]):
-    """A learned evaluation: linear weights for a game's features, or a small neural network.
+    """What `learn` found: linear weights for a game's features, or a small neural network.
 
     Get one from `learn` or `Weights.load`. Pass it to a search as `weights`, or make it the
     `weights` of the game's class. As a sequence it has a weight for each feature, or all of a
@@ -65,7 +77,11 @@ class Weights(Sequence[float]):
     """
 
     def __init__(
-        self, network: Network, game: str, settings: Mapping[str, str], training: Mapping[str, Any]
+        self,
+        network: Network | Nnue,
+        game: str,
+        settings: Mapping[str, str],
+        training: Mapping[str, Any],
     ) -> None:
         self._network, self._settings = network, dict(settings)
         self.game = game
@@ -110,6 +126,33 @@ class Weights(Sequence[float]):
         """The checkups of the run that learned these weights, earliest first."""
         return [Checkup(*row) for row in self.training.get("history", ())]
 
+    @property
+    def verdict(self) -> str:
+        """How the player with these weights fared against the starting one, in a few words."""
+        if not self.history:
+            return "There was no time for a match against the starting player."
+        last, seconds = self.history[-1], self.training.get("move_seconds")
+        terms = f"{1000 * seconds:g} ms a move" if seconds else f"depth {self.training['depth']}"
+        score = (
+            f"{last.score:.0%} ({last.low:.0%} to {last.high:.0%}) of the points at {terms} each"
+        )
+        if last.low > 0.5:
+            judgement = "That is a gain."
+        elif last.high >= 0.5:
+            judgement = "That shows no gain."
+        elif isinstance(self._network, Nnue) and self._network.search == UNAIDED:
+            judgement = "It is weaker, so best_move plays as it does without these weights."
+        else:
+            judgement = "It is weaker."
+        advice = "" if last.low > 0.5 else " Learn for longer."
+        return f"Against the starting player: {score}. {judgement}{advice}"
+
+    @property
+    def algorithm(self) -> str | None:
+        """The search that `best_move` uses with these weights, or `None` if it ignores them."""
+        search = self._network.search if isinstance(self._network, Nnue) else ALPHA_BETA
+        return None if search == UNAIDED else ALPHA_BETA if search == ALPHA_BETA else MONTE_CARLO
+
     def plot(self, path: PathLike) -> None:
         """Draw the score of each checkup against the time spent learning.
 
@@ -128,7 +171,10 @@ class Weights(Sequence[float]):
             axes.axhline(0.5, color="0.6", linewidth=0.8)
             axes.fill_between(seconds, low, high, alpha=0.2, linewidth=0, label="95% interval")
             axes.plot(seconds, score, marker="o", markersize=3, clip_on=False)
-            axes.set(title=f"{self.game} against the starting player", xlabel="seconds of learning")
+            axes.set(
+                title=f"{self.game} against the starting player, at equal time",
+                xlabel="seconds of learning",
+            )
             axes.set(ylabel="share of the points", ylim=(0, 1), xlim=(0, None))
             axes.yaxis.set_major_formatter("{x:.0%}")
             axes.spines[["top", "right"]].set_visible(False)
@@ -170,49 +216,55 @@ class Weights(Sequence[float]):
 
 
 def to_content(weights: Weights) -> dict[str, Any]:
-    network = weights._network
     return {
         "game": weights.game,
         "settings": weights._settings,
         "training": weights.training,
-        "shape": file.to_plain(network.shape),
-        "numbers": file.packed(network.numbers, readable=not network.shape.hidden),
+        **file.network_content(weights._network),
     }
 
 
 def from_content(content: dict[str, Any]) -> Weights:
-    shape = file.shape_from(content["shape"])
-    network = Network(shape, file.unpacked(content["numbers"], shape.size))
+    network = file.network_from(content)
     return Weights(network, str(content["game"]), content["settings"], content["training"])
 
 
-def network_of(weights: Weights, game: Any) -> Network:
+def network_of(weights: Weights, game: Any) -> Network | Nnue:
     """Raise `WeightsError` unless they were learned for this game as it is set up."""
     network, name = weights._network, type(game).__name__
     shape = network.shape
     if weights.game not in (base.__name__ for base in type(game).__mro__):
         raise WeightsError(f"these weights were learned for {weights.game}, not for {name}")
     refusal = f"these weights were learned for a {weights.game} with"
-    if isinstance(shape.inputs, Features):
+    wanted = len(shape.base) if isinstance(shape, NnueShape) else 0
+    if wanted := shape.inputs.size if isinstance(shape.inputs, Features) else wanted:
         count = len(list(game.features())) if defines(game, "features") else 0
-        if count != shape.inputs.size:
-            raise WeightsError(f"{refusal} {shape.inputs.size} features, and this has {count}")
-        if (sparse := defines(game, "sparse_features")) != shape.inputs.sparse:
-            inputs = Features(count, sparse)
-            network = Network(dataclasses.replace(shape, inputs=inputs), network.numbers)
+        if count != wanted:
+            raise WeightsError(f"{refusal} {wanted} features, and this has {count}")
+    inputs = Features(wanted, defines(game, "sparse_features"))
+    if (
+        isinstance(network, Network)
+        and isinstance(shape.inputs, Features)
+        and shape.inputs != inputs
+    ):
+        network = Network(dataclasses.replace(network.shape, inputs=inputs), network.numbers)
     for key, then in weights._settings.items():
         if (now := repr(getattr(game, key, None))) != then:
             raise WeightsError(f"{refusal} {key}={then}, and this has {key}={now}")
     if isinstance(shape.inputs, Member) and (misfit := _misfit(shape.inputs, game, "self")):
         raise WeightsError(f"{refusal} {misfit}")
-    if shape.hidden and (shape.heads != heads_for(game) or shape.outputs not in (1, game.players)):
+    if isinstance(shape.inputs, slots.Encoding) and (misfit := slots.misfit(shape.inputs, game)):
+        raise WeightsError(f"{refusal} {misfit}")
+    is_seated = shape.heads == heads_for(game, shape.inputs) and shape.outputs in (1, game.players)
+    if (shape.hidden and not is_seated) or getattr(shape, "players", game.players) != game.players:
         raise WeightsError(f"{refusal} another number of players, or another use of viewpoint()")
     return network
 
 
-def heads_for(game: Game) -> int:
+def heads_for(game: Game, inputs: Inputs | slots.Encoding) -> int:
     """A viewpoint says whose turn it is. Without one, each player to move has outputs apart."""
-    return 1 if defines(game, "viewpoint") else int(game.players) + 1
+    view = inputs.view if isinstance(inputs, slots.Encoding) else "features"
+    return 1 if has_viewpoint(game, view) else int(game.players) + 1
 
 
 def _misfit(part: Part | None, value: Any, where: str) -> str | None:
@@ -303,7 +355,7 @@ def weights_of(game: Any, given: Any) -> Evaluator:
         return (0.0,) * count
     if isinstance(weights, Mapping):
         raise RulesError("weights must be a sequence with a number for each feature")
-    if defines(game, "viewpoint") and any(weights):
+    if has_viewpoint(game) and any(weights):
         raise RulesError("features with a viewpoint() are for a network: learn one")
     if len(weights) != count:
         raise RulesError(f"there are {len(weights)} weights for {count} features")
@@ -312,11 +364,22 @@ def weights_of(game: Any, given: Any) -> Evaluator:
     return tuple(number_of(weight, "weights") for weight in weights)
 
 
+def linear_part(weights: Evaluator) -> tuple[float, ...] | None:
+    """The weights by which the rules themselves sum their features, if they do."""
+    if isinstance(weights, Nnue):
+        return weights.shape.base or None
+    return weights if isinstance(weights, tuple) else None
+
+
 def estimate_of(game: Any, weights: Evaluator) -> Payoff | None:
     """Return the estimate of a position, or `None` if the game offers none."""
     if weights is None:
         return payoff_of(game, game.evaluate(), "evaluate()") if defines(game, "evaluate") else None
-    if isinstance(weights, Network):
+    if isinstance(weights, Nnue) and weights.shape.base:
+        return cast(float, weights.estimate(game)) + cast(
+            float, estimate_of(game, weights.shape.base)
+        )
+    if isinstance(weights, Network | Nnue):
         return weights.estimate(game)
     if defines(game, "sparse_features"):
         return _sparse_sum(game, weights)

@@ -30,23 +30,25 @@ def learn(
     checkpoint: PathLike | None = None,
     progress: Callable[[Checkup], object] | None = None,
 ) -> Weights:
-    """Learn an evaluation for a game, by self-play or from recorded games.
+    """Learn an evaluation and a move order for a game, by self-play or from recorded games.
 
     With no limit it learns for a minute. Ctrl-C returns the weights so far. A run that is limited
-    by `games` gives the same weights for the same seed, on any number of workers.
+    by `games` gives the same weights for the same seed, on any number of workers. It ends with a
+    match against the starting player at equal time, which `Weights.verdict` puts into words.
 
     Args:
         game: The position that the games start from.
-        seconds: The most time to learn for, without compilation.
+        seconds: The most time to learn for, with the matches and without compilation.
         games: The most games to play, or to read from `records`.
         seed: The seed of the random choices. By default it is 0.
         weights: What to start from and to measure against. By default it is the game's own.
         hidden: The number of hidden units: 0 for linear weights, or a multiple of 64 up to 1,024.
             By default a game with `features()`, one payoff and no `viewpoint()` gets linear
-            weights, and any other game a network of 64 units.
-        method: `"td"` for temporal-difference learning (TD-leaf), or `"fit"` to go by the
+            weights, and one with other features a network of 64 units. A network on bare rules
+            has 128, or 64 if it looks at patterns.
+        method: `"td"` for temporal-difference learning, or `"fit"` to go by the
             games' results alone.
-        depth: The depth of the search for each move. By default it is the most that is cheap.
+        depth: The depth of the search for each move. By default it is chosen to suit the game.
         rate: The learning rate, as a multiple of the usual one.
         records: A file of games, or `Record`s, to fit the weights to in place of self-play.
         threads: How many threads play. By default it is all cores, or one for interpreted rules.
@@ -62,7 +64,7 @@ def learn(
         DivergenceError: The error or the weights run away.
         WeightsError: The weights do not suit the game, or the checkpoint is damaged or is from
             another run.
-        AlgorithmError: The game has hidden information.
+        AlgorithmError: The game has hidden information, and no `resample` or some `records`.
         RulesError: The rules break the `Game` contract, or offer nothing to learn from.
         TimeoutError: No game ends in the first round's share of `seconds`.
         ValueError: An argument is invalid, or the game is over.

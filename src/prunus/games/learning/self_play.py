@@ -15,21 +15,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from prunus.cluster import Remote
-from prunus.games.core.abi import WORD, Stop
+from prunus.games.core.abi import BUCKET_SIZE, WORD, Stop
 from prunus.games.core.contract import ends_at_repetition
 from prunus.games.core.errors import whole_number
 from prunus.games.core.game import Game, after
+from prunus.games.core.hidden import is_hidden
 from prunus.games.core.limits import MAX_THREADS
 from prunus.games.core.options import Options
 from prunus.games.core.scores import INFINITY
-from prunus.games.evaluation import layout
-from prunus.games.evaluation.layout import LONGEST_GAME
+from prunus.games.evaluation.layout import Input
 from prunus.games.evaluation.network import Network, Singles
+from prunus.games.evaluation.nnue import Nnue
+from prunus.games.evaluation.slots import Encoding
+from prunus.games.learning import layout
 from prunus.games.learning.kernels.self_play import self_play
+from prunus.games.learning.layout import LONGEST_GAME
 from prunus.games.search.alphabeta.threads import kernel_for
-from prunus.games.search.kernels.network import evaluate
 from prunus.games.search.runtime import faults
 from prunus.games.search.runtime.loading import LoadedRules
+from prunus.games.search.runtime.networks import has_policy, hooks_of
 from prunus.games.search.runtime.plan import Plan
 from prunus.games.search.runtime.worker import Worker
 from prunus.native.kernel import native
@@ -38,9 +42,12 @@ from prunus.native.supervisor import cores
 
 EVERYONE = -1
 
-_SAMPLES, _INPUTS = 1 << 14, 1 << 22
-_OPTIONS = Options(table=False, killers=False, history=False, counter_moves=False, extensions=False)
-"""Nothing carries over from game to game, so it does not matter which worker plays which."""
+_SAMPLES, _INPUTS = 1 << 16, 1 << 23
+_PLAIN = Options(table=False, killers=False, history=False, counter_moves=False, extensions=False)
+_DEEPENING = Options(lookahead=False, extensions=False)
+_BUCKETS_A_NODE = 4
+_JOBS_A_WORKER = 3
+"""So that one that has trained the network meanwhile, or had short games, can take on more."""
 
 
 @dataclass(frozen=True)
@@ -111,11 +118,13 @@ class Job:
     """The task that a thread or a cluster's worker gets."""
 
     game: Game
-    learner: Network
+    learner: Network | Nnue
     numbers: range = range(0)
     """Of the games to play."""
     seed: int = 0
     depth: int = 1
+    nodes: int = 0
+    """If not 0, a search deepens only until it has taken about so many."""
     opening: tuple[int, int] = (0, 0)
     exploration: float = 0.0
     decay: float = 1.0
@@ -123,8 +132,10 @@ class Job:
     temperature: float = 0.0
     seats: int = EVERYONE
     """A bit for each player that the learner plays. Samples are kept only if that is everyone."""
-    rival: Network | None = None
-    """If none, the other players go by the game's own `evaluate`, or by nothing."""
+    rival: Network | Nnue | None = None
+    """The other players' network, which has the learner's shape."""
+    symmetries: tuple[tuple[int, ...], ...] = ()
+    """For each, the image of each code of a move."""
     script: tuple[int, ...] = ()
     result: float = 0.0
     seconds: float | None = None
@@ -137,15 +148,16 @@ def prepare(job: Job, quiet: bool = True) -> tuple[LoadedRules, Plan]:
     plan = Plan(
         game=job.game,
         original=job.game,
-        options=_OPTIONS,
+        options=_DEEPENING if job.nodes else _PLAIN,
+        has_depth=not job.nodes,
         threads=1,
         memory=0,
         weights=job.learner,
         paranoid=False,
     ).adapted(loaded.build, loaded.rules)
     kernel_for(plan)
-    for kernel in (self_play, evaluate):
-        native(kernel)
+    hooks_of(job.game, job.learner)
+    native(self_play)
     return loaded, plan
 
 
@@ -180,7 +192,7 @@ class _KernelMemory:
     def __init__(self, job: Job, worker: Worker, compiled: bool) -> None:
         self._job, self._worker, self._compiled = job, worker, compiled
         self._blocks: list[Block] = []
-        outputs, hook = job.learner.shape.outputs, native(evaluate).address
+        shape, outputs = job.learner.shape, job.learner.shape.outputs
         p = self._play = layout.Play(
             game=job.numbers.start,
             first_game=job.numbers.start,
@@ -192,15 +204,26 @@ class _KernelMemory:
             discount=job.discount,
             temperature=job.temperature,
             learner=job.learner.address,
-            evaluate=hook,
+            nodes=job.nodes,
+            viewers=job.game.players * is_hidden(job.game),
+            by_leaves=not has_policy(job.game, job.learner),
+            heads=shape.heads,
             seats=job.seats,
             rival=job.rival.address if job.rival else 0,
-            rival_estimate=hook if job.rival else worker.own_estimate,
             script_length=len(job.script),
             result=job.result,
             sample_limit=_SAMPLES if job.seats == EVERYONE else 0,
             input_limit=_INPUTS,
         )
+        if isinstance(shape.inputs, Encoding):
+            p.room, p.move_slots = shape.inputs.room, shape.inputs.move.size
+        if job.symmetries and job.seats == EVERYONE:
+            p.images, p.move_codes = len(job.symmetries), len(job.symmetries[0])
+            self._array("symmetries", (np.int32, p.move_codes), p.images)[:] = job.symmetries
+        if job.nodes:
+            buckets = 1 << (_BUCKETS_A_NODE * job.nodes).bit_length()
+            self._blocks.append(table := Block(buckets * BUCKET_SIZE))
+            worker.shared.table, worker.shared.table_mask = table.address, buckets - 1
         p.least_opening, p.most_opening = job.opening
         p.ends_on_repetition = ends_at_repetition(job.game)
         self._array("shelf", np.uint8, 2 * max(worker.shared.state_size, WORD))
@@ -230,7 +253,7 @@ class _KernelMemory:
             batch = Batch(
                 self._payoffs[first - p.first_game : p.game - p.first_game].copy(),
                 samples,
-                self._inputs[: samples["count"].sum()].copy().view(layout.Input),
+                self._inputs[: samples["count"].sum()].copy().view(Input),
                 self._targets[: p.sample_count].copy(),
                 p.moves_made,
                 shared.nodes - nodes,
@@ -253,8 +276,8 @@ class _KernelMemory:
 class ActorPool:
     """Shares games out among threads, or among a cluster's workers."""
 
-    def __init__(self, remote: Remote, halt: Halt) -> None:
-        self._remote, self._halt = remote, halt
+    def __init__(self, remote: Remote, own: ThreadPoolExecutor, halt: Halt) -> None:
+        self._remote, self.own, self._halt = remote, own, halt
 
     def each(self, jobs: Iterable[Job]) -> list[Batch]:
         futures = [self._remote.submit(play, replace(job, halt=self._halt)) for job in jobs]
@@ -265,8 +288,9 @@ class ActorPool:
                 future.cancel()
 
     def share(self, job: Job) -> Batch:
-        """Play one job's games, a part on each worker."""
-        numbers, parts = job.numbers, min(self._remote.width, len(job.numbers))
+        """Play one job's games, some parts on each worker."""
+        width, numbers = self._remote.width, job.numbers
+        parts = min(width * _JOBS_A_WORKER if width > 1 else 1, len(numbers))
         cuts = [len(numbers) * part // parts for part in range(parts + 1)]
         return Batch.joined(
             self.each(replace(job, numbers=numbers[a:b]) for a, b in pairwise(cuts))
@@ -285,7 +309,7 @@ def actor_pool(threads: int | None, executor: Any, compiled: bool) -> Iterator[A
     own = ThreadPoolExecutor(whole_number("threads", threads, 1, MAX_THREADS), "prunus-learn")
     halt = Halt()
     try:
-        yield ActorPool(Remote(own if executor is None else executor), halt)
+        yield ActorPool(Remote(own if executor is None else executor), own, halt)
     finally:
         halt()
         own.shutdown(wait=False, cancel_futures=True)

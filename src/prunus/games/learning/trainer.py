@@ -1,9 +1,10 @@
-"""Changing a network's numbers to suit a batch of samples."""
+"""Training linear weights, or a network on features, on one round's samples at a time."""
 
 from __future__ import annotations
 
 import ctypes
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,8 +13,9 @@ from numpy.typing import NDArray
 
 from prunus.games.core.errors import DivergenceError
 from prunus.games.core.game import Game, defines
-from prunus.games.evaluation import layout
+from prunus.games.evaluation import file
 from prunus.games.evaluation.network import Network, Singles
+from prunus.games.learning import layout
 from prunus.games.learning.kernels.backpropagation import train
 from prunus.games.learning.self_play import Batch
 from prunus.native.kernel import native
@@ -24,12 +26,14 @@ _BATCH = 128
 _NEW_NETWORK, _REFINING_NETWORK = (0.004, 1e-5), (0.001, 1e-5)
 _NEW_LINEAR, _REFINING_LINEAR = (0.002, 1e-3), (0.0006, 0.02)
 
-_SWINGS_TO_A_WIN = 5
+SWINGS_TO_A_WIN = 5
 """A lead of this many times the game's `swing` is worth tanh(1) of a win."""
 
 _RUNAWAY = 30
 """An error of this many times the largest payoff comes from no reasonable weights."""
 
+_ARRAYS, _NUMBERS = ("reach", "mean", "square"), ("temperature", "unit", "refining", "steps")
+_INTERPRETED_PASSES = 4
 _COMMON = 0.05
 _SAMPLES_AT_ONCE = 512 * _BATCH
 
@@ -60,8 +64,16 @@ class Trainer:
             raise DivergenceError("a payoff is infinite, so there is no scale to learn on")
         reach, mean, square = np.zeros((3, network.shape.size), np.float32)
         refining = bool(network.numbers.any())
-        swung = _SWINGS_TO_A_WIN * (game.swing or 0) * ranked
-        self = cls(network, reach, mean, square, temperature or swung, unit, refining)
+        swung = SWINGS_TO_A_WIN * (game.swing or 0) * ranked
+        self = cls(
+            network.holding(network.numbers),
+            reach,
+            mean,
+            square,
+            temperature or swung,
+            unit,
+            refining,
+        )
         sizes = _largest_amounts(batch, network.shape.inputs.size)
         if not network.shape.hidden:
             if ranked and not temperature:
@@ -102,8 +114,39 @@ class Trainer:
         """The root of the mean square, in units of a typical payoff."""
         return self._run(batch, np.arange(len(batch.samples)), 0.0)
 
-    def train(self, batch: Batch, order: NDArray[np.int64], rate_factor: float) -> float:
+    def snapshot(self) -> Network:
+        return Network(self.network.shape, self.network.numbers)
+
+    def has_use_for(self, replay: Sequence[Batch], samples: int) -> bool:
+        """Whether the oldest of several rounds is worth keeping."""
+        return False
+
+    def rehearse(self, replay: Sequence[Batch], chance: np.random.Generator, rate: float) -> float:
+        """Train on a new round. Samples that were dear to find are gone through several times."""
+        count, passes = len(replay[-1].samples), 1 if replay[-1].compiled else _INTERPRETED_PASSES
+        errors = [self.train(replay, chance.permutation(count), rate) for _ in range(passes)]
+        return errors[0]
+
+    def content(self) -> dict[str, Any]:
+        """For a checkpoint."""
+        return {
+            **file.network_content(self.network),
+            **{name: file.packed(getattr(self, name)) for name in _ARRAYS},
+            **{name: getattr(self, name) for name in _NUMBERS},
+        }
+
+    @classmethod
+    def from_content(cls, content: dict[str, Any]) -> Trainer:
+        if not isinstance(network := file.network_from(content), Network):
+            raise TypeError("its network is of another kind")
+        arrays: dict[str, Any] = {x: file.unpacked(content[x], network.shape.size) for x in _ARRAYS}
+        return cls(network, **arrays, **{name: content[name] for name in _NUMBERS})
+
+    def train(
+        self, batches: Sequence[Batch], order: NDArray[np.int64], rate_factor: float
+    ) -> float:
         """Take the samples in this order, at a multiple of the usual rate. Return their error."""
+        (batch,) = batches
         error = self._run(batch, order, rate_factor)
         stakes = max(float(np.abs(batch.payoffs).max(initial=0)) / self.unit, 1)
         if not (error < _RUNAWAY * stakes and self._is_sane()):

@@ -13,32 +13,47 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from prunus.files.saving import PathLike, require_writable
 from prunus.games.core.contract import number_of
 from prunus.games.core.digest import RulesDigest
+from prunus.games.core.errors import AlgorithmError
 from prunus.games.core.game import after, legal_moves
-from prunus.games.evaluation.weights import Weights
-from prunus.games.learning import run as checkpoints
+from prunus.games.core.hidden import everything, is_hidden
+from prunus.games.evaluation.network import Network
+from prunus.games.evaluation.nnue import Nnue
+from prunus.games.evaluation.patterns import families_of
+from prunus.games.evaluation.weights import Weights, network_of
+from prunus.games.learning import checkpoints
+from prunus.games.learning.checkpoints import Progress
+from prunus.games.learning.judging import at_equal_effort
+from prunus.games.learning.nnue_trainer import NnueTrainer
 from prunus.games.learning.run import CHECKUPS, TrainingRun
 from prunus.games.learning.self_play import ActorPool, Batch, Job
+from prunus.games.learning.shaping import with_patterns
+from prunus.games.learning.symmetries import symmetries_of
 from prunus.games.records import BadRecord, Record, read_records
+from prunus.games.search.runtime.networks import has_policy
 
 FEWEST_GAMES = 16
 
 _SAMPLES, _INTERPRETED_SAMPLES = 8192, 1024
 _FEWEST_ROUNDS = 100
-_GROWTH, _MOST_GROWTH = 1 / 16, 16
+_GROWTH, _MOST_GROWTH = 1 / 64, 16
 """Later rounds are longer: the weights change less by then, and distant workers wait less."""
 
 _RESULTS = {"1-0": 1, "2-0": 1, "0-1": -1, "0-2": -1, "1/2-1/2": 0, "½-½": 0, "1-1": 0}
 
-_DECAY = 0.85
-"""The lambda of TD(lambda)."""
+_DECAY, _HIDDEN_DECAY, _LONGEST_DECAY, _HORIZONS = 0.85, 0.7, 0.96, 5
 _DISCOUNT = 0.995
 """For each ply, where play can go in circles. Without, the leader learns to wait and draws."""
 _FIRST_ROUND_SHARE = 0.2
-_INTERPRETED_PASSES = 4
-"""Samples that were dear to find are gone through several times."""
+LEAST_RATE = 0.02
+_FEWEST_NODES, _NODES_GROWTH, _MOST_NODES, _DEEPEST = 15, 0.2, 2000, 60
+_SHAPING_SHARE, _SHAPING_SAMPLES = 0.1, 400_000
+_GAMES_A_CHALLENGE, _SHORTEST, _LONGEST = 100, 40, 300
+"""A challenge has a round for so many games played, within these limits."""
 _CHECKPOINT_SECONDS = 1.0
 _PASSES, _HELD_OUT = 30, 10
 
@@ -49,6 +64,11 @@ def next_round(last: Batch, played: int, limit: int | None) -> int:
     least = samples * last.games // max(len(last.samples), last.games, 1)
     games = min(max(least, int(played * _GROWTH)), _MOST_GROWTH * least)
     return max(games if limit is None else min(games, limit // _FEWEST_ROUNDS), FEWEST_GAMES)
+
+
+def nodes_for(games: int) -> int:
+    """The better the network, the more search it takes to teach it something."""
+    return min(max(int(_NODES_GROWTH * math.sqrt(games)), _FEWEST_NODES), _MOST_NODES)
 
 
 def scripted(job: Job, records: PathLike | Iterable[Record], most: int | None) -> Iterator[Job]:
@@ -82,76 +102,169 @@ def scripted(job: Job, records: PathLike | Iterable[Record], most: int | None) -
 
 
 class SelfPlayRun(TrainingRun):
-    """TD-leaf(lambda): a round of games, then a step of the weights, and so on."""
+    """Rounds of games. While one is played, the network is trained on those before."""
+
+    _player: Network | Nnue
 
     def run(self, threads: int | None, executor: Any, checkpoint: PathLike | None) -> Weights:
         if checkpoint is not None:
             require_writable(checkpoint)
             run = self._identity(), RulesDigest.of(self._game)
             if saved := checkpoints.load(checkpoint, *run):
-                self._state, self._trainer = saved
-                for checkup in self._state.history:
-                    self._report(checkup)
+                self._resume(saved)
+        self._job = replace(self._job, symmetries=self._symmetries())
         with self._working(threads, executor) as actors:
-            due = 0.0
-            while self._share_done() < 1 or self._trainer is None:
-                self._play_round(actors)
-                if self._state.checkups < int(min(self._share_done(), 1) * CHECKUPS):
-                    self._check_up(actors)
-                if checkpoint is not None and self._trainer and time.perf_counter() >= due:
+            progress, due = self._progress or self._first_round(actors), 0.0
+            while self._share_done() < 1:
+                self._play_round(actors, progress)
+                if not self._standing.is_shaped and self._is_time_to_shape(progress):
+                    self._shape(actors, progress)
+                if self._standing.checkups < int(self._share_done() * CHECKUPS) < CHECKUPS:
+                    self._standing.checkups = int(self._share_done() * CHECKUPS)
+                    self._challenge(actors, progress)
+                    self._glance(self._player)
+                if checkpoint is not None and time.perf_counter() >= due:
                     began = time.perf_counter()
-                    checkpoints.save(checkpoint, *run, self._state, self._trainer)
+                    checkpoints.save(checkpoint, *run, progress)
                     due = began + max(_CHECKPOINT_SECONDS, 30 * (time.perf_counter() - began))
-            if self._state.checkups < CHECKUPS:
-                self._check_up(actors)
-        if checkpoint is not None and not self._interrupted:
-            Path(checkpoint).unlink(missing_ok=True)
-        return self._weights(self._request.method)
-
-    def _play_round(self, actors: ActorPool) -> None:
-        """The first round's targets are the results, since estimates have no scale yet."""
-        state, bootstraps = self._state, self._trainer and self._request.method == "td"
-        games, seconds = self._request.games or math.inf, self._left()
-        last = min(state.games + state.round_games, games)
-        if self._trainer is None:
-            last = min(last, max(games * _FIRST_ROUND_SHARE, FEWEST_GAMES))
-            seconds = seconds and seconds * _FIRST_ROUND_SHARE
-        batch = actors.share(
-            self._current_job(
-                numbers=range(state.games, int(last)),
-                decay=_DECAY if bootstraps else 1.0,
-                discount=_DISCOUNT if self._trainer and self._can_dither() else 1.0,
-                exploration=state.exploration if self._trainer else 0.0,
-                seconds=seconds,
-                rival=None,
+            self._player = self._train(progress, 1.0)
+            self._challenge(actors, progress)
+            self._judge()
+        assert self._progress is not None
+        if self._interrupted:
+            return self._weights(
+                self._request.method, self._players(self._player.stored())[0]._network
             )
+        if checkpoint is not None:
+            Path(checkpoint).unlink(missing_ok=True)
+        return self._weights(self._request.method, self._progress.champion or self._player)
+
+    def _resume(self, saved: Progress) -> None:
+        self._progress, self._standing = saved, saved.standing
+        self._player = saved.trainer.snapshot()
+        network_of(self._as_weights(self._player, {}), self._game)
+        self._job = replace(self._job, learner=self._player)
+        for checkup in self._standing.history:
+            self._report(checkup)
+
+    def _symmetries(self) -> tuple[tuple[int, ...], ...]:
+        game, learner = self._game, self._job.learner
+        if isinstance(learner, Nnue) and has_policy(game, learner):
+            return symmetries_of(game, learner.shape.inputs)
+        return ()
+
+    def _next_job(self, learner: Network | Nnue, games: float, **changes: Any) -> Job:
+        standing = self._standing
+        last = min(standing.games + games, self._request.games or math.inf)
+        if self._deepens:
+            changes |= {"depth": _DEEPEST, "nodes": nodes_for(standing.games)}
+        return replace(
+            self._job,
+            learner=learner,
+            numbers=range(standing.games, int(last)),
+            opening=(0, standing.opening),
+            temperature=self._progress.trainer.temperature if self._progress else 0.0,
+            **{"depth": standing.depth, "seconds": self._left(), **changes},
         )
-        if not batch.games and self._trainer is None:
+
+    def _first_round(self, actors: ActorPool) -> Progress:
+        """Its targets are the results, since estimates have no scale yet."""
+        share = (self._request.games or math.inf) * _FIRST_ROUND_SHARE
+        games, seconds = min(self._standing.round_games, max(share, FEWEST_GAMES)), self._left()
+        seconds = seconds and seconds * _FIRST_ROUND_SHARE
+        batch = actors.share(self._next_job(self._job.learner, games, seconds=seconds))
+        if not batch.games:
             raise TimeoutError(f"no game ended within {seconds:.2g} s; allow more time")
-        if self._trainer is None:
-            self._calibrated(batch)
-        passes = 1 if batch.compiled else _INTERPRETED_PASSES
-        error = self._train(batch, passes, self._share_done(), int(last))
-        state.round_games = next_round(batch, state.games, self._request.games)
-        state.error = error if len(batch.samples) else state.error
-        state.games += batch.games
+        learner = self._player = self._job.learner
+        progress = self._calibrated(batch)
+        if isinstance(learner, Nnue) and not (progress.trainer.refining or is_hidden(self._game)):
+            self._standing.is_shaped = not families_of(learner.shape.inputs.position)
+        self._count(progress, batch)
+        self._player = progress.trainer.snapshot()
+        return progress
+
+    def _play_round(self, actors: ActorPool, progress: Progress) -> None:
+        training = actors.own.submit(self._train, progress, self._share_done())
+        job = self._next_job(
+            self._player,
+            self._standing.round_games,
+            decay=self._decay() if self._request.method == "td" else 1.0,
+            discount=_DISCOUNT if self._can_dither() else 1.0,
+            exploration=self._standing.exploration,
+        )
+        batch = actors.share(job)
+        self._player = training.result()
+        self._count(progress, batch)
+
+    def _count(self, progress: Progress, batch: Batch) -> None:
+        standing, replay = self._standing, progress.replay
+        standing.round_games = next_round(batch, standing.games, self._request.games)
+        standing.games += batch.games
+        standing.samples += len(batch.samples)
+        standing.length = batch.moves / batch.games if batch.games else standing.length
+        replay.append(batch)
+        while (
+            standing.is_shaped
+            and len(replay) > 1
+            and not progress.trainer.has_use_for(replay, standing.samples)
+        ):
+            del replay[0]
+
+    def _is_time_to_shape(self, progress: Progress) -> bool:
+        is_due = self._share_done() > _SHAPING_SHARE or self._standing.samples > _SHAPING_SAMPLES
+        return is_due and len(progress.replay) > 1
+
+    def _shape(self, actors: ActorPool, progress: Progress) -> None:
+        assert isinstance(progress.trainer, NnueTrainer)
+        hidden, seed = self._request.hidden, self._request.seed
+        progress.trainer = with_patterns(
+            progress.trainer, progress.replay, hidden, seed, actors.own
+        )
+        self._standing.is_shaped, self._player = True, progress.trainer.snapshot()
+
+    def _train(self, progress: Progress, done: float) -> Network | Nnue:
+        """The learning rate decays as the run goes on."""
+        if progress.replay and len(progress.replay[-1].samples):
+            chance = np.random.default_rng([self._request.seed, self._standing.games])
+            rate = self._request.rate * max(1 - done, LEAST_RATE)
+            self._standing.error = progress.trainer.rehearse(progress.replay, chance, rate)
+        return progress.trainer.snapshot()
+
+    def _challenge(self, actors: ActorPool, progress: Progress) -> None:
+        """A later player is likely to be better, so it may lose by up to one standard error."""
+        found, seconds = None, self._request.seconds
+        if progress.champion is not None:
+            rounds = min(self._standing.games // _GAMES_A_CHALLENGE + _SHORTEST, _LONGEST)
+            job = self._next_job(self._player, 0, rival=progress.champion)
+            found = at_equal_effort(actors, replace(job, seconds=seconds and seconds / 100), rounds)
+        if not (found and found.share + found.high < 1):
+            progress.champion = self._player.stored()
+
+    def _decay(self) -> float:
+        """The lambda of TD(lambda). With no search to look ahead, a long game needs a long one."""
+        if is_hidden(self._game):
+            return _HIDDEN_DECAY
+        if self._deepens or not isinstance(self._player, Nnue):
+            return _DECAY
+        return min(max(1 - _HORIZONS / max(self._standing.length, 1), _DECAY), _LONGEST_DECAY)
 
     def _can_dither(self) -> bool:
         return self._game.repetition is not None and not self._game.margin
 
     def _identity(self) -> dict[str, Any]:
-        learner, rival = self._start.learner, self._start.rival
+        rival = self._start.rival
+        assert not isinstance(rival, tuple)
         numbers = b"" if rival is None else rival.numbers.tobytes()
         return {
             "game": type(self._game).__name__,
             **asdict(self._request),
-            "position": _digest(repr(learner.shape.inputs).encode(), self._start.settings),
-            "start": _digest(numbers, {}),
+            "position": _digest(everything(self._game).encode(errors="replace")),
+            "start": _digest(numbers + b"[]"),  # As version 1 wrote it.
         }
 
 
-def _digest(data: bytes, settings: dict[str, str]) -> str:
-    return hashlib.sha256(data + repr(sorted(settings.items())).encode()).hexdigest()
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
 
 
 class SupervisedRun(TrainingRun):
@@ -163,6 +276,8 @@ class SupervisedRun(TrainingRun):
         """A tenth of the games are held out, and the weights that suit those best are kept."""
         if self._start.learner.shape.outputs > 1:
             raise ValueError("records give one result, but this game's payoffs are tuples")
+        if is_hidden(self._game):
+            raise AlgorithmError("a game with hidden information is learned by self-play only")
         jobs = list(scripted(self._job, records, self._request.games))
         if len(jobs) < _HELD_OUT:
             raise ValueError(f"fitting needs {_HELD_OUT} games with results, and has {len(jobs)}")
@@ -170,17 +285,19 @@ class SupervisedRun(TrainingRun):
             games = actors.each(jobs)
             held_out = Batch.joined(games[::_HELD_OUT])
             batch = Batch.joined([each for at, each in enumerate(games) if at % _HELD_OUT])
-            trainer, state = self._calibrated(batch), self._state
-            state.games, state.error = len(games), trainer.error(held_out)
-            best = trainer.network.numbers.copy()
-            try:
-                for turn in range(_PASSES):
-                    self._train(batch, 1, max(turn / _PASSES, self._share_done(games=0)), turn)
-                    if (error := trainer.error(held_out)) < state.error:
-                        best, state.error = trainer.network.numbers.copy(), error
-                    if self._share_done(games=0) >= 1:
-                        break
-            finally:
-                trainer.network.numbers[:] = best
-            self._check_up(actors)
-        return self._weights("records")
+            progress, standing = self._calibrated(batch), self._standing
+            trainer, progress.champion = progress.trainer, progress.trainer.snapshot().stored()
+            standing.games, standing.error = len(games), trainer.error(held_out)
+            for turn in range(_PASSES):
+                done = max(turn / _PASSES, self._share_done(games=0))
+                order = np.random.default_rng([self._request.seed, turn]).permutation(
+                    len(batch.samples)
+                )
+                trainer.train([batch], order, self._request.rate * max(1 - done, LEAST_RATE))
+                if (error := trainer.error(held_out)) < standing.error:
+                    progress.champion, standing.error = trainer.snapshot().stored(), error
+                if self._share_done(games=0) >= 1:
+                    break
+            self._judge()
+        assert self._progress is not None
+        return self._weights("records", self._progress.champion or self._job.learner)

@@ -38,6 +38,7 @@ from prunus.games.core.options import (
 )
 from prunus.games.core.result import Result, displayable, tidy
 from prunus.games.core.scores import RANKED
+from prunus.games.evaluation.nnue import UNAIDED, Nnue
 from prunus.games.evaluation.weights import Given, resolved, weights_of
 from prunus.games.search.alphabeta.driver import AlphaBetaSearch
 from prunus.games.search.alphabeta.time_management import time_limit
@@ -97,7 +98,7 @@ class Searcher:
         self._paranoid, self._options = paranoid, options or _OPTIONS
         self._tables, self._forest = TableCache(self._memory), Forest()
         self._current: Search | None = None
-        self._busy = threading.Lock()
+        self._busy, self._is_unaided = threading.Lock(), False
 
     def best_move(
         self,
@@ -145,6 +146,7 @@ class Searcher:
         plan = self._plan(
             game,
             seed=None if seed is None else operator.index(seed),
+            has_depth=depth is not None,
             lines=lines,
             among=None if among is None else tuple(among),
             history=_checked_history(game, history),
@@ -240,22 +242,26 @@ class Searcher:
         """The searcher's own settings, for a copy of the caller's position."""
         position = game.copy()
         self._weights = resolved(self._weights, position)
+        weights = weights_of(position, self._weights)
+        is_open = not (name_of(self._algorithm) or request.get("has_depth"))
+        self._is_unaided = is_open and isinstance(weights, Nnue) and weights.search == UNAIDED
         return Plan(
             game=position,
             original=game,
             options=self._options,
             threads=self._threads,
             memory=self._memory,
-            weights=weights_of(position, self._weights),
+            weights=weights_of(position, None) if self._is_unaided else weights,
             paranoid=self._paranoid,
             **request,
         )
 
     def _choose_algorithm(self, plan: Plan, limits: Limits) -> str:
-        is_weighted = self._weights is not None
+        is_weighted = self._weights is not None and not self._is_unaided
         name = name_of(self._algorithm) or _default_algorithm(plan, limits, is_weighted)
         _require_fit(name, plan, limits)
-        if is_weighted and name in (MONTE_CARLO, ADVICE):
+        is_used = name == MONTE_CARLO and isinstance(plan.weights, Nnue)
+        if is_weighted and name in (MONTE_CARLO, ADVICE) and not is_used:
             warn(f"{name} makes no use of the weights; a search with a depth does", UserWarning)
         return name
 
@@ -434,6 +440,9 @@ def _default_algorithm(plan: Plan, limits: Limits, is_weighted: bool) -> str:
     is_particular = limits.depth is not None or plan.paranoid or is_weighted
     if _takes_advice(plan) and not (is_particular or preferred):
         return ADVICE
+    if isinstance(plan.weights, Nnue) and limits.depth is None and not plan.paranoid:
+        is_sighted = plan.weights.search == ALPHA_BETA and not plan.is_hidden
+        return ALPHA_BETA if is_sighted else MONTE_CARLO
     if plan.is_hidden:
         return (preferred or MONTE_CARLO) if limits.depth is None else SAMPLING
     if is_particular:

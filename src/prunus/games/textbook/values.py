@@ -17,7 +17,7 @@ import numpy as np
 
 from prunus.games.core.errors import RulesError
 from prunus.games.core.game import Payoff, defines
-from prunus.games.evaluation.weights import Given, Weights, network_of, resolved
+from prunus.games.evaluation.weights import Given, Weights, estimate_of, network_of, resolved
 
 Number = float | Fraction
 
@@ -94,7 +94,7 @@ class ScoreJudge:
 
     def _guess(self, game: Any) -> Number:
         if self.network is not None and self.network.shape.hidden:
-            return _scalar(self.network.estimate(game), "the network")
+            return _scalar(estimate_of(game, self.network), "the network")
         if self.evaluates:
             return _scalar(game.evaluate(), "evaluate()")
         if not defines(game, "features"):

@@ -40,7 +40,7 @@ from prunus.games.core.reflection.parts import (
 HOOKS = frozenset(abi.SOURCES) | {
     *("play", "outcome", "player", "copy", "key", "bounds", "in_check", "move_priority"),
     *("evaluate", "features", "sparse_features", "viewpoint", "observation", "resample"),
-    "plies_to_draw",
+    *("plies_to_draw", "inputs"),
 }
 """What a search calls."""
 

@@ -8,15 +8,8 @@ from __future__ import annotations
 
 import math
 
-from prunus.games.evaluation.layout import (
-    INPUT_SIZE,
-    SAMPLE_SIZE,
-    SINGLE,
-    Input,
-    Net,
-    Sample,
-    Training,
-)
+from prunus.games.evaluation.layout import INPUT_SIZE, SINGLE, Input, Net
+from prunus.games.learning.layout import SAMPLE_SIZE, Sample, Training
 from prunus.games.search.kernels.network import activate, output, output_biases, output_row, row_at
 from prunus.native import lanes
 from prunus.native.lanes import LANES

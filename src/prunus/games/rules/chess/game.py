@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import ClassVar
 
+from prunus.games.rules import bitboards
 from prunus.games.rules.bitboards import several
 from prunus.games.rules.chess import evaluation, move_generation, move_ordering, notation
 from prunus.games.rules.chess.attacks import BISHOP, BLACK, KING, KNIGHT, LIGHT, PAWN, WHITE
@@ -95,6 +96,17 @@ class Chess(Board):
 
     def features(self) -> list[float]:
         return summed(self.sparse_features(), len(WEIGHTS))
+
+    def inputs(self) -> list[int]:
+        """The squares as the mover sees them, mirrored so that their king is on the left."""
+        us, squares = self.player & 1, [0] * 64
+        flip, theirs = 56 * us ^ 7 * (self.king(us) >> 2 & 1), self.sides[us ^ 1]
+        for square in bitboards.squares(self.occupied):
+            squares[square ^ flip] = 1 + self.kinds[square] + 6 * (theirs >> square & 1)
+        return squares
+
+    def viewpoint(self) -> int:
+        return self.player
 
     def notation(self, move: int) -> str:
         return notation.uci(move)

@@ -12,15 +12,15 @@ from typing import Any, NamedTuple
 from prunus.games.core.abi import AT_LEAST, LINE_SIZE, NO_MOVE, WORD, Stop
 from prunus.games.core.limits import MAX_MOVES
 from prunus.games.core.scores import INFINITY
-from prunus.games.evaluation.network import Network
+from prunus.games.search.alphabeta.kernels.guided import guided
 from prunus.games.search.alphabeta.kernels.maxn import maxn
 from prunus.games.search.alphabeta.kernels.pvs import negamax
 from prunus.games.search.alphabeta.kernels.retrograde import explore, find_cycle, follow, settle
 from prunus.games.search.alphabeta.kernels.selective.search import selective
 from prunus.games.search.alphabeta.kernels.transposition_table import rehash
 from prunus.games.search.alphabeta.transposition_table import TranspositionTable, mask_of
-from prunus.games.search.kernels.network import evaluate
 from prunus.games.search.runtime import tiering
+from prunus.games.search.runtime.networks import hooks_of
 from prunus.games.search.runtime.plan import Limits, Plan
 from prunus.games.search.runtime.worker import FIRST_NODES, Rules, Worker
 from prunus.native.kernel import Kernel, native
@@ -36,6 +36,8 @@ Task = tuple[int, int, int]
 
 
 def kernel_for(plan: Plan) -> Kernel:
+    if plan.is_guided:
+        return native(guided)
     return native(selective if plan.is_selective else maxn if plan.is_maxn else negamax)
 
 
@@ -43,8 +45,7 @@ def load_kernels(plan: Plan) -> None:
     """Load all that a search may call, so that none is compiled on its time."""
     kernel_for(plan)
     native(rehash)
-    if isinstance(plan.weights, Network):
-        native(evaluate)
+    hooks_of(plan.game, plan.weights)
     if plan.may_wander and plan.game.repetition is None:
         native(find_cycle)
     if plan.solving and (plan.has_chance or plan.game.repetition is not None):

@@ -25,6 +25,7 @@ from prunus.compiler.types.values import (
 )
 from prunus.games.core.abi import Frame
 from prunus.games.evaluation.inputs import Inputs
+from prunus.games.evaluation.slots import Encoding
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Wanted:
     features: int | None
     """How many there are, if the estimate is their weighted sum."""
     players: int
-    inputs: Inputs | None = None
+    inputs: Inputs | Encoding | None = None
     """Of a network."""
     resamples: bool = False
     """Whether to compile `resample` too."""

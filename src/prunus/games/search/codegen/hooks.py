@@ -32,15 +32,18 @@ from prunus.games.core.game import CHANCE, defines
 from prunus.games.core.limits import MAX_ACTIVE_INPUTS, MAX_MOVES, MAX_PLAYERS
 from prunus.games.evaluation.inputs import Inputs
 from prunus.games.evaluation.layout import INPUT_SIZE, Input
+from prunus.games.evaluation.network import has_viewpoint
+from prunus.games.evaluation.slots import INPUTS, OBSERVATION, Encoding
 from prunus.games.search.codegen.calling import Caller, Wanted
 from prunus.games.search.codegen.dealer import Dealer
+from prunus.games.search.codegen.encoder import Encoder
 from prunus.games.search.codegen.moves import UNORDERED, Moves
 
 HOOKS = (
     *("moves", "play", "outcome", "chances", "evaluate", "features", "bounds", "key"),
     *("noisy_moves", "sufficient_moves", "move_priority"),
     *("quiet_moves", "null_moves", "in_check", "sparse_features", "viewpoint"),
-    *("observation", "playout_move", "resample", "plies_to_draw"),
+    *("observation", "playout_move", "resample", "plies_to_draw", "inputs"),
 )
 _PARAMETERS = "ptr noalias %worker, ptr noalias %frame, ptr %a, i64 %b"
 _ARGUMENTS = "ptr %worker, ptr %frame, ptr %a, i64 %b"
@@ -94,8 +97,30 @@ class Estimates(Caller):
         arguments = t.state.itself(t), literal(0)
         calls.call(t, t.attribute(Const(inputs), "of"), arguments, {}, add_all)
         f.store("i64", f.load("i64", count), "%worker", abi.Worker.offset_of("input_count"))
-        if defines(self._game, "viewpoint"):
+        if has_viewpoint(self._game):
             self._call("viewpoint", then=self._viewpoint)
+
+    def encode(self, encoding: Encoding, moves: Moves) -> None:
+        t, f, room = self._t, self._t.f, encoding.room * abi.SHORT
+        f.clear(start := f.load("ptr", "%worker", abi.Worker.offset_of("inputs")), room)
+        fill = partial(Encoder(t, start).fill, encoding.position)
+        t.file, t.line = line_of(type(self._game), "play")
+        if encoding.view == OBSERVATION:
+            mover = Int(CHANCE, self._wanted.players - 1, reg=self._field("player"))
+            self._call(OBSERVATION, integers.larger(t, mover, literal(0)), then=fill)
+        elif encoding.view == INPUTS:
+            self._call(INPUTS, then=fill)
+            if defines(self._game, "viewpoint"):
+                self._call("viewpoint", then=self._viewpoint)
+        else:
+            fill(t.state.itself(t))
+
+        def one(at: Int, record: str) -> None:
+            size = encoding.move.size * abi.SHORT
+            f.clear(place := f.element(f.offset(start, room), at.reg, size), size)
+            Encoder(t, place).fill(encoding.move, moves.read(record))
+
+        t.choose(f.let("icmp ne i64 %b, 0"), lambda: moves.each("0", one))
 
     def _viewpoint(self, answer: Value) -> None:
         t, side = self._t, self._t.as_int(answer)
@@ -161,7 +186,9 @@ class Hooks(Caller):
                     self._t.knowledge.mark(UNORDERED)
         self._hook("step", self._step, self._digest_of_step)
         self._hook("estimate", self._estimates.estimate)
-        if self._wanted.inputs is not None:
+        if isinstance(self._wanted.inputs, Encoding):
+            self._hook("observe", partial(self._estimates.encode, self._wanted.inputs, self.moves))
+        elif self._wanted.inputs is not None:
             self._hook("observe", partial(self._estimates.observe, self._wanted.inputs))
         if defines(self._game, "move_priority"):
             self._hook("prioritise", self.moves.prioritise)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 
 from prunus.compiler.codegen import integers
@@ -160,18 +161,19 @@ class Moves(Caller):
         t.region(ask)
         f.store("i64", t.counter("count").reg, "%frame", Frame.offset_of("count"))
 
-    def prioritise(self) -> None:
+    def each(self, first: str, visit: Callable[[Int, str], None]) -> None:
+        """Go over the records of the listed moves from one on, and count them from 0."""
         t, f = self._t, self._t.f
-        start = self._record(f.load("ptr", "%frame", Frame.offset_of("moves")), "%b")
-        count = Int(0, MAX_MOVES, reg=f.let(f"sub i64 {self._field('count')}, %b"))
+        start = self._record(f.load("ptr", "%frame", Frame.offset_of("moves")), first)
+        count = Int(0, MAX_MOVES, reg=f.let(f"sub i64 {self._field('count')}, {first}"))
+        t.count(lambda: count, lambda at: visit(at, self._record(start, at.reg)))
 
-        def one(at: Int) -> None:
-            record = self._record(start, at.reg)
-
+    def prioritise(self) -> None:
+        def one(at: Int, record: str) -> None:
             def weigh(priority: Value) -> None:
                 weight = self._real(priority, exactly=False)
-                f.store("double", weight, record, abi.Move.offset_of("weight"))
+                self._t.f.store("double", weight, record, abi.Move.offset_of("weight"))
 
             self._call("move_priority", self.read(record), then=weigh)
 
-        t.count(lambda: count, one)
+        self.each("%b", one)

@@ -28,6 +28,7 @@ from prunus.games.core import abi
 from prunus.games.core.game import Game, defines
 from prunus.games.evaluation import inputs
 from prunus.games.evaluation.inputs import Member
+from prunus.games.evaluation.slots import Branch
 from prunus.games.search.codegen import spelling
 from prunus.games.search.codegen.calling import Wanted
 from prunus.games.search.codegen.hooks import HOOKS, Hooks
@@ -254,7 +255,7 @@ def _size_in(layout: Layout, sample: Game) -> int:
 
 def _names_in(part: object) -> Iterator[str]:
     """The attributes that a network looks at."""
-    if isinstance(part, Member) and isinstance(part.key, str):
+    if isinstance(part, Member | Branch) and isinstance(part.key, str):
         yield part.key
     for inner in attributes(part).values():
         yield from _names_in(inner)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from prunus.games.core.abi import (
     EVENTS,
     FRAME_SIZE,
@@ -17,9 +19,9 @@ from prunus.games.core.abi import (
     Worker,
 )
 from prunus.games.core.limits import MAX_MOVES, PROBABILITY_TOLERANCE
-from prunus.native.primitives import invoke, shared_word, words_at
+from prunus.native.primitives import invoke, shared_word, single, words_at
 from prunus.native.prng import SplitMix, fraction
-from prunus.native.structs import inline
+from prunus.native.structs import inline, routine
 
 _CHECKPOINT_NODES = 256
 _TICK = 20_000
@@ -106,12 +108,29 @@ def list_events(worker: Worker, frame: Frame) -> bool:
 
 @inline
 def draw_event(worker: Worker, frame: Frame, generator: SplitMix) -> int:
-    """Pick one of the listed events by its probability."""
+    """Pick one of the listed events, or weighed moves, by its probability."""
     left, chosen = fraction(generator), 0
     for index in range(frame.count):
         if left >= 0 and move_of(worker, frame, index).weight > 0:
             left, chosen = left - move_of(worker, frame, index).weight, index
     return chosen
+
+
+@routine
+def weigh_by_policy(worker: Worker, frame: Frame, heat: float) -> bool:
+    """Make the weights of the listed moves their probabilities, more even the greater the heat."""
+    if not run_hook(worker, frame, worker.prioritise, 0, 0):
+        return False
+    highest, total = -math.inf, 0.0
+    for index in range(frame.count):
+        highest = max(highest, move_of(worker, frame, index).weight)
+    for index in range(frame.count):
+        move = move_of(worker, frame, index)
+        move.weight = math.exp(single((move.weight - highest) / heat))
+        total += move.weight
+    for index in range(frame.count):
+        move_of(worker, frame, index).weight /= total
+    return True
 
 
 @inline

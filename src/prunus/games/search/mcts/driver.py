@@ -30,6 +30,7 @@ from prunus.games.search.mcts.tree import Forest, Tree
 from prunus.games.search.runtime import faults
 from prunus.games.search.runtime.builds import Build
 from prunus.games.search.runtime.loading import LoadedRules
+from prunus.games.search.runtime.networks import hooks_of
 from prunus.games.search.runtime.plan import Limits, Plan
 from prunus.games.search.runtime.worker import FIRST_NODES, Rules, Worker
 from prunus.native.kernel import Kernel, native
@@ -211,6 +212,7 @@ class MonteCarloSearch(Search):
             _vetted.add(self._load().build)
         for kernel in (prune,) if plan.is_hidden else (prune, find):
             native(kernel)
+        hooks_of(self._plan.game, self._plan.weights)
 
     def run(self) -> Result:
         loaded = self._load()

@@ -46,7 +46,7 @@ class Node(Struct):
 class Edge(Struct):
     visits: float
     total: float
-    weight: float  # a move's prior from -1 to 1, or an event's probability
+    weight: float  # a move's prior from -1 to 1; or its probability by a policy, or an event's
     child: int
     amaf_visits: Float32  # for RAVE: the simulations in which the mover played it at any time
     amaf_mean: Float32
@@ -87,6 +87,9 @@ class Tree(SplitMix):
     exploration: float
     rave: float
     prior: float
+    guided: int  # whether `prioritise` is a learned policy
+    estimates: int  # whether a leaf gets the estimate, and no playout
+    temperature: float  # if not 0, the estimate that is worth about three quarters of a win
     # What the simulations have shown.
     simulations: int
     deepest: int

@@ -12,15 +12,19 @@ from prunus.games.core.hidden import everything
 from prunus.games.core.limits import MAX_DEPTH, MAX_MOVES, MAX_PLAYERS
 from prunus.games.core.options import MCTS
 from prunus.games.core.scores import MARGIN
+from prunus.games.evaluation.nnue import PLAYOUTS, Nnue
 from prunus.games.search.mcts import layout
 from prunus.games.search.mcts.kernels.upkeep import find, prune
 from prunus.games.search.mcts.layout import BUCKETS, EDGE_SIZE, NODE_SIZE, SLOTS, STEP_SIZE
+from prunus.games.search.runtime.networks import has_policy
 from prunus.games.search.runtime.plan import Plan, payoff_range
 from prunus.native.kernel import native
 from prunus.native.memory import Block
 
 _LEAST_BYTES = 4 * MAX_MOVES * EDGE_SIZE
 _FULL, _ROOMY = 0.9, 0.5
+_BOLDER = 1.4
+"""PUCT with estimates wants a greater constant than UCT does."""
 _SQUARES = layout.Tree.offset_of("squares")
 _COLUMNS: dict[str, tuple[int, Any]] = {
     name: (layout.Edge.offset_of(name), code._type_) for name, code in layout.Edge._fields_
@@ -90,6 +94,16 @@ class Tree:
         shared.playout_source = abi.PLAYOUT if "playout_move" in plan.hooks else shared.source
         shared.exploration, shared.rave = settings.exploration, settings.rave
         shared.prior, shared.lowest = settings.prior, 1.0
+        if isinstance(plan.weights, Nnue):
+            self._follow(plan.weights, plan)
+
+    def _follow(self, network: Nnue, plan: Plan) -> None:
+        shared, shape = self.shared, network.shape
+        shared.guided = plan.options.move_priority and has_policy(plan.game, network)
+        shared.estimates = network.search != PLAYOUTS
+        shared.temperature = shape.unit if shared.ranked and not shape.squashed else 0
+        if shared.guided and shared.estimates:
+            shared.exploration, shared.rave = _BOLDER * shared.exploration, 0
 
     def __del__(self) -> None:
         if memory := vars(self).get("_memory"):

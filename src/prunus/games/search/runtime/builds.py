@@ -18,8 +18,7 @@ from prunus.compiler.types.cells import Decisions, Guesses
 from prunus.games.core.contract import defined
 from prunus.games.core.game import Game, defines
 from prunus.games.core.position import class_members
-from prunus.games.evaluation.network import Network
-from prunus.games.evaluation.weights import Evaluator
+from prunus.games.evaluation.weights import Evaluator, linear_part
 from prunus.games.search.codegen.calling import Wanted
 from prunus.games.search.codegen.hooks import HOOKS
 from prunus.games.search.codegen.program import Program, ResampleError, compile_rules
@@ -64,8 +63,8 @@ class Builder:
         self.game, self.weights = game, weights
         self.others: list[Game] = []
         """Further positions that the code must take."""
-        features = len(weights) if isinstance(weights, tuple) else None
-        inputs = weights.shape.inputs if isinstance(weights, Network) else None
+        features = None if (linear := linear_part(weights)) is None else len(linear)
+        inputs = None if weights is None or isinstance(weights, tuple) else weights.shape.inputs
         self._wanted = Wanted(
             features, int(game.players), inputs, resamples and defines(game, "resample")
         )

@@ -87,8 +87,8 @@ def _reenact(
     shared.use_bounds, shared.width = original.use_bounds, original.width
     worker.root.source, worker.root.random = last.source, last.random
     hooks = [shared.inspect]
-    if original.failed_hook == failed.own_estimate:
-        hooks.append(worker.own_estimate)
+    if original.failed_hook == original.own_estimate:
+        hooks.append(worker.shared.own_estimate)
     elif original.failed_hook in (original.estimate, original.observe):
         hooks.append(shared.estimate)
     elif original.failed_hook not in (original.advance, original.inspect):

@@ -19,7 +19,9 @@ from prunus.games.core.hidden import is_hidden, seen_by
 from prunus.games.core.limits import MAX_MOVES
 from prunus.games.evaluation.layout import Input
 from prunus.games.evaluation.network import Network, observed, viewpoint_of
-from prunus.games.evaluation.weights import Evaluator, estimate_of
+from prunus.games.evaluation.nnue import Nnue
+from prunus.games.evaluation.slots import filled
+from prunus.games.evaluation.weights import Evaluator, estimate_of, linear_part
 from prunus.games.search.runtime.keys import Keys
 from prunus.games.search.runtime.worker import Worker
 
@@ -161,9 +163,17 @@ class Callbacks:
         else:
             self._shelf[number] = self.positions[frame.address]
 
-    def _observe(self, frame: abi.Frame, a: int, b: int) -> None:
-        assert isinstance(self._weights, Network)
+    def _observe(self, frame: abi.Frame, a: int, with_moves: int) -> None:
         game, shared = self.positions[frame.address], self.shared
+        if isinstance(self._weights, Nnue):
+            encoding = self._weights.shape.inputs
+            codes = filled(encoding.of(game), encoding.room)
+            for move in self.moves[frame.address] if with_moves else ():
+                codes += filled(encoding.move.of(move, 0), encoding.move.size)
+            ctypes.memmove(shared.inputs, array("H", codes).tobytes(), len(codes) * abi.SHORT)
+            shared.viewpoint = viewpoint_of(game, encoding.view)
+            return
+        assert isinstance(self._weights, Network)
         pairs = list(observed(game, self._weights.shape.inputs))
         records = (Input * len(pairs)).from_address(shared.inputs)
         for record, pair in zip(records, pairs, strict=True):
@@ -171,8 +181,7 @@ class Callbacks:
         shared.input_count, shared.viewpoint = len(pairs), viewpoint_of(game)
 
     def estimate(self, frame: abi.Frame, a: int, b: int) -> None:
-        linear = self._weights if isinstance(self._weights, tuple) else None
-        estimate = estimate_of(self.positions[frame.address], linear)
+        estimate = estimate_of(self.positions[frame.address], linear_part(self._weights))
         if estimate is None:
             estimate = (0.0,) * self.shared.width or 0.0
         _write_payoff(frame, estimate)

@@ -17,9 +17,9 @@ from prunus.games.core.game import CHANCE, Game, Move
 from prunus.games.core.options import ALPHA_BETA, Clock, Options
 from prunus.games.core.position import identity
 from prunus.games.core.scores import MARGIN, RANKED, TIMED, fits, payoff_score
-from prunus.games.evaluation.network import Network
 from prunus.games.evaluation.weights import Evaluator
 from prunus.games.search.runtime.builds import Build
+from prunus.games.search.runtime.networks import has_policy, unit_of
 from prunus.games.search.runtime.rules import InterpretedRules
 from prunus.games.search.runtime.worker import HistoryKeys, Rules
 from prunus.native.source import NoSourceError, syntax_of
@@ -28,6 +28,8 @@ _UNKNOWN = (-math.inf, math.inf)
 _HINTS = ("quiet_moves", "null_moves", "in_check")
 _HOOKS = frozenset({*abi.SOURCES, *_HINTS, "bounds", "observation", "evaluate", "advise"})
 _TIE = 1e-13
+_LEARNED_SWING = 0.25
+"""Of a typical payoff."""
 _NO_PAST = HistoryKeys(())
 
 
@@ -78,6 +80,8 @@ class Plan:
     """The earlier positions, where coming back to one ends the game."""
     shortens_wins: bool = True
     """Whether a proven move must also make progress."""
+    has_depth: bool = False
+    """Whether the caller has said how deep to look, so that no policy may make it less."""
     algorithm: str = ALPHA_BETA
     rules: Rules = field(default_factory=InterpretedRules)
     """Those whose indices of moves the search speaks in."""
@@ -97,7 +101,7 @@ class Plan:
     def adapted(self, build: Build, rules: Rules) -> Plan:
         """Set up for what is known of the game's payoffs."""
         players, weights = self.game.players, self.weights
-        outputs = weights.shape.outputs if isinstance(weights, Network) else 1
+        outputs = 1 if weights is None or isinstance(weights, tuple) else weights.shape.outputs
         likely = players if outputs > 1 or (players > 2 and weights is None) else 0
         width = likely if build.width is None else build.width
         if weights is not None and max(width, 1) != outputs:
@@ -140,18 +144,31 @@ class Plan:
         return hinted and is_suited and not (self.has_chance or self.is_maxn)
 
     @property
+    def is_guided(self) -> bool:
+        """Whether a learned policy decides how deeply each move is searched."""
+        options = self.options
+        if not (
+            has_policy(self.game, self.weights) and options.selective and options.move_priority
+        ):
+            return False
+        is_suited = self.algorithm == ALPHA_BETA and not (self.solving or self.has_depth)
+        return is_suited and not (self.has_chance or self.is_maxn or self.is_selective)
+
+    @property
     def is_blind(self) -> bool:
         """Whether hooks that rely on the whole position are out of bounds."""
         return self.algorithm != ALPHA_BETA and self.is_hidden
 
     @property
     def swing(self) -> float:
+        if self.is_guided:
+            return unit_of(self.weights) * _LEARNED_SWING
         return float(self.game.swing or 0) if self.is_selective else 0.0
 
     @property
     def prunes(self) -> bool:
         """Whether a pass can overlook a line that is within its depth."""
-        return self.is_selective and self.options.selective
+        return self.is_guided or (self.is_selective and self.options.selective)
 
     @property
     def scale(self) -> int:
@@ -210,7 +227,7 @@ class Plan:
         shared.tie = _TIE if self.has_chance else 0
         # Averaging opens every window again, so null windows would only repeat work.
         shared.use_pvs = options.pvs and not self.has_chance
-        if self.is_selective:
+        if self.is_selective or self.is_guided:
             self._configure_selection(shared)
         if self.seed is not None:
             shared.seed = random.Random(self.seed).getrandbits(62) | 1

@@ -19,7 +19,7 @@ from prunus.games.core import abi
 from prunus.games.core.errors import RulesError
 from prunus.games.core.game import CHANCE, Game, after, defines
 from prunus.games.core.limits import MAX_DEPTH, MAX_MOVES
-from prunus.games.evaluation.weights import Evaluator
+from prunus.games.evaluation.weights import Evaluator, linear_part
 from prunus.games.search.codegen.program import Program
 from prunus.games.search.runtime.interpreted import Callbacks, hashed, read_moves
 from prunus.games.search.runtime.keys import Keys
@@ -71,8 +71,8 @@ class CompiledRules:
 
     def attach(self, worker: Worker, game: Game, weights: Evaluator) -> None:
         worker.install(self.program, self.root)
-        if isinstance(weights, tuple):
-            worker.kept_alive.append(vector := _vector_of(weights))
+        if (linear := linear_part(weights)) is not None:
+            worker.kept_alive.append(vector := _vector_of(linear))
             worker.shared.weights = ctypes.addressof(vector)
 
     @property

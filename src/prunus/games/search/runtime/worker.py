@@ -14,13 +14,12 @@ import numpy as np
 from prunus.games.core import abi
 from prunus.games.core.abi import FRAME_SIZE, HISTORY_SIZE, LINE_SIZE, REPLIES_SIZE, WORD
 from prunus.games.core.game import Game
-from prunus.games.core.limits import MAX_ACTIVE_INPUTS, MAX_HIDDEN
-from prunus.games.evaluation.layout import INPUT_SIZE, SINGLE
-from prunus.games.evaluation.network import Network
+from prunus.games.core.limits import MAX_ACTIVE_INPUTS
+from prunus.games.evaluation.layout import INPUT_SIZE, SCRATCH_SIZE
 from prunus.games.evaluation.weights import Evaluator
 from prunus.games.search.codegen.program import Program
-from prunus.games.search.kernels.network import evaluate
-from prunus.native.kernel import Kernel, native
+from prunus.games.search.runtime import networks
+from prunus.native.kernel import Kernel
 from prunus.native.memory import Block
 from prunus.native.supervisor import CLOCK
 
@@ -89,7 +88,7 @@ class Worker:
         self._moves = Block(_MOVE_BYTES)
         self._heap = Block(_HEAP_BYTES + _OVERREAD)
         self._inputs = Block(MAX_ACTIVE_INPUTS * INPUT_SIZE)
-        self._activations = Block(MAX_HIDDEN * SINGLE)
+        self._activations = Block(SCRATCH_SIZE)
         self._head = Block(ctypes.sizeof(abi.Worker))
         self._states = Block(WORD)
         self._state_size = -1
@@ -106,8 +105,6 @@ class Worker:
         self._program: Program | None = None
         self._installed = b""
         self._line = (ctypes.c_int64 * LINE_SIZE).from_address(self._lines.address)
-        self.own_estimate = 0
-        """The rules' hook, in whose place a network puts its own."""
         self.table: Block | None = None
         self.kept_alive: list[object] = []
         """What the hooks' addresses point into, held for as long as they may be called."""
@@ -124,10 +121,9 @@ class Worker:
         rules.attach(worker, game, weights)
         # No two workers give out the same.
         worker.shared.state_size, worker.shared.ticket = size, next(_acquisitions) % (1 << 23) << 40
-        worker.own_estimate = worker.shared.estimate
-        if isinstance(weights, Network):
-            worker.shared.estimate = native(evaluate).address
-            worker.shared.network = weights.address
+        worker.shared.own_estimate = worker.shared.estimate
+        if weights is not None and not isinstance(weights, tuple):
+            networks.install(worker.shared, game, weights)
             worker.kept_alive.append(weights)
         return worker
 

@@ -358,7 +358,7 @@ def learn(
     cluster: Cluster = None,
     as_json: Json = False,
 ) -> None:
-    """Learn an evaluation by self-play. After a stop, the same command goes on."""
+    """Learn a value and a move order by self-play. After a stop, the same command goes on."""
     with running(as_json) as output:
         from prunus.cluster import connect
         from prunus.ui.cli.game import learning

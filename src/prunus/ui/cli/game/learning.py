@@ -17,7 +17,7 @@ from prunus.games import Checkup, Game
 from prunus.ui.cli.console import Output
 from prunus.ui.cli.overwriting import inputs_are_read
 
-_HEADING = " seconds       games   error   points against the starting player"
+_HEADING = " seconds       games   error   points against the starting player, at equal time"
 
 
 @dataclass(frozen=True)
@@ -74,9 +74,13 @@ def learn(
     target.save(weights)
     if plot is not None:
         weights.plot(plot)
-    facts = {key: weights.training[key] for key in ("games", "seconds", "depth", "interrupted")}
+    facts = {
+        key: weights.training[key]
+        for key in ("games", "seconds", "depth", "move_seconds", "interrupted")
+    }
     history = [checkup._asdict() for checkup in weights.history]
-    fields = {"weights": str(target.path), "hidden": weights.hidden, **facts, "history": history}
+    kind = {"hidden": weights.hidden, "algorithm": weights.algorithm}
+    fields = {"weights": str(target.path), **kind, **facts, "history": history}
     output.answer(fields, _summary(weights, target))
 
 
@@ -92,15 +96,10 @@ def _share(checkup: Checkup) -> str:
 def _summary(weights: games.Weights, target: Target) -> str:
     training = weights.training
     kind = f"a network of {weights.hidden} hidden units" if weights.hidden else "linear weights"
-    lines = [f"Learned {kind} from {training['games']:,} games in {training['seconds']:.0f} s."]
-    if weights.history:
-        last = weights.history[-1]
-        verdict = "" if last.low > 0.5 else " That shows no gain." if last.high >= 0.5 else _WEAKER
-        share = f"{_share(last).strip()} of the points at depth {training['depth']}"
-        lines.append(f"Against the starting player: {share}.{verdict}")
+    use = f", for {weights.algorithm}" if weights.algorithm else ""
+    effort = f"from {training['games']:,} games in {training['seconds']:.0f} s"
+    lines = [f"Learned {kind} {effort}{use}."]
+    lines.append(weights.verdict)
     if training["interrupted"]:
         lines.append("It was interrupted. The same command goes on with it.")
     return "\n".join([*lines, f"Saved to {target.path}. To use it: {target.use}"])
-
-
-_WEAKER = " It has become weaker: learn for longer, or at a lower --rate."

@@ -30,10 +30,12 @@ from prunus.games.search.mcts.kernels.uct import (
     update_node,
 )
 from prunus.games.search.mcts.layout import BUCKETS, Node, Tree
+from prunus.native.kernel import short_loops
 from prunus.native.primitives import words_at
 from prunus.native.structs import inline
 
 
+@short_loops
 def ismcts(worker: Worker, frame: Frame, tree: Tree, until: int, plant: int) -> int:
     """Run simulations until the worker has counted so many nodes."""
     if plant and begin(worker, frame, tree) and list_choices(worker, frame, tree.source):
@@ -56,7 +58,15 @@ def _simulate(worker: Worker, frame: Frame, tree: Tree) -> None:
             address = _information_set(worker, frame, tree)
             if address == 0 or Node(address).visits == 0:
                 outside |= 1 << frame.player
-        if worker.play_out and outside == (1 << worker.players) - 1 and address == 0:
+        is_own_leaf = outside >> max(frame.player, 0) & 1 and frame.player == Node(tree.root).player
+        if tree.estimates and is_own_leaf:  # Another's estimate would not know the root's cards.
+            return
+        if (
+            worker.play_out
+            and not tree.guided
+            and outside == (1 << worker.players) - 1
+            and address == 0
+        ):
             play_out(worker, frame, tree)
         elif address == 0:
             take_at_random(worker, frame, tree)

@@ -6,7 +6,7 @@ import math
 
 from prunus.games.core.abi import WORD, Frame, Stop, Worker
 from prunus.games.core.game import CHANCE
-from prunus.games.search.kernels.path import fail, move_of, run_hook
+from prunus.games.search.kernels.path import fail, move_of, run_hook, weigh_by_policy
 from prunus.games.search.mcts.layout import (
     BARRED,
     EDGE_SIZE,
@@ -24,6 +24,8 @@ from prunus.native.structs import Array, inline
 
 _JITTER = 1e-3
 """Added to priors, so that the seed and not the order of the moves breaks ties."""
+_HEAT = 1.55
+"""A policy is trained on the best move alone, so it is made more even for a search."""
 
 
 @inline
@@ -63,7 +65,11 @@ def add_node(worker: Worker, frame: Frame, tree: Tree, count: int) -> int:
         move, edge = move_of(worker, frame, index), edge_of(tree, node, index)
         edge.slot = slot_of(move.code)
         edge.weight = move.weight if frame.player == CHANCE else _JITTER * fraction(tree)
-    if count > 1 and frame.player != CHANCE and worker.prioritise:
+    if count > 1 and frame.player != CHANCE and tree.guided:
+        for index in range(count if weigh_by_policy(worker, frame, _HEAT) else 0):
+            edge = edge_of(tree, node, index)
+            edge.weight = edge.weight / count + move_of(worker, frame, index).weight
+    elif count > 1 and frame.player != CHANCE and worker.prioritise:
         _add_priors(worker, frame, tree, node)
     return address
 

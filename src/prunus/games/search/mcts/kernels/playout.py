@@ -14,6 +14,7 @@ from prunus.games.core.abi import (
 )
 from prunus.games.core.game import CHANCE
 from prunus.games.core.limits import MAX_DEPTH
+from prunus.games.evaluation.nnue import squash
 from prunus.games.search.kernels.path import (
     check_payoff,
     draw_event,
@@ -26,6 +27,7 @@ from prunus.games.search.kernels.path import (
     move_of,
     run_hook,
     shelve,
+    weigh_by_policy,
 )
 from prunus.games.search.mcts.kernels.nodes import clamped, slot_of
 from prunus.games.search.mcts.layout import STEP_SIZE, Node, Step, Tree
@@ -95,14 +97,17 @@ def take_at_random(worker: Worker, frame: Frame, tree: Tree) -> bool:
         frame.random = random_bits(tree, RANDOM_BITS)
     if not list_choices(worker, frame, tree.playout_source):
         return False
-    index = draw_event(worker, frame, tree) if frame.player == CHANCE else below(tree, frame.count)
+    is_weighed = frame.player == CHANCE
+    if tree.guided and frame.count > 1 and not is_weighed:
+        is_weighed = weigh_by_policy(worker, frame, 1.0)
+    index = draw_event(worker, frame, tree) if is_weighed else below(tree, frame.count)
     return take(worker, frame, tree, index, 0)
 
 
 @inline
 def play_out(worker: Worker, frame: Frame, tree: Tree) -> None:
     """Play at random to the end."""
-    if worker.play_out and worker.stop == 0 and not is_over(frame, tree):
+    if worker.play_out and not tree.guided and worker.stop == 0 and not is_over(frame, tree):
         offer_playout(worker, tree)
         if run_hook(worker, frame, worker.play_out, 0, 0):
             take_playout(worker, frame, tree)
@@ -149,7 +154,7 @@ def take_playout(worker: Worker, frame: Frame, tree: Tree) -> None:
 
 @inline
 def collect_reward(worker: Worker, frame: Frame, tree: Tree) -> bool:
-    """A game that is broken off at the limit on its length gets the estimate."""
+    """A game that is broken off, at a leaf or at the limit on its length, gets the estimate."""
     if frame.finished:
         check_payoff(worker, frame)
     elif not tree.repeated:
@@ -157,6 +162,8 @@ def collect_reward(worker: Worker, frame: Frame, tree: Tree) -> bool:
     for player in range(max(tree.width, 1)):
         payoff = worker.repetition[player] if tree.repeated else frame.payoff[player]
         tree.reward[player] = reward_of(tree, payoff)
+        if tree.estimates and not (frame.finished or tree.repeated):
+            tree.reward[player] = squash(payoff / tree.temperature) if tree.temperature else payoff
     return worker.stop == 0
 
 

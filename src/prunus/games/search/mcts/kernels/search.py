@@ -39,6 +39,7 @@ from prunus.games.search.mcts.kernels.uct import (
     update_node,
 )
 from prunus.games.search.mcts.layout import BARRED, Edge, Node, Tree
+from prunus.native.kernel import short_loops
 from prunus.native.prng import below, fraction
 from prunus.native.structs import inline
 
@@ -48,12 +49,13 @@ _VISITS_FOR_A_KEY = 16
 """By its key the next search finds a node. In Python that is not worth it for a few visits."""
 
 
+@short_loops
 def mcts(worker: Worker, frame: Frame, tree: Tree, until: int, plant: int) -> int:
     """Run simulations until the root is closed, or the worker has counted so many nodes."""
     if plant:
         _plant(worker, frame, tree)
     while worker.stop == 0 and worker.nodes < until and not Node(tree.root).closed:
-        if worker.follow and not worker.repeats:
+        if worker.follow and not (worker.repeats or tree.guided or tree.estimates):
             is_news = _descend_alone(worker, frame, tree)
         else:
             is_news = begin(worker, frame, tree) and _descend(worker, frame, tree)
@@ -102,7 +104,7 @@ def _descend(worker: Worker, frame: Frame, tree: Tree) -> bool:
         edge = edge_of(tree, node, index)
         if not take(worker, frame, tree, index, node.address):
             break
-        is_due = _is_due(node, edge) and not is_over(frame, tree)
+        is_due = _is_due(tree, node, edge) and not is_over(frame, tree)
         if edge.child == 0 and (frame.finished or is_due):
             _expand(worker, frame, tree, node, index)
             is_news = tree.bounded != 0 or is_settled(edge)
@@ -126,7 +128,7 @@ def _descend_alone(worker: Worker, frame: Frame, tree: Tree) -> bool:
         if is_settled(edge):
             return is_news
         if edge.child == 0 or tree.length == MAX_DEPTH:
-            is_leaf = not _is_due(node, edge) and tree.length < MAX_DEPTH
+            is_leaf = not _is_due(tree, node, edge) and tree.length < MAX_DEPTH
             if is_leaf:
                 offer_playout(worker, tree)
             if not run_hook(worker, frame, worker.follow, tree.length, is_leaf):
@@ -172,8 +174,8 @@ def _draw_edge(tree: Tree, node: Node) -> int:
 
 
 @inline
-def _is_due(node: Node, edge: Edge) -> bool:
-    return edge.visits > node.count // _MOVES_PER_VISIT
+def _is_due(tree: Tree, node: Node, edge: Edge) -> bool:
+    return edge.visits > (0 if tree.estimates else node.count // _MOVES_PER_VISIT)
 
 
 @inline
@@ -226,7 +228,8 @@ def _evaluate_leaf(worker: Worker, frame: Frame, tree: Tree) -> None:
         if is_settled(edge):
             take_reward(tree, Node(edge.child))
             return
-    play_out(worker, frame, tree)
+    if not tree.estimates:
+        play_out(worker, frame, tree)
     if worker.stop == 0:
         collect_reward(worker, frame, tree)
 

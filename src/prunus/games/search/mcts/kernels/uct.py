@@ -28,6 +28,8 @@ def select(tree: Tree, node: Node) -> int:
     """UCT: the open edge with the highest upper confidence bound."""
     spread = _spread(tree)
     mean = node.total / max(node.visits, 1)
+    if tree.guided:
+        return _select_by_policy(tree, node, mean, spread)
     reach = tree.exploration * spread * math.sqrt(math.log(node.visits + 1))
     chosen, highest = 0, -math.inf
     for index in range(node.count):
@@ -35,6 +37,22 @@ def select(tree: Tree, node: Node) -> int:
         if edge.state == OPEN:
             bound = _expected(tree, edge, mean + spread * edge.weight)
             bound += reach / math.sqrt(edge.visits + _TRACE + 1)
+            if bound > highest:
+                chosen, highest = index, bound
+    return chosen
+
+
+@inline
+def _select_by_policy(tree: Tree, node: Node, mean: float, spread: float) -> int:
+    """PUCT (Rosin; Silver and others). An untried move is taken to be as good as the mean."""
+    reach = tree.exploration * spread * math.sqrt(node.visits + 1)
+    chosen, highest = 0, -math.inf
+    for index in range(node.count):
+        edge = edge_of(tree, node, index)
+        if edge.state == OPEN:
+            amaf = edge.amaf_visits * tree.rave / (edge.amaf_visits + tree.rave + _TRACE)
+            total = edge.total + amaf * edge.amaf_mean + _TRACE * mean
+            bound = total / (edge.visits + amaf + _TRACE) + reach * edge.weight / (edge.visits + 1)
             if bound > highest:
                 chosen, highest = index, bound
     return chosen

@@ -143,12 +143,12 @@ def note_cutoff(worker: Worker, frame: Frame, index: int, first: int, depth: int
     if index < frame.noisy or frame.count == 1:
         return
     store_killer(frame, frame.code)
-    _update_history(worker, frame, frame.code, depth, 1)
+    update_history(worker, frame, frame.code, depth, 1)
     queue = words_at(scratch_of(worker, frame))
     for turn in range(frame.turn):
         tried = index_of(queue[turn - 1]) if turn else first
         if tried >= frame.noisy:
-            _update_history(worker, frame, move_of(worker, frame, tried).code, depth, -1)
+            update_history(worker, frame, move_of(worker, frame, tried).code, depth, -1)
 
 
 @inline
@@ -181,7 +181,7 @@ def history_of(worker: Worker, frame: Frame, code: int) -> int:
 
 
 @inline
-def _update_history(worker: Worker, frame: Frame, code: int, depth: int, sign: int) -> None:
+def update_history(worker: Worker, frame: Frame, code: int, depth: int, sign: int) -> None:
     bonus = min(160 * depth, _RANGE // 8)
     _drift(_own_slot(worker, frame, code), bonus, sign)
     if worker.use_counter_moves:

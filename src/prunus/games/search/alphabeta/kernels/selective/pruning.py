@@ -106,7 +106,7 @@ def late_move_reduction(
     worker: Worker, frame: Frame, depth: int, tried: int, on_best_line: bool
 ) -> int:
     """How many plies less a late move gets: more the later it is, and the worse its history."""
-    plies = 0.6 + 0.15 * _log2(depth) * _log2(tried + 1)
+    plies = 0.6 + 0.15 * log2(depth) * log2(tried + 1)
     plies += 0.5 * (not is_improving(frame)) - on_best_line
     plies -= 3 * history_of(worker, frame, frame.code) / MAX_HISTORY
     plies -= frame.code == frame.killer or frame.code == frame.killer2
@@ -114,7 +114,7 @@ def late_move_reduction(
 
 
 @inline
-def _log2(number: int) -> float:
+def log2(number: int) -> float:
     """Exact at powers of two, and straight between them."""
     one = float_to_bits(1.0)
     return (float_to_bits(float(number)) - one) / (float_to_bits(2.0) - one)
