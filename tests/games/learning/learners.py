@@ -243,3 +243,10 @@ class Gravity(Game):
 
     def outcome(self):
         return self.winner or (None if 0 in self.cells else 0)
+
+
+class Dealt(Guess):
+    """The constructor has dealt the first player the highest card."""
+
+    def __init__(self):
+        self.cards, self.bets, self.player = [2, 0], None, 0

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from games.learning.learners import (
     GAMBLE,
+    Dealt,
     Grab,
     Guess,
     InSets,
@@ -70,6 +71,20 @@ def test_hidden_cards_are_learned_from_observations_alone():
         fold, bet = network.logits(deals[0], ["fold", "bet"])
         assert own == 1 or (bet > fold + 1 if own == 2 else fold > bet + 1)
     assert network.estimate(deals[0]) > 0.7
+
+
+@pytest.mark.parametrize("compiles", [True, False])
+def test_a_deal_in_the_constructor_is_not_learned_by_heart(compiles, monkeypatch):
+    monkeypatch.setattr(Dealt, "compiles", compiles)
+    network, deal = learn(Dealt(), games=20_000 if compiles else 8000)._network, Dealt()
+    for deal.cards, value in ([2, 0], 1), ([1, 0], 0), ([0, 1], 0):
+        assert network.estimate(deal) == pytest.approx(value, abs=0.35)
+    fold, bet = network.logits(deal, ["fold", "bet"])
+    assert fold > bet
+
+
+def test_deals_do_not_depend_on_the_workers():
+    assert learn(Dealt(), games=300, threads=1) == learn(Dealt(), games=300, threads=2)
 
 
 def test_a_hidden_game_needs_a_way_to_imagine_the_cards():

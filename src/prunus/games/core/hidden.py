@@ -18,6 +18,7 @@ _TRIALS = 12
 """Resamplings that are taken to show whether a player is in doubt."""
 _MOST_TRIALS, _MOST_MOVES_TRIED = 200, 2000
 """A move that is wrongly taken to be evident gives a secret away, so it gets more."""
+_SWEEPS = 3
 
 
 class Dealer(random.Random):
@@ -86,6 +87,22 @@ def resampled(game: Game, player: int, dealer: Dealer) -> Game:
     if game.player == player != world.player:
         raise RulesError("resample() changed whose turn it is, which the mover knows")
     return world  # type: ignore[no-any-return]
+
+
+def redealt(game: Game, dealer: Dealer) -> Game:
+    """Return a random position that shares with this one only what all the players know.
+
+    Each in turn draws what they cannot see again, which is Gibbs sampling.
+    """
+    world: Any = game.copy()
+    for player in [*range(game.players)] * (_SWEEPS if game.players > 1 else 1):
+        world.resample(player, dealer)
+    return world  # type: ignore[no-any-return]
+
+
+def is_dealt(game: Game) -> bool:
+    """Whether it has secrets already, as after a shuffle in the constructor."""
+    return is_hidden(game) and bool(secrets(game))
 
 
 def require_same_moves(game: Game, world: Game) -> None:

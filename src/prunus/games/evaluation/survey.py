@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 from prunus.compiler.introspection import attributes, is_plain, is_plain_instance, is_record
 from prunus.games.core.errors import LimitError, RulesError
 from prunus.games.core.game import CHANCE, Game, after, defines, legal_moves
-from prunus.games.core.hidden import is_hidden
+from prunus.games.core.hidden import Dealer, is_dealt, is_hidden, redealt
 from prunus.games.core.limits import MAX_MOVE_SLOTS, MAX_SLOTS
 from prunus.games.core.position import describe
 from prunus.games.evaluation.codes import (
@@ -77,8 +77,9 @@ _HASH_BITS = 12
 
 def random_games(game: Game) -> list[list[Game]]:
     chooser, games = random.Random(0), list[list[Game]]()
+    dealer = Dealer(0) if is_dealt(game) else None
     while sum(map(len, games)) < _POSITIONS or len(games) < _GAMES:
-        games.append(line := [game])
+        games.append(line := [redealt(game, dealer) if dealer else game])
         while len(line) < _LONGEST_GAME and (moves := _possible(line[-1].copy())):
             line.append(after(line[-1], chooser.choice(in_order(moves))))
     return games

@@ -15,6 +15,7 @@ import numpy as np
 
 from prunus.games.core.contract import ends_at_repetition, payoff_of
 from prunus.games.core.game import CHANCE, Game, Payoff, after, legal_moves
+from prunus.games.core.hidden import Dealer, is_dealt, redealt
 from prunus.games.core.options import Options
 from prunus.games.core.position import identity
 from prunus.games.evaluation.weights import Given, weights_of
@@ -95,7 +96,7 @@ class TimedMatch:
 
     def __init__(self, game: Game, *, is_duel: bool, opening: int, first_round: int = 0) -> None:
         self._game, self._is_duel, self._opening = game, is_duel, opening
-        self._numbers = itertools.count(first_round)
+        self._numbers, self._redeals = itertools.count(first_round), is_dealt(game)
 
     def _searcher(self, weights: Given) -> Searcher:
         """The run has warned already if the rules do not compile."""
@@ -146,6 +147,8 @@ class TimedMatch:
     ) -> Sequence[float]:
         game, seen, opening = self._game, dict[str, Game](), self._opening
         dice, chooser = random.Random(f"{number} dice"), random.Random(number)
+        if self._redeals:
+            game = redealt(game, Dealer(f"{number} match"))
         for searcher, _ in searchers:
             searcher.clear()
         for _ in range(LONGEST_GAME):

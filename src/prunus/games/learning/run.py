@@ -16,7 +16,7 @@ import numpy as np
 from prunus.games.core.contract import require_game
 from prunus.games.core.errors import AlgorithmError, positive, whole_number
 from prunus.games.core.game import Game, defines
-from prunus.games.core.hidden import is_hidden
+from prunus.games.core.hidden import is_dealt, is_hidden
 from prunus.games.core.limits import MAX_DEPTH, MAX_HIDDEN
 from prunus.games.core.options import ALPHA_BETA, MONTE_CARLO
 from prunus.games.evaluation.network import Network
@@ -139,7 +139,9 @@ class TrainingRun:
         self._game, self._request, self._report = game.copy(), request, report or (lambda _: None)
         self._given = resolved(weights, game)
         self._start = InitialWeights(self._game, self._given, request.hidden)
-        self._job = Job(game=self._game, learner=self._start.learner, seed=request.seed)
+        self._job = Job(
+            game=self._game, learner=self._start.learner, seed=request.seed, redeals=is_dealt(game)
+        )
         self._standing = Standing(request.depth or 1)
         self._progress: Progress | None = None
         self._origin, self._interrupted = 0.0, False
@@ -222,7 +224,7 @@ class TrainingRun:
 
     def _match(self) -> TimedMatch:
         is_duel = self._job.learner.shape.outputs == 1 and self._game.players > 1
-        is_varied = is_hidden(self._game) and defines(self._game, "chances")
+        is_varied = self._job.redeals or (is_hidden(self._game) and defines(self._game, "chances"))
         opening = 0 if is_varied else -(-self._standing.opening // 2)
         return TimedMatch(
             self._game, is_duel=is_duel, opening=opening, first_round=self._standing.games

@@ -19,7 +19,7 @@ from prunus.games.core.abi import BUCKET_SIZE, WORD, Stop
 from prunus.games.core.contract import ends_at_repetition
 from prunus.games.core.errors import whole_number
 from prunus.games.core.game import Game, after
-from prunus.games.core.hidden import is_hidden
+from prunus.games.core.hidden import Dealer, is_hidden, redealt
 from prunus.games.core.limits import MAX_THREADS
 from prunus.games.core.options import Options
 from prunus.games.core.scores import INFINITY
@@ -32,7 +32,7 @@ from prunus.games.learning.kernels.self_play import self_play
 from prunus.games.learning.layout import LONGEST_GAME
 from prunus.games.search.alphabeta.threads import kernel_for
 from prunus.games.search.runtime import faults
-from prunus.games.search.runtime.loading import LoadedRules
+from prunus.games.search.runtime.loading import LoadedRules, MisdealError
 from prunus.games.search.runtime.networks import has_policy, hooks_of
 from prunus.games.search.runtime.plan import Plan
 from prunus.games.search.runtime.worker import Worker
@@ -46,6 +46,8 @@ _SAMPLES, _INPUTS = 1 << 16, 1 << 23
 _PLAIN = Options(table=False, killers=False, history=False, counter_moves=False, extensions=False)
 _DEEPENING = Options(lookahead=False, extensions=False)
 _BUCKETS_A_NODE = 4
+_GAMES_A_DEAL = 8
+"""Python takes as long to deal as the kernel does to play several games."""
 _JOBS_A_WORKER = 3
 """So that one that has trained the network meanwhile, or had short games, can take on more."""
 
@@ -122,6 +124,8 @@ class Job:
     numbers: range = range(0)
     """Of the games to play."""
     seed: int = 0
+    redeals: bool = False
+    """Whether the start has secrets, which a network would learn by heart if they stayed."""
     depth: int = 1
     nodes: int = 0
     """If not 0, a search deepens only until it has taken about so many."""
@@ -175,12 +179,16 @@ def play(job: Job) -> Batch:
             worker.shared.recurse = kernel_for(plan).address
             worker.shared.node_limit = INFINITY
             memory = _KernelMemory(job, worker, loaded.rules.compiled)
-            with job.halt.watching(worker), overdue.watching(worker):
-                batch = memory.play()
-            if not worker.shared.fault:
-                worker.release()
-                return batch
-            loaded.recover(worker, plan, memory.position())
+            try:
+                with job.halt.watching(worker), overdue.watching(worker):
+                    batch = memory.play()
+            except MisdealError as misfit:
+                loaded.admit(misfit.world)
+            else:
+                if not worker.shared.fault:
+                    worker.release()
+                    return batch
+                loaded.recover(worker, plan.but(game=memory.start), memory.position())
             plan = plan.adapted(loaded.build, loaded.rules)
     finally:
         timer.cancel()
@@ -192,6 +200,7 @@ class _KernelMemory:
     def __init__(self, job: Job, worker: Worker, compiled: bool) -> None:
         self._job, self._worker, self._compiled = job, worker, compiled
         self._blocks: list[Block] = []
+        self.start = job.game
         shape, outputs = job.learner.shape, job.learner.shape.outputs
         p = self._play = layout.Play(
             game=job.numbers.start,
@@ -245,7 +254,9 @@ class _KernelMemory:
 
     def play(self) -> Batch:
         p, shared, parts = self._play, self._worker.shared, list[Batch]()
-        while not parts or (p.game < p.last_game and not shared.stop):
+        while not parts or (p.game < self._job.numbers.stop and not shared.stop):
+            if self._job.redeals:
+                self._deal()
             first, nodes = p.game, shared.nodes
             p.sample_count = p.input_count = p.moves_made = 0
             self._worker.run(native(self_play), ctypes.addressof(p))
@@ -262,9 +273,17 @@ class _KernelMemory:
             parts.append(batch)
         return Batch.joined(parts) if len(parts) > 1 else parts[0]
 
+    def _deal(self) -> None:
+        """Set up the next few games."""
+        job, deal = self._job, self._play.game // _GAMES_A_DEAL
+        self._play.last_game = min((deal + 1) * _GAMES_A_DEAL, job.numbers.stop)
+        self.start = redealt(job.game, Dealer(f"{job.seed} {deal}"))
+        if not self._worker.rules.start_at(self._worker, self.start):
+            raise MisdealError(self.start)
+
     def position(self) -> tuple[Game, list[Any]]:
         """Where the game stood at the last search, and the moves that led there."""
-        game = self._job.game
+        game = self.start
         moves = faults.replay(
             self._worker.rules, game, self._plies[: self._play.ply][["source", "index"]].tolist()
         )

@@ -29,7 +29,7 @@ from prunus.games.search.mcts.root import RootStatistics, Verdict
 from prunus.games.search.mcts.tree import Forest, Tree
 from prunus.games.search.runtime import faults
 from prunus.games.search.runtime.builds import Build
-from prunus.games.search.runtime.loading import LoadedRules
+from prunus.games.search.runtime.loading import LoadedRules, MisdealError
 from prunus.games.search.runtime.networks import hooks_of
 from prunus.games.search.runtime.plan import Limits, Plan
 from prunus.games.search.runtime.worker import FIRST_NODES, Rules, Worker
@@ -52,13 +52,6 @@ _COMPARED_WORLDS = 16
 _vetted: weakref.WeakSet[Build] = weakref.WeakSet()
 """Those whose `resample` has passed Python's checks, so that a search may start without them."""
 _first_word = lru_cache(maxsize=256)(first_word)
-
-
-class MisfitError(Exception):
-    """The compiled rules do not take a resampled position."""
-
-    def __init__(self, world: Game) -> None:
-        self.world = world
 
 
 def kernel_for(plan: Plan) -> Kernel:
@@ -148,7 +141,7 @@ class MctsThread:
             world = self._determinize() if self._is_in_doubt else self._plan.game
             number = self._dealt % _MOST_WORLDS
             if not self._rules.shelve(self.worker, world, self.tree.shared.shelf, number):
-                raise MisfitError(world)
+                raise MisdealError(world)
             self._worlds[number], self._dealt = world, self._dealt + 1
             self.tree.shared.worlds = len(self._worlds)
         return not shared.stop
@@ -222,7 +215,7 @@ class MonteCarloSearch(Search):
                     return result
                 self._earlier_seconds = self._seconds()
                 self._recover(loaded)
-            except MisfitError as misfit:
+            except MisdealError as misfit:
                 self._earlier_seconds = self._seconds()
                 loaded.admit(misfit.world)
             self._adapt(loaded)

@@ -32,6 +32,13 @@ _MOST_ADMISSIONS = 8
 _lock = process_lock()
 
 
+class MisdealError(Exception):
+    """The compiled rules do not take a resampled position."""
+
+    def __init__(self, world: Game) -> None:
+        self.world = world
+
+
 class LoadedRules:
     """The rules that a search runs on."""
 

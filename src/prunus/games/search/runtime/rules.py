@@ -149,6 +149,9 @@ class CompiledRules:
     def dealer(self) -> int:
         return self.program.library.addresses.get("deal", 0)
 
+    def start_at(self, worker: Worker, game: Game) -> bool:
+        return self.shelve(worker, game, worker.root.state, 0)
+
     def shelve(self, worker: Worker, game: Game, shelf: int, number: int) -> bool:
         if (state := self.program.layout.pack(game)) is not None:
             ctypes.memmove(shelf + number * len(state), state, len(state))
@@ -173,12 +176,20 @@ class InterpretedRules:
     def moves(self, game: Game, source: int, luck: int = 0) -> list[Any]:
         return read_moves(game, source, luck)
 
+    def start_at(self, worker: Worker, game: Game) -> bool:
+        _callbacks_of(worker).positions[worker.root.address] = game
+        return True
+
     def shelve(self, worker: Worker, game: Game, shelf: int, number: int) -> bool:
         """A worker that is given positions to start from is one that runs simulations."""
-        callbacks = next(kept for kept in worker.kept_alive if isinstance(kept, Callbacks))
+        callbacks = _callbacks_of(worker)
         callbacks.simulator = callbacks.simulator or Simulator(callbacks, worker.root, game)
         callbacks.simulator.shelve(game, number)
         return True
+
+
+def _callbacks_of(worker: Worker) -> Callbacks:
+    return next(kept for kept in worker.kept_alive if isinstance(kept, Callbacks))
 
 
 @dataclass(frozen=True)

@@ -71,6 +71,9 @@ class Rules(Protocol):
     def moves(self, game: Game, source: int, luck: int = 0) -> list[Any]:
         """One of a position's lists of moves, in the order that a kernel's indices refer to."""
 
+    def start_at(self, worker: Worker, game: Game) -> bool:
+        """Give an attached worker another root. Return whether the rules take it."""
+
     def shelve(self, worker: Worker, game: Game, shelf: int, number: int) -> bool:
         """Put a position where `path.shelve` will fetch it. Return whether the rules take it."""
 
