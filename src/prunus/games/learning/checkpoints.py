@@ -23,6 +23,7 @@ from prunus.games.learning.self_play import Batch
 from prunus.games.learning.trainer import Trainer
 
 _ARRAYS = {"samples": Sample, "inputs": Input, "targets": "<f4", "payoffs": "<f8"}
+_COUNTS = ("moves", "nodes", "compiled")
 
 
 @dataclass
@@ -33,6 +34,8 @@ class Standing:
     exploration: float = 0.0
     length: float = 0.0
     """The decisions in a game."""
+    draws: float = 0.0
+    """Their share of the last round's games."""
     seconds: float = 0.0
     games: int = 0
     samples: int = 0
@@ -71,7 +74,7 @@ def save(path: PathLike, run: dict[str, Any], rules: RulesDigest, progress: Prog
 def _content_of(batch: Batch) -> dict[str, Any]:
     arrays = {name: getattr(batch, name) for name in _ARRAYS}
     content = {name: [array.shape, file.squeezed(array)] for name, array in arrays.items()}
-    return content | {"moves": batch.moves, "compiled": batch.compiled}
+    return content | {name: getattr(batch, name) for name in _COUNTS}
 
 
 def _batch_from(content: dict[str, Any]) -> Batch:
@@ -80,7 +83,7 @@ def _batch_from(content: dict[str, Any]) -> Batch:
         for name, kind in _ARRAYS.items()
     }
     shaped: Any = {name: array.reshape(content[name][0]) for name, array in arrays.items()}
-    return Batch(**shaped, moves=content["moves"], nodes=0, compiled=content["compiled"])
+    return Batch(**shaped, **{name: content[name] for name in _COUNTS})
 
 
 def load(path: PathLike, run: dict[str, Any], rules: RulesDigest) -> Progress | None:

@@ -37,6 +37,8 @@ _SAMPLES_AT_ONCE = 1 << 15
 _RUNAWAY, _SURVEYED = 30, 2000
 _REHEARSALS = 1.8
 """How often a sample is trained on. Any more, and the games' results are learned by heart."""
+_CHEAP_NODES = 100
+"""A sample that took more nodes than this is worth more rehearsals."""
 _WINDOW, _MOST_BYTES = 0.08, 1 << 30
 """The share of all samples so far that are kept, and the most memory for them."""
 _FIRST_DELTA = 0.01
@@ -151,7 +153,8 @@ class NnueTrainer:
     def rehearse(self, replay: Sequence[Batch], chance: np.random.Generator, rate: float) -> float:
         """Train on recent samples, in proportion to those of the new round."""
         # An image under a symmetry is worth less than a new position.
-        count = math.ceil(_REHEARSALS * math.sqrt(len(replay[-1].samples) * replay[-1].moves))
+        effort = max(replay[-1].moves, replay[-1].nodes / _CHEAP_NODES)
+        count = math.ceil(_REHEARSALS * math.sqrt(len(replay[-1].samples) * effort))
         return self.train(
             replay, chance.integers(sum(len(b.samples) for b in replay), size=count), rate
         )

@@ -39,7 +39,7 @@ CHECKUPS = 10
 
 _DEFAULT_SECONDS = 60.0
 
-_NODES_A_MOVE, _INTERPRETED_NODES_A_MOVE = 150, 30
+NODES_A_MOVE, INTERPRETED_NODES_A_MOVE = 150, 30
 _DEEPEST, _TRIAL_GAMES = 8, 4
 _WITHOUT_DICE, _WITH_DICE = (8, 2.0), (2, 1.0)
 """Random moves: at most so many to begin with, and about so many later."""
@@ -111,7 +111,7 @@ def affordable_depth(job: Job) -> int:
         job = replace(job, learner=learner.holding(noise))
     while depth < _DEEPEST and not (defines(job.game, "chances") or is_hidden(job.game)):
         trial = play(replace(job, depth=depth + 1, numbers=range(_TRIAL_GAMES)))
-        allowed = _NODES_A_MOVE if trial.compiled else _INTERPRETED_NODES_A_MOVE
+        allowed = NODES_A_MOVE if trial.compiled else INTERPRETED_NODES_A_MOVE
         if trial.nodes > allowed * trial.moves or trial.games < _TRIAL_GAMES:
             break
         depth += 1
@@ -152,7 +152,8 @@ class TrainingRun:
         """Whether self-play searches to a number of nodes, and not to a depth."""
         game, learner = self._game, self._job.learner
         is_plain = not (defines(game, "chances") or is_hidden(game) or learner.shape.outputs > 1)
-        return isinstance(learner, Nnue) and is_plain and self._request.depth is None
+        is_selective = isinstance(learner, Nnue) or bool(game.swing)
+        return is_selective and is_plain and self._request.depth is None
 
     @contextmanager
     def _working(self, threads: int | None, executor: Any) -> Iterator[ActorPool]:
@@ -180,7 +181,7 @@ class TrainingRun:
         opening, surprises = _WITH_DICE if defines(job.game, "chances") else _WITHOUT_DICE
         standing.opening = min(max(length // 3, 1), opening)
         standing.exploration = min(surprises / length, _MOST_EXPLORATION)
-        if not (self._request.depth or isinstance(job.learner, Nnue)):
+        if not (self._request.depth or self._deepens or isinstance(job.learner, Nnue)):
             standing.depth = affordable_depth(replace(job, opening=(0, standing.opening)))
 
     def _share_done(self, games: int | None = None) -> float:

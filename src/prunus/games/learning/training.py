@@ -29,7 +29,7 @@ from prunus.games.learning import checkpoints
 from prunus.games.learning.checkpoints import Progress
 from prunus.games.learning.judging import at_equal_effort
 from prunus.games.learning.nnue_trainer import NnueTrainer
-from prunus.games.learning.run import CHECKUPS, TrainingRun
+from prunus.games.learning.run import CHECKUPS, INTERPRETED_NODES_A_MOVE, NODES_A_MOVE, TrainingRun
 from prunus.games.learning.self_play import ActorPool, Batch, Job
 from prunus.games.learning.shaping import with_patterns
 from prunus.games.learning.symmetries import symmetries_of
@@ -46,8 +46,11 @@ _GROWTH, _MOST_GROWTH = 1 / 64, 16
 _RESULTS = {"1-0": 1, "2-0": 1, "0-1": -1, "0-2": -1, "1/2-1/2": 0, "½-½": 0, "1-1": 0}
 
 _DECAY, _HIDDEN_DECAY, _LONGEST_DECAY, _HORIZONS = 0.85, 0.7, 0.96, 5
-_DISCOUNT = 0.995
-"""For each ply, where play can go in circles. Without, the leader learns to wait and draws."""
+_DISCOUNT, _MANY_DRAWS = 0.995, 0.25
+"""For each ply, where play can go in circles. Without, the leader learns to wait and draws. But it
+makes every lead look smaller, so it applies only while this share of the games is drawn."""
+_BRISK_SAMPLES = 30_000_000
+"""Later steps shrink with the root of the samples, so that they average over more of them."""
 _FIRST_ROUND_SHARE = 0.2
 LEAST_RATE = 0.02
 _FEWEST_NODES, _NODES_GROWTH, _MOST_NODES, _DEEPEST = 15, 0.2, 2000, 60
@@ -64,11 +67,6 @@ def next_round(last: Batch, played: int, limit: int | None) -> int:
     least = samples * last.games // max(len(last.samples), last.games, 1)
     games = min(max(least, int(played * _GROWTH)), _MOST_GROWTH * least)
     return max(games if limit is None else min(games, limit // _FEWEST_ROUNDS), FEWEST_GAMES)
-
-
-def nodes_for(games: int) -> int:
-    """The better the network, the more search it takes to teach it something."""
-    return min(max(int(_NODES_GROWTH * math.sqrt(games)), _FEWEST_NODES), _MOST_NODES)
 
 
 def scripted(job: Job, records: PathLike | Iterable[Record], most: int | None) -> Iterator[Job]:
@@ -157,7 +155,7 @@ class SelfPlayRun(TrainingRun):
         standing = self._standing
         last = min(standing.games + games, self._request.games or math.inf)
         if self._deepens:
-            changes |= {"depth": _DEEPEST, "nodes": nodes_for(standing.games)}
+            changes |= {"depth": _DEEPEST, "nodes": self._nodes(learner)}
         return replace(
             self._job,
             learner=learner,
@@ -166,6 +164,13 @@ class SelfPlayRun(TrainingRun):
             temperature=self._progress.trainer.temperature if self._progress else 0.0,
             **{"depth": standing.depth, "seconds": self._left(), **changes},
         )
+
+    def _nodes(self, learner: Network | Nnue) -> int:
+        """The better the player, the more search it takes to teach it something."""
+        fewest = NODES_A_MOVE if self._compiled else INTERPRETED_NODES_A_MOVE
+        if isinstance(learner, Nnue) and not learner.shape.base:
+            fewest = _FEWEST_NODES
+        return min(max(int(_NODES_GROWTH * math.sqrt(self._standing.games)), fewest), _MOST_NODES)
 
     def _first_round(self, actors: ActorPool) -> Progress:
         """Its targets are the results, since estimates have no scale yet."""
@@ -189,7 +194,7 @@ class SelfPlayRun(TrainingRun):
             self._player,
             self._standing.round_games,
             decay=self._decay() if self._request.method == "td" else 1.0,
-            discount=_DISCOUNT if self._can_dither() else 1.0,
+            discount=_DISCOUNT if self._dithers() else 1.0,
             exploration=self._standing.exploration,
         )
         batch = actors.share(job)
@@ -201,7 +206,9 @@ class SelfPlayRun(TrainingRun):
         standing.round_games = next_round(batch, standing.games, self._request.games)
         standing.games += batch.games
         standing.samples += len(batch.samples)
-        standing.length = batch.moves / batch.games if batch.games else standing.length
+        if batch.games:
+            standing.length = batch.moves / batch.games
+            standing.draws = float(np.mean(~batch.payoffs.any(1)))
         replay.append(batch)
         while (
             standing.is_shaped
@@ -227,6 +234,7 @@ class SelfPlayRun(TrainingRun):
         if progress.replay and len(progress.replay[-1].samples):
             chance = np.random.default_rng([self._request.seed, self._standing.games])
             rate = self._request.rate * max(1 - done, LEAST_RATE)
+            rate /= math.sqrt(max(self._standing.samples / _BRISK_SAMPLES, 1))
             self._standing.error = progress.trainer.rehearse(progress.replay, chance, rate)
         return progress.trainer.snapshot()
 
@@ -248,8 +256,9 @@ class SelfPlayRun(TrainingRun):
             return _DECAY
         return min(max(1 - _HORIZONS / max(self._standing.length, 1), _DECAY), _LONGEST_DECAY)
 
-    def _can_dither(self) -> bool:
-        return self._game.repetition is not None and not self._game.margin
+    def _dithers(self) -> bool:
+        can_circle = self._game.repetition is not None and not self._game.margin
+        return can_circle and self._standing.draws > _MANY_DRAWS
 
     def _identity(self) -> dict[str, Any]:
         rival = self._start.rival

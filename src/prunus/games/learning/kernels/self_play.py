@@ -2,8 +2,8 @@
 
 A network on slots learns from the positions of the game, each with the move that the search chose.
 Features, and games with a quiescence search, learn from the positions whose estimates a search's
-values rest on (TD-leaf). The targets are lambda-returns (Sutton, 1988). Where information is
-hidden, moves are drawn from the policy, which sees only the mover's observation.
+values rest on (TD-leaf), and from quiet roots. The targets are lambda-returns (Sutton, 1988). Where
+information is hidden, moves are drawn from the policy, which sees only the mover's observation.
 
 The position of the game is the root frame. A game depends on its number and the seed alone.
 """
@@ -21,6 +21,7 @@ from prunus.games.core.abi import (
     LEGAL,
     NO_MOVE,
     NOISY,
+    QUIET,
     REPLIES_SIZE,
     SHORT,
     WORD,
@@ -199,7 +200,8 @@ def _choice(worker: Worker, root: Frame, p: Play, in_opening: bool, explores: bo
         is_over = is_decisive(score, worker.scale)
         is_lost = is_over and score < 0
         if p.sample_limit and p.by_leaves and worker.stop == 0:
-            if p.ply > 0 and _ply(p, p.ply - 1).source == EVENTS:
+            is_rolled = p.ply > 0 and _ply(p, p.ply - 1).source == EVENTS
+            if is_rolled or (p.nodes and not is_over and _is_quiet(worker, root, best)):
                 keep(worker, p, root, p.ply, NO_MOVE)
             if best != NO_MOVE and not (explores or is_over):
                 keep_leaf(worker, p, root, score)
@@ -215,6 +217,12 @@ def _choice(worker: Worker, root: Frame, p: Play, in_opening: bool, explores: bo
                 _ply(p, p.ply).trust = 1 - p.decay
             return drawn
     return int(draw * root.count) if best == NO_MOVE or explores else best
+
+
+@inline
+def _is_quiet(worker: Worker, root: Frame, best: int) -> bool:
+    """Whether a search would rely on the root's estimate, since its best move is not noisy."""
+    return worker.source == QUIET and best >= root.noisy and not root.in_check
 
 
 @inline
