@@ -63,6 +63,7 @@ NO_COUNTDOWN = (1 << 13) - 1
 NO_MOVE = -1
 HISTORY_SIZE = 4096
 REPLIES_SIZE = 1 << 16
+ESTIMATES_SIZE = 1 << 15
 LINE_SIZE = MAX_DEPTH + 1
 WORD = ctypes.sizeof(ctypes.c_int64)
 SHORT = ctypes.sizeof(ctypes.c_int16)
@@ -139,6 +140,7 @@ class Frame(Struct):
     random: int  # for `playout_move` and `resample`
     # For the selective search.
     static_eval: float  # the estimate for `side`
+    is_cut_node: int  # whether a cutoff is expected
     excluded: int  # the move that the test for a singular extension leaves out
     code: int  # of the move being searched
     noisy: int  # how many of the moves are
@@ -150,10 +152,16 @@ class Frame(Struct):
     size: Annotated[Array[float], MAX_PLAYERS]  # of the terms of an average
 
 
+class Estimate(Struct):
+    check: int  # stands for the position, the search and the network
+    value: float
+
+
 class Worker(Struct):
     """All that one thread of a search needs."""
 
     stop: int
+    serial: int  # tells this search from those that had the memory before
     nodes: int
     node_limit: int
     checkpoint: int  # the node count at which to look up from the search
@@ -237,6 +245,7 @@ class Worker(Struct):
     lines: int  # the principal variation from each ply, in a triangular table
     history: int  # the table of the history heuristic
     replies: int  # counter-move history
+    estimates: int  # the latest, by their positions' keys
     table: int  # the transposition table
     table_mask: int
     age: int
@@ -309,6 +318,7 @@ class Graph(Struct):
 
 
 NODE_SIZE = Node.SIZE
+ESTIMATE_SIZE = Estimate.SIZE
 EDGE_SIZE = Edge.SIZE
 FRAME_SIZE = Frame.SIZE
 MOVE_HEAD = Move.SIZE

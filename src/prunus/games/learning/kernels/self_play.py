@@ -18,6 +18,7 @@ from prunus.games.core.abi import (
     EXACT,
     FRAME_SIZE,
     HISTORY_SIZE,
+    KEYED,
     LEGAL,
     NO_MOVE,
     NOISY,
@@ -96,7 +97,8 @@ def _play_game(worker: Worker, root: Frame, p: Play) -> None:
     p.random, p.ply = mixed(mixed(p.seed) + p.game), 0
     _forget(worker, root)
     opening = p.least_opening + int(fraction(p) * (p.most_opening - p.least_opening + 1))
-    while run_hook(worker, root, worker.inspect, 0, worker.repeats) and not _ends(worker, root, p):
+    keyed = KEYED if worker.repeats or worker.table else 0
+    while run_hook(worker, root, worker.inspect, 0, keyed) and not _ends(worker, root, p):
         ply = _ply(p, p.ply)
         ply.trust, ply.player, off_line = 0.0, root.player, p.script != 0
         if p.script:

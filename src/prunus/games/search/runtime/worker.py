@@ -88,6 +88,7 @@ class Worker:
         self._lines = Block(_FRAMES * LINE_SIZE * WORD)
         self._history = Block(HISTORY_SIZE * WORD)
         self._replies = Block(REPLIES_SIZE * abi.SHORT)
+        self._estimates = Block(abi.ESTIMATES_SIZE * abi.ESTIMATE_SIZE)
         self._moves = Block(_MOVE_BYTES)
         self._heap = Block(_HEAP_BYTES + _OVERREAD)
         self._inputs = Block(MAX_ACTIVE_INPUTS * INPUT_SIZE)
@@ -122,11 +123,12 @@ class Worker:
         worker._reset(size := rules.state_size)
         worker.rules = rules
         rules.attach(worker, game, weights)
-        # No two workers give out the same.
-        worker.shared.state_size, worker.shared.ticket = size, next(_acquisitions) % (1 << 23) << 40
-        worker.shared.own_estimate = worker.shared.estimate
+        shared, serial = worker.shared, next(_acquisitions) % (1 << 23)
+        # No two workers give out the same ticket.
+        shared.state_size, shared.serial, shared.ticket = size, serial, serial << 40
+        shared.own_estimate = shared.estimate
         if weights is not None and not isinstance(weights, tuple):
-            networks.install(worker.shared, game, weights)
+            networks.install(shared, game, weights)
             worker.kept_alive.append(weights)
         return worker
 
@@ -176,7 +178,7 @@ class Worker:
         shared.threads, shared.clock = 1, CLOCK
         shared.lines, shared.history = self._lines.address, self._history.address
         shared.inputs, shared.activations = self._inputs.address, self._activations.address
-        shared.replies = self._replies.address
+        shared.replies, shared.estimates = self._replies.address, self._estimates.address
         shared.moves_end = self._moves.address + self._moves.size
         shared.heap, shared.heap_end = self._heap.address, self._heap.address + _HEAP_BYTES
 

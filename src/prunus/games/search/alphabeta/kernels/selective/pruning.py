@@ -1,4 +1,4 @@
-"""Forward pruning: null-move pruning, futility pruning and late-move reductions (LMR).
+"""Forward pruning: null moves, futility pruning, razoring and late-move reductions (LMR).
 
 These are guesses at what need not be searched, so none of them ever makes a score `sure`.
 
@@ -10,18 +10,44 @@ from __future__ import annotations
 
 import math
 
-from prunus.games.core.abi import NULL, Frame, Worker
+from prunus.games.core.abi import (
+    AT_LEAST,
+    AT_MOST,
+    ESTIMATE_SIZE,
+    ESTIMATES_SIZE,
+    NULL,
+    Estimate,
+    Frame,
+    Worker,
+)
 from prunus.games.core.scores import INFINITY, estimate_score, is_decisive, to_value
 from prunus.games.search.alphabeta.kernels.selective.move_picker import MAX_HISTORY, history_of
-from prunus.games.search.alphabeta.kernels.transposition_table import covers
-from prunus.games.search.alphabeta.kernels.visit import stand_pat, visit_child
-from prunus.games.search.kernels.path import ancestor, list_moves, play
-from prunus.native.primitives import float_to_bits
+from prunus.games.search.alphabeta.kernels.transposition_table import Entry
+from prunus.games.search.alphabeta.kernels.visit import settle, stand_pat, visit_child
+from prunus.games.search.kernels.path import ancestor, child_of, list_moves, play
+from prunus.native.primitives import float_to_bits, invoke
+from prunus.native.prng import ODD
 from prunus.native.structs import inline
 
 _FRONTIER = 7
 """The greatest depth at which an estimate may overrule a search."""
 _NULL_MOVE_CODE = -1
+_SHALLOW = 3
+"""The greatest depth for razoring, and for pruning by a move's history."""
+
+
+@inline
+def cached_stand_pat(worker: Worker, frame: Frame) -> int:
+    """A position is searched again at each depth and window, and its estimate may be dear."""
+    known = Estimate(worker.estimates + (frame.key & ESTIMATES_SIZE - 1) * ESTIMATE_SIZE)
+    check = frame.key2 ^ (worker.serial << 40 ^ worker.network) * ODD
+    is_keyed = worker.table != 0 and not worker.chaser
+    if is_keyed and known.check == check:
+        return settle(frame, estimate_score(known.value * frame.side, worker.scale), 0)
+    score = stand_pat(worker, frame)
+    if is_keyed and not worker.stop:
+        known.check, known.value = check, frame.payoff[worker.hero]
+    return score
 
 
 @inline
@@ -30,7 +56,7 @@ def note_static_eval(worker: Worker, frame: Frame) -> None:
     if not frame.in_check and (
         worker.use_futility or worker.use_null_move or worker.use_reductions
     ):
-        frame.static_eval = to_value(stand_pat(worker, frame), worker.scale)
+        frame.static_eval = to_value(cached_stand_pat(worker, frame), worker.scale)
 
 
 @inline
@@ -43,17 +69,39 @@ def is_improving(frame: Frame) -> bool:
 
 
 @inline
-def guess_cutoff(worker: Worker, frame: Frame, depth: int, beta: int) -> int:
+def best_guess(worker: Worker, frame: Frame, entry: Entry) -> float:
+    """The estimate, unless an earlier search has shown it to be too low or too high."""
+    stored = to_value(entry.score, worker.scale)
+    is_higher = stored > frame.static_eval and entry.bound & AT_LEAST != 0
+    is_lower = stored < frame.static_eval and entry.bound & AT_MOST != 0
+    is_news = (is_higher or is_lower) and not is_decisive(entry.score, worker.scale)
+    return stored if is_news else frame.static_eval
+
+
+@inline
+def razor(worker: Worker, frame: Frame, depth: int, alpha: int, guess: float) -> int:
+    """Far below alpha, only noisy moves are worth a try. Return more than alpha to search on."""
+    is_hopeless = guess + worker.swing * (1 + 2.5 * depth) < to_value(alpha, worker.scale)
+    is_near = worker.use_futility and worker.use_quiescence and depth <= _SHALLOW
+    if not (is_hopeless and is_near) or is_decisive(alpha, worker.scale):
+        return INFINITY
+    score = invoke(worker.recurse, worker, frame, 0, alpha, alpha + 1)
+    frame.length, frame.reach, frame.extent = 0, frame.ply, frame.ply
+    return score
+
+
+@inline
+def guess_cutoff(worker: Worker, frame: Frame, depth: int, beta: int, guess: float) -> int:
     """Reverse futility pruning, and then null-move pruning.
 
     Return a score of `beta` or more if the mover is very likely to have it, or else less.
     """
-    lead = frame.static_eval - to_value(beta, worker.scale)
+    lead = guess - to_value(beta, worker.scale)
     if is_decisive(beta, worker.scale) or not lead >= 0:
         return -INFINITY
-    margin = worker.swing * (depth * max(depth / 3, 1.0) - 0.5 * is_improving(frame))
+    margin = worker.swing * (depth * max(depth / 6, 1.0) - 0.7 * is_improving(frame))
     if worker.use_futility and depth <= _FRONTIER and lead >= margin:
-        return max(beta, estimate_score(frame.static_eval - lead / 2, worker.scale))
+        return max(beta, estimate_score(guess - lead / 2, worker.scale))
     if worker.use_null_move and depth >= 2 and ancestor(frame, frame.ply - 1).source != NULL:
         surplus = int(min(lead / (3 * worker.swing), 2.0)) if worker.swing else 0
         return _null_move_search(
@@ -69,8 +117,9 @@ def _null_move_search(worker: Worker, frame: Frame, depth: int, beta: int) -> in
     if (
         list_moves(worker, frame, NULL)
         and frame.count
-        and play(worker, frame, 0, covers(worker, depth))
+        and play(worker, frame, 0, worker.table != 0)
     ):
+        child_of(frame).is_cut_node = not frame.is_cut_node
         score, _ = visit_child(worker, frame, depth, beta - 1, beta, False)
         return min(score, beta) if is_decisive(score, worker.scale) else score
     return -INFINITY
@@ -96,6 +145,12 @@ def loses_too_much(worker: Worker, depth: int, priority: float) -> bool:
 
 
 @inline
+def has_failed_often(worker: Worker, frame: Frame, depth: int) -> bool:
+    """History pruning, of the quiet move whose code the frame has."""
+    return depth <= _SHALLOW and history_of(worker, frame, frame.code) < -MAX_HISTORY * depth // 12
+
+
+@inline
 def is_futile(worker: Worker, frame: Frame, depth: int, alpha: int) -> bool:
     """Futility pruning: whether no quiet move is likely to bring the estimate up to alpha."""
     return frame.static_eval + worker.swing * (depth + 1) <= to_value(alpha, worker.scale)
@@ -106,7 +161,7 @@ def late_move_reduction(
     worker: Worker, frame: Frame, depth: int, tried: int, on_best_line: bool
 ) -> int:
     """How many plies less a late move gets: more the later it is, and the worse its history."""
-    plies = 0.6 + 0.15 * log2(depth) * log2(tried + 1)
+    plies = 0.6 + 0.2 * log2(depth) * log2(tried + 1) + frame.is_cut_node
     plies += 0.5 * (not is_improving(frame)) - on_best_line
     plies -= 3 * history_of(worker, frame, frame.code) / MAX_HISTORY
     plies -= frame.code == frame.killer or frame.code == frame.killer2

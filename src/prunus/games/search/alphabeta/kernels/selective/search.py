@@ -36,7 +36,6 @@ from prunus.games.search.alphabeta.kernels.visit import (
     open_root,
     rest_on_child,
     settle,
-    stand_pat,
     visit_child,
 )
 from prunus.games.search.kernels.path import child_of, is_barred, move_of, play
@@ -49,6 +48,9 @@ _BREADTH = 6
 
 _SINGULAR_FROM = 6
 """The least depth for a singular extension."""
+
+_UNHEARD_FROM = 4
+"""From this depth, a position with no stored move loses a ply (internal iterative reduction)."""
 
 _SEARCH, _SKIP, _SKIP_REST = range(3)
 
@@ -80,12 +82,18 @@ def selective(worker: Worker, frame: Frame, depth: int, alpha: int, beta: int) -
             rest_on_entry(frame, entry)
             return score
     if is_whole and frame.ply > 0 and beta - 1 == alpha:
-        score = pruning.guess_cutoff(worker, frame, depth, beta)
+        guess = pruning.best_guess(worker, frame, entry)
+        score = pruning.razor(worker, frame, depth, alpha, guess)
+        if score <= alpha:
+            return settle(frame, score, 0)
+        score = pruning.guess_cutoff(worker, frame, depth, beta, guess)
         if score >= beta:
             return settle(frame, score, 0)
+    if tabled and frame.ply > 0 and entry.move == NO_MOVE and worker.use_reductions:
+        depth -= depth >= _UNHEARD_FROM
 
     nodes = worker.nodes
-    singular = _is_singular(worker, frame, entry, depth)
+    singular = _singular_extension(worker, frame, entry, depth, beta)
     if worker.stop:
         return 0
     frame.first = entry.move
@@ -99,19 +107,22 @@ def selective(worker: Worker, frame: Frame, depth: int, alpha: int, beta: int) -
 
 
 @inline
-def _is_singular(worker: Worker, frame: Frame, entry: Entry, depth: int) -> bool:
-    """Whether the stored move is clearly better than a shallow search makes any other."""
+def _singular_extension(worker: Worker, frame: Frame, entry: Entry, depth: int, beta: int) -> int:
+    """More plies for the stored move if it is clearly the best, and fewer if others cut off too."""
     trusted = entry.bound & AT_LEAST and entry.depth >= depth - 3 and entry.move != NO_MOVE
     if not (worker.use_singular_extensions and depth >= _SINGULAR_FROM and trusted):
-        return False
+        return 0
     if is_decisive(entry.score, worker.scale) or not _may_extend(worker, frame):
-        return False
+        return 0
     value = to_value(entry.score, worker.scale) - worker.swing * depth / 40
     bar = estimate_score(value, worker.scale)
     frame.excluded = entry.move
     others = invoke(worker.recurse, worker, frame, depth // 2, bar - 1, bar)
     frame.excluded, frame.length, frame.reach, frame.extent = NO_MOVE, 0, frame.ply, frame.ply
-    return others < bar
+    if others >= bar:
+        return -1 if entry.score >= beta else 0
+    is_far_ahead = to_value(others, worker.scale) < value - worker.swing / 3
+    return 2 if is_far_ahead and frame.ply < worker.root_depth else 1
 
 
 @inline
@@ -121,7 +132,7 @@ def _may_extend(worker: Worker, frame: Frame) -> bool:
 
 @inline
 def _best_move(
-    worker: Worker, frame: Frame, depth: int, alpha: int, beta: int, singular: bool
+    worker: Worker, frame: Frame, depth: int, alpha: int, beta: int, singular: int
 ) -> int:
     if frame.in_check:  # Its moves are listed already.
         rewind(frame)
@@ -143,8 +154,8 @@ def _best_move(
             if verdict == _SKIP_REST:
                 break
             continue
-        extra = (singular and index == first) or _extends(worker, frame, index, beta - 1 > alpha)
-        plies = depth - 1 + extra
+        extra = singular if index == first else 0
+        plies = depth - 1 + (extra or int(_extends(worker, frame, index, beta - 1 > alpha)))
         score, sure = _search_move(worker, frame, index, plies, max(alpha, best), beta, tried)
         if worker.stop:
             return 0
@@ -173,12 +184,15 @@ def _try_move(
     if prunes and pruning.loses_too_much(worker, depth, priority):
         return _SKIP
     frame.code = move_of(worker, frame, index).code
+    if prunes and quiet and pruning.has_failed_often(worker, frame, depth):
+        return _SKIP
     if not play(worker, frame, index, transposition_table.covers(worker, depth)):
         return _SKIP_REST
     child = child_of(frame)
-    calm = quiet and not (child.finished or child.in_check)
-    if prunes and calm and pruning.is_futile(worker, frame, depth, alpha):
-        return _SKIP
+    if prunes and quiet and not (child.finished or child.in_check):
+        less = pruning.late_move_reduction(worker, frame, depth, tried, False)
+        if pruning.is_futile(worker, frame, min(max(depth - less, 0), depth), alpha):
+            return _SKIP
     if transposition_table.covers(worker, depth - 1) and not child.in_check:
         transposition_table.prefetch_bucket(worker, child.key)
     return _SEARCH
@@ -208,6 +222,9 @@ def _search_move(
         less = pruning.late_move_reduction(worker, frame, depth, tried, beta - 1 > alpha)
         plies = min(max(depth - less, 1), depth)
     while True:
+        child_of(frame).is_cut_node = limit - 1 == alpha and (
+            plies < depth or not frame.is_cut_node
+        )
         score, sure = visit_child(worker, frame, plies, alpha, limit, False)
         if score <= alpha or worker.stop:
             return score, sure
@@ -222,14 +239,37 @@ def _search_move(
 @inline
 def quiesce(worker: Worker, frame: Frame, depth: int, alpha: int, beta: int) -> int:
     """Quiescence search: noisy moves until the position is quiet, and all answers to a check."""
-    best, at_least, at_most = -INFINITY, 0, AT_MOST
+    best, tabled = -INFINITY, worker.table != 0 and worker.use_futility and not frame.in_check
+    if tabled:
+        transposition_table.prefetch_bucket(worker, frame.key)
     if not frame.in_check:
-        best, at_most = stand_pat(worker, frame), 0
-        if best >= beta or worker.stop or not open_noisy_moves(worker, frame):
+        best = pruning.cached_stand_pat(worker, frame)
+        if best >= beta or worker.stop:
             return best
-    elif not open_moves(worker, frame, NO_MOVE):
+    if tabled:
+        entry = recall(worker, frame)
+        score = adjust_distance(entry.score, worker.scale, -frame.ply)
+        if is_enough(worker, entry, score, 0, alpha, beta):
+            rest_on_entry(frame, entry)
+            return score
+        tabled = entry.depth == 0
+    nodes = worker.nodes
+    best = _best_noisy_move(worker, frame, depth, alpha, beta, best)
+    if tabled and worker.nodes > nodes and worker.stop == 0:
+        remember(worker, frame, 0, best, alpha, beta, 0)
+    return best
+
+
+@inline
+def _best_noisy_move(
+    worker: Worker, frame: Frame, depth: int, alpha: int, beta: int, best: int
+) -> int:
+    if not (
+        open_moves(worker, frame, NO_MOVE) if frame.in_check else open_noisy_moves(worker, frame)
+    ):
         return 0
-    allowance = max(_BREADTH + depth, 1)
+    at_least, at_most, allowance = 0, AT_MOST if frame.in_check else 0, max(_BREADTH + depth, 1)
+    frame.first = NO_MOVE
     while best < beta:
         index = next_move(worker, frame, NO_MOVE)
         if index == NO_MOVE:
@@ -240,13 +280,15 @@ def quiesce(worker: Worker, frame: Frame, depth: int, alpha: int, beta: int) -> 
             break
         allowance -= 1
         frame.code = move_of(worker, frame, index).code
-        if not play(worker, frame, index, False):
+        if not play(worker, frame, index, worker.table != 0):
             return 0
         score, sure = visit_child(worker, frame, depth - 1, max(alpha, best), beta, False)
         at_most &= sure if score < beta else 0
         rest_on_child(frame, False)
         if score > best:
             best, at_least = score, sure & AT_LEAST
+        if score >= beta and worker.source == QUIET:  # Only then is its index that of all moves.
+            frame.first = index
     return settle(frame, best, at_least | at_most)
 
 
