@@ -21,9 +21,8 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from corpus import everyday
 
 PARTS = os.environ.get("PARTS", "connect4 games othello").split()
-GAMES = os.environ.get(
-    "GAMES", "pentago brandubh konane royal_ur blokus_three crazy_eights"
-).split()
+BARE = "amazons lines_of_action small_go cant_stop blokus_three crazy_eights"
+GAMES = os.environ.get("GAMES", BARE).split()
 MATCH_SECONDS, OTHELLO_PAIRS, POSITIONS = 60, 100, 300
 
 

@@ -289,6 +289,16 @@ def test_a_checkpoint_of_version_1_goes_on(tmp_path):
     assert list(weights.history[0]) == pytest.approx(stood["history"][0], abs=1e-3)
 
 
+def test_a_checkpoint_of_version_1_outlasts_the_default_weights(tmp_path, monkeypatch):
+    (path := tmp_path / "run").write_bytes((SAMPLES / "checkpoint-v1.json").read_bytes())
+    run = {"games": 9000, "seed": 2, "checkpoint": path}
+    monkeypatch.setattr(Scored, "weights", (0, 0, 1, 0, 0))
+    with pytest.raises(WeightsError, match="another start"):
+        learn(Scored(), weights=Scored.weights, **run)
+    with pytest.warns(UserWarning, match="no record of its rules"):
+        assert learn(Scored(), **run).training["games"] == 9000
+
+
 def test_a_checkpoint_of_version_1_on_attributes_goes_on(tmp_path):
     (path := tmp_path / "run").write_bytes((SAMPLES / "noughts-checkpoint-v1.json").read_bytes())
     with pytest.warns(UserWarning, match="no record of its rules"):

@@ -86,14 +86,20 @@ def _batch_from(content: dict[str, Any]) -> Batch:
     return Batch(**shaped, **{name: content[name] for name in _COUNTS})
 
 
-def load(path: PathLike, run: dict[str, Any], rules: RulesDigest) -> Progress | None:
+def load(
+    path: PathLike, run: dict[str, Any], rules: RulesDigest, *, from_default: bool
+) -> Progress | None:
+    """`from_default` says that the run starts from the game's own weights."""
     if not Path(path).exists():
         return None
     with file.reading(path, "checkpoint") as content:
         # Version 1 had no champion, and knew a position by its inputs, which are checked later.
-        is_first = "champion" not in content
+        # A bundled game may have got better weights since.
+        unsure = {"position", "start"} if from_default else {"position"}
         for key, now in run.items():
-            if (then := content["run"][key]) != now and not (is_first and key == "position"):
+            if (then := content["run"][key]) != now and (
+                "champion" in content or key not in unsure
+            ):
                 detail = "" if key in ("position", "start") else f" ({then}, not {now})"
                 raise WeightsError(
                     f"{path} is from a run with another {key}{detail}. "

@@ -37,7 +37,6 @@ class InitialWeights:
         if isinstance(before, tuple):
             features = Features(len(before), defines(game, "sparse_features"))
             self.rival = Network(Shape(features, 0), before)
-        is_linear = isinstance(before, tuple)
         if isinstance(before, Network | Nnue) and hidden in (None, before.shape.hidden):
             assert self.earlier is not None
             self.learner = before
@@ -55,8 +54,8 @@ class InitialWeights:
             if game.swing and not (game.margin or defines(game, "chances") or is_hidden(game)):
                 shape = replace(shape, base=linear_part(before) or ())
             self.learner, self.earlier = Nnue(shape, 0), None
-        elif is_linear and not shape.hidden:
-            self.learner = Network(shape, before)
+        elif (linear := linear_part(before)) and not shape.hidden:
+            self.learner = Network(shape, linear)
         else:
             self.learner, self.earlier = Network(shape, 0), None
 

@@ -108,7 +108,7 @@ class SelfPlayRun(TrainingRun):
         if checkpoint is not None:
             require_writable(checkpoint)
             run = self._identity(), RulesDigest.of(self._game)
-            if saved := checkpoints.load(checkpoint, *run):
+            if saved := checkpoints.load(checkpoint, *run, from_default=self._given is None):
                 self._resume(saved)
         self._job = replace(self._job, symmetries=self._symmetries())
         with self._working(threads, executor) as actors:
