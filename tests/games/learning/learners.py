@@ -233,7 +233,7 @@ class Gravity(Game):
         return [column for column in range(5) if not self.at(4, column)]
 
     def play(self, column):
-        row, mark = sum(self.at(row, column) != 0 for row in range(5)), 1 - 2 * self.player
+        row, mark = sum(cell != 0 for cell in self.cells[column::5]), 1 - 2 * self.player
         self.cells[5 * row + column] = mark
         for up, right in (0, 1), (1, 0), (1, 1), (1, -1):
             for start in range(-3, 1):

@@ -76,11 +76,12 @@ def test_hidden_cards_are_learned_from_observations_alone():
 @pytest.mark.parametrize("compiles", [True, False])
 def test_a_deal_in_the_constructor_is_not_learned_by_heart(compiles, monkeypatch):
     monkeypatch.setattr(Dealt, "compiles", compiles)
-    network, deal = learn(Dealt(), games=20_000 if compiles else 8000)._network, Dealt()
-    for deal.cards, value in ([2, 0], 1), ([1, 0], 0), ([0, 1], 0):
-        assert network.estimate(deal) == pytest.approx(value, abs=0.35)
+    network, deal = learn(Dealt(), games=20_000)._network, Dealt()
     fold, bet = network.logits(deal, ["fold", "bet"])
-    assert fold > bet
+    assert bet > fold + 1 and network.estimate(deal) > 0.4
+    deal.cards = [0, 1]
+    fold, bet = network.logits(deal, ["fold", "bet"])
+    assert fold > bet + 1 and network.estimate(deal) < 0.2
 
 
 def test_deals_do_not_depend_on_the_workers():

@@ -15,7 +15,7 @@ from prunus.games import CHANCE, learn
 from prunus.games.core import abi
 from prunus.games.core.game import after
 from prunus.games.evaluation.nnue import Nnue
-from prunus.games.evaluation.patterns import families_of
+from prunus.games.evaluation.patterns import boards_of
 from prunus.games.evaluation.slots import filled
 from prunus.games.evaluation.survey import encoding_of, random_games
 from prunus.games.evaluation.weights import estimate_of
@@ -31,9 +31,8 @@ STRANGERS = ["quarto", "typed_hex", "cant_stop", "blokus_three", "briscola", "ko
 
 def noisy(game, hidden=128):
     shape = InitialWeights(game, None, hidden).learner.shape
-    shape = replace(
-        shape, patterns=sum(families_of(shape.inputs.position), ()) if not shape.base else ()
-    )
+    if not shape.base and (boards := boards_of(shape.inputs.position)):
+        shape = replace(shape, patterns=sum(boards[0], ()))
     return Nnue(shape, np.random.default_rng(1).normal(0, 0.05, shape.size))
 
 
@@ -148,10 +147,32 @@ def test_the_encoding_is_the_same_in_every_process():
 
 @pytest.mark.parametrize(
     ("make", "counts"),
-    [(Gravity, [28, 16]), (everyday.game_class("typed_hex"), [54, 25]), (Noughts, []), (Race, [])],
+    [
+        (Gravity, [[28, 16]]),
+        (everyday.game_class("typed_hex"), [[54, 25]]),
+        (everyday.game_class("konane"), [[54, 25], [50, 24]]),  # Text: 6 by 6, or 7 by 5.
+        (Noughts, []),
+        (Race, []),
+    ],
 )
 def test_a_board_has_lines_and_squares(make, counts):
-    assert list(map(len, families_of(encoding_for(make()).position))) == counts
+    assert [list(map(len, own)) for own in boards_of(encoding_for(make()).position)] == counts
+
+
+def test_the_width_of_a_flat_board_is_found():
+    class Tall(Gravity):
+        def __init__(self):
+            super().__init__()
+            self.cells = [0] * 35
+
+        def at(self, row, column):
+            return self.cells[5 * row + column] if 0 <= row < 7 and 0 <= column < 5 else 0
+
+        def moves(self):
+            return [column for column in range(5) if not self.at(6, column)]
+
+    patterns = learn(Tall(), games=20_000)._network.shape.patterns
+    assert (0, 5, 10, 15) in patterns or (0, 1, 5, 6) in patterns
 
 
 def test_patterns_are_kept_only_where_they_help():
@@ -167,7 +188,7 @@ def test_patterns_are_kept_only_where_they_help():
         def key(self):
             return (*self.pad, *self.places, self.turn)
 
-    assert families_of(encoding_for(Scribbled()).position)
+    assert boards_of(encoding_for(Scribbled()).position)
     assert not learn(Scribbled(), games=20_000)._network.shape.patterns
     assert learn(Gravity(), games=20_000)._network.shape.patterns
 

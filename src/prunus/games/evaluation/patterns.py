@@ -19,29 +19,33 @@ from prunus.games.evaluation.slots import Branch, Cell, Counts, Entries, Entry, 
 
 Pattern = tuple[int, ...]
 """Some slots, whose codes are taken together."""
+Family = tuple[Pattern, ...]
 
 _MOST_CODES, _MOST_ROWS = 256, 1 << 16
 _LONGEST_LINE, _SMALLEST_BOARD, _MOST_LAYERS = 4, 4, 2
+_MOST_READINGS, _NEARLY = 3, 0.9
 _DIRECTIONS = (0, 1), (1, 0), (1, 1), (1, -1)
 _SQUARE = (0, 0), (0, 1), (1, 0), (1, 1)
 
 
-def families_of(part: Part) -> list[tuple[Pattern, ...]]:
-    """The short lines of the largest board, and its squares, if they are affordable."""
+def boards_of(part: Part) -> list[list[Family]]:
+    """The families of each likely reading of the largest board: a flat list hides its width."""
     counts = np.array(part.counts())
     boards = [each for each in _boards(part) if counts[each[0, 0]].prod() ** 3 <= _MOST_CODES]
-    if not boards:
-        return []
-    board = max(boards, key=lambda each: each.size)
+    boards.sort(key=lambda each: -each.size)
+    rivals = [each for each in boards[:_MOST_READINGS] if each.size > _NEARLY * boards[0].size]
+    return [families for board in rivals if (families := _families(board, counts))]
+
+
+def _families(board: NDArray[Any], counts: NDArray[Any]) -> list[Family]:
+    """Its short lines and its squares, if they are affordable."""
     cells = _LONGEST_LINE - (counts[board[0, 0]].prod() ** _LONGEST_LINE > _MOST_CODES)
     lines = [[(step * down, step * right) for step in range(cells)] for down, right in _DIRECTIONS]
     families = [_placed(board, lines), *([_placed(board, [_SQUARE])] if cells == 4 else [])]
     return [own for own in families if len(own) * counts[list(own[0])].prod() <= _MOST_ROWS]
 
 
-def _placed(
-    board: NDArray[Any], outlines: Sequence[Sequence[tuple[int, int]]]
-) -> tuple[Pattern, ...]:
+def _placed(board: NDArray[Any], outlines: Sequence[Sequence[tuple[int, int]]]) -> Family:
     rows, columns, _ = board.shape
     return tuple(
         tuple(int(slot) for down, right in outline for slot in board[row + down, column + right])
@@ -56,15 +60,26 @@ def _boards(part: Part) -> Iterator[NDArray[Any]]:
     for slots in _arrays(part, 0):
         is_layered = slots.ndim > 1 and len(slots) <= _MOST_LAYERS
         for layer in slots if is_layered else [slots]:
-            side = math.isqrt(layer.size)
-            grid = layer[: side * side].reshape(side, side) if layer.ndim == 1 else layer
-            if grid.ndim == 2 and grid.size == layer.size and min(grid.shape) >= _SMALLEST_BOARD:
-                layers.setdefault(grid.shape, []).append(grid)
+            for grid in _folded(layer) if layer.ndim == 1 else [layer]:
+                if grid.ndim == 2 and min(grid.shape) >= _SMALLEST_BOARD:
+                    layers.setdefault(grid.shape, []).append(grid)
     counts = part.counts()
     for grids in layers.values():
         yield from (grid[:, :, None] for grid in grids)
         if len(sets := [grid for grid in grids if counts[grid[0, 0]] == 2]) > 1:
             yield np.stack(sets[:_MOST_LAYERS], 2)
+
+
+def _folded(cells: NDArray[Any]) -> list[NDArray[Any]]:
+    """A square; or else the squarest grids, whose rows may have line breaks between them."""
+    side = math.isqrt(len(cells))
+    if side * side == len(cells):
+        return [cells.reshape(side, side)]
+    widths = [width for width in range(2, 2 * side) if 2 * width * width > len(cells)]
+    widths.sort(key=lambda width: abs(width - side))
+    whole = [cells.reshape(-1, width) for width in widths if len(cells) % width == 0]
+    joined = np.append(cells, 0)
+    return whole + [joined.reshape(-1, n)[:, :-1] for n in widths if len(joined) % n == 0]
 
 
 def _arrays(part: Part | None, at: int) -> Iterator[NDArray[Any]]:

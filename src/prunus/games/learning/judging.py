@@ -68,8 +68,8 @@ def share_of(payoffs: Sequence[Sequence[float]], is_duel: bool) -> float:
 
 def at_equal_effort(actors: ActorPool, job: Job, rounds: int) -> Score | None:
     """The learner against its rival, by the searches of self-play. The clock plays no part."""
-    opening = -(-job.opening[1] // 2)
-    job = replace(job, numbers=range(_APART, _APART + rounds), opening=(opening, opening))
+    opening, first = -(-job.opening[1] // 2), _APART + job.numbers.start
+    job = replace(job, numbers=range(first, first + rounds), opening=(opening, opening))
     is_duel = job.learner.shape.outputs == 1 and job.game.players > 1
     batches = actors.each(replace(job, seats=own) for own in seatings(job.game.players, is_duel))
     games = zip(*(batch.payoffs for batch in batches), strict=False)

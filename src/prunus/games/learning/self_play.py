@@ -47,7 +47,8 @@ _PLAIN = Options(table=False, killers=False, history=False, counter_moves=False,
 _DEEPENING = Options(lookahead=False, extensions=False)
 _BUCKETS_A_NODE = 4
 _GAMES_A_DEAL = 8
-"""Python takes as long to deal as the kernel does to play several games."""
+"""Python takes as long to deal as the kernel does to play several games. A match needs a
+deal for each, or its interval would be too narrow."""
 _JOBS_A_WORKER = 3
 """So that one that has trained the network meanwhile, or had short games, can take on more."""
 
@@ -275,8 +276,9 @@ class _KernelMemory:
 
     def _deal(self) -> None:
         """Set up the next few games."""
-        job, deal = self._job, self._play.game // _GAMES_A_DEAL
-        self._play.last_game = min((deal + 1) * _GAMES_A_DEAL, job.numbers.stop)
+        job, games = self._job, 1 if self._job.rival else _GAMES_A_DEAL
+        deal = self._play.game // games
+        self._play.last_game = min((deal + 1) * games, job.numbers.stop)
         self.start = redealt(job.game, Dealer(f"{job.seed} {deal}"))
         if not self._worker.rules.start_at(self._worker, self.start):
             raise MisdealError(self.start)

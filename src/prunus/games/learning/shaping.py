@@ -9,12 +9,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
 from prunus.games.core.limits import MAX_WEIGHTS
 from prunus.games.evaluation.nnue import NnueShape
-from prunus.games.evaluation.patterns import Pattern, families_of
+from prunus.games.evaluation.patterns import Family, boards_of
 from prunus.games.learning.nnue_trainer import NnueTrainer
 from prunus.games.learning.self_play import Batch
 
@@ -35,14 +36,14 @@ def with_patterns(
     )
     count = sum(len(batch.samples) for batch in batches)
 
-    def shaped(patterns: tuple[Pattern, ...]) -> NnueShape:
+    def shaped(patterns: Family) -> NnueShape:
         return (
             replace(plain.shape, hidden=hidden or _HIDDEN, patterns=patterns)
             if patterns
             else plain.shape
         )
 
-    def trial(patterns: tuple[Pattern, ...]) -> tuple[NnueTrainer, float]:
+    def trial(patterns: Family) -> tuple[NnueTrainer, float]:
         trainer = NnueTrainer(shaped(patterns), plain.usual, plain.temperature, False)
         trainer.initialise(batches[0], seed)
         orders = np.array_split(np.random.default_rng(seed).permutation(count), _STAGES)
@@ -50,13 +51,16 @@ def with_patterns(
             trainer.train(batches, order, 1 - stage / _STAGES)
         return trainer, trainer.error(Batch.joined(held_out))
 
-    families = families_of(plain.shape.inputs.position)
-    if not (count and families) or shaped(sum(families, ())).size > MAX_WEIGHTS:
+    boards = boards_of(plain.shape.inputs.position)
+    boards = [own for own in boards if shaped(sum(own, ())).size <= MAX_WEIGHTS]
+    if not (count and boards):
         return plain
-    *trials, (_, to_beat) = threads.map(trial, [*families, ()])
-    gains = [1 - error / (to_beat or 1) for _, error in trials]
+    families = [*chain(*boards), ()]
+    trials = dict(zip(families, threads.map(trial, families), strict=True))
+    gains = {own: 1 - error / (trials[()][1] or 1) for own, (_, error) in trials.items()}
+    board = max(boards, key=lambda own: max(gains[family] for family in own))
     # A family that gains far less than another has little to add to it.
-    helpful = [at for at, gain in enumerate(gains) if gain > max(_GAIN, max(gains) / 2)]
+    helpful = [family for family in board if gains[family] > max(_GAIN, max(gains.values()) / 2)]
     if len(helpful) > 1:
-        return trial(sum(families, ()))[0]
+        return trial(sum(helpful, ()))[0]
     return trials[helpful[0]][0] if helpful else plain

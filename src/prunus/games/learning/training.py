@@ -23,7 +23,7 @@ from prunus.games.core.game import after, legal_moves
 from prunus.games.core.hidden import everything, is_hidden
 from prunus.games.evaluation.network import Network
 from prunus.games.evaluation.nnue import Nnue
-from prunus.games.evaluation.patterns import families_of
+from prunus.games.evaluation.patterns import boards_of
 from prunus.games.evaluation.weights import Weights, network_of
 from prunus.games.learning import checkpoints
 from prunus.games.learning.checkpoints import Progress
@@ -183,7 +183,7 @@ class SelfPlayRun(TrainingRun):
         learner = self._player = self._job.learner
         progress = self._calibrated(batch)
         if isinstance(learner, Nnue) and not (progress.trainer.refining or is_hidden(self._game)):
-            self._standing.is_shaped = not families_of(learner.shape.inputs.position)
+            self._standing.is_shaped = not boards_of(learner.shape.inputs.position)
         self._count(progress, batch)
         self._player = progress.trainer.snapshot()
         return progress
