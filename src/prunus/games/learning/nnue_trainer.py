@@ -39,8 +39,9 @@ _REHEARSALS = 1.8
 """How often a sample is trained on. Any more, and the games' results are learned by heart."""
 _CHEAP_NODES = 100
 """A sample that took more nodes than this is worth more rehearsals."""
-_WINDOW, _MOST_BYTES = 0.08, 1 << 30
-"""The share of all samples so far that are kept, and the most memory for them."""
+_WINDOW, _WINDOW_WITH_BASE, _MOST_BYTES = 0.08, 0.6, 1 << 31
+"""The share of all samples so far that are kept, and the most memory for them. A player that is
+strong from the start changes slowly, so its samples keep for longer."""
 _FIRST_DELTA = 0.01
 _ARRAYS = ("numbers", "mean", "square")
 
@@ -147,7 +148,8 @@ class NnueTrainer:
 
     def has_use_for(self, replay: Sequence[Batch], samples: int) -> bool:
         """Whether the oldest of several rounds is worth keeping."""
-        is_recent = sum(len(batch.samples) for batch in replay[1:]) < _WINDOW * samples
+        window = _WINDOW_WITH_BASE if self.shape.base else _WINDOW
+        is_recent = sum(len(batch.samples) for batch in replay[1:]) < window * samples
         return is_recent and sum(batch.inputs.nbytes for batch in replay) < _MOST_BYTES
 
     def rehearse(self, replay: Sequence[Batch], chance: np.random.Generator, rate: float) -> float:

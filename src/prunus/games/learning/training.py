@@ -46,6 +46,8 @@ _GROWTH, _MOST_GROWTH = 1 / 64, 16
 _RESULTS = {"1-0": 1, "2-0": 1, "0-1": -1, "0-2": -1, "1/2-1/2": 0, "½-½": 0, "1-1": 0}
 
 _DECAY, _HIDDEN_DECAY, _LONGEST_DECAY, _HORIZONS = 0.85, 0.7, 0.96, 5
+_DECAY_WITH_BASE = 0.6
+"""Its searches know enough already, and what happens later is mostly noise to learn by heart."""
 _DISCOUNT, _MANY_DRAWS = 0.995, 0.25
 """For each ply, where play can go in circles. Without, the leader learns to wait and draws. But it
 makes every lead look smaller, so it applies only while this share of the games is drawn."""
@@ -252,6 +254,8 @@ class SelfPlayRun(TrainingRun):
         """The lambda of TD(lambda). With no search to look ahead, a long game needs a long one."""
         if is_hidden(self._game):
             return _HIDDEN_DECAY
+        if isinstance(self._player, Nnue) and self._player.shape.base:
+            return _DECAY_WITH_BASE
         if self._deepens or not isinstance(self._player, Nnue):
             return _DECAY
         return min(max(1 - _HORIZONS / max(self._standing.length, 1), _DECAY), _LONGEST_DECAY)

@@ -33,6 +33,7 @@ from prunus.games.core.game import CHANCE
 from prunus.games.core.limits import MAX_QUIESCENCE
 from prunus.games.core.scores import INFINITY, MARGIN, is_decisive, to_value
 from prunus.games.evaluation.layout import SINGLE, Nnue
+from prunus.games.evaluation.nnue import squash
 from prunus.games.learning.layout import LONGEST_GAME, PLY_SIZE, SAMPLE_SIZE, Play, Ply, Sample
 from prunus.games.search.alphabeta.kernels.visit import orient, stand_pat, visit_child
 from prunus.games.search.kernels.path import (
@@ -276,7 +277,10 @@ def _worth_of_score(worker: Worker, p: Play, score: int) -> float:
     worth = to_value(score, worker.scale)
     if is_decisive(score, worker.scale):
         return _worth_of_payoff(worker, worth)
-    return math.tanh(worth / p.temperature) if p.temperature else worth
+    if not p.temperature:
+        return worth
+    # As training squashes it. Any difference would feed on itself.
+    return squash(worth / p.temperature) if p.room else math.tanh(worth / p.temperature)
 
 
 @inline
@@ -380,7 +384,7 @@ def keep_when_quiet(worker: Worker, p: Play, frame: Frame, score: int) -> None:
         if index == NO_MOVE:
             keep(worker, p, frame, p.ply + 1, NO_MOVE)
             return
-        if not play(worker, frame, index, False):
+        if not play(worker, frame, index, worker.table != 0):
             return
         frame = child_of(frame)
 
@@ -396,7 +400,7 @@ def _best_noisy_move(worker: Worker, frame: Frame, score: int) -> int:
     if not (list_choices(worker, frame) if frame.in_check else list_moves(worker, frame, NOISY)):
         return NO_MOVE
     for index in range(frame.count):
-        if best == score * frame.side or not play(worker, frame, index, False):
+        if best == score * frame.side or not play(worker, frame, index, worker.table != 0):
             break
         found = visit_child(worker, frame, -1, best, INFINITY, False)[0]
         if found > best:
