@@ -14,6 +14,7 @@ from benchmarks.bare_rules import Four, Reversi
 from benchmarks.common import data, show
 from prunus.games import Searcher, learn, legal_moves
 from prunus.games.core.hidden import is_hidden
+from prunus.games.learning.deals import Deals
 from prunus.games.learning.judging import Entrant, Score, TimedMatch
 from prunus.games.rules import Othello
 
@@ -68,7 +69,9 @@ def connect4():
 
 def handicapped(game, weights, first_round):
     is_duel, opening = weights._network.shape.outputs == 1, 0 if is_hidden(game) else 2
-    match = TimedMatch(game, is_duel=is_duel, opening=opening, first_round=first_round)
+    match = TimedMatch(
+        game, Deals.of(game), is_duel=is_duel, opening=opening, first_round=first_round
+    )
     match.prepare([weights, None])
     return match.play(Entrant(weights, 0.01), Entrant(None, 0.1), MATCH_SECONDS)
 

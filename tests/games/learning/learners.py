@@ -1,6 +1,7 @@
 """Small games to learn, which between them keep every kind of attribute."""
 
 import enum
+import random
 from dataclasses import dataclass
 
 import numpy as np
@@ -250,3 +251,24 @@ class Dealt(Guess):
 
     def __init__(self):
         self.cards, self.bets, self.player = [2, 0], None, 0
+
+
+class Coins(Game):
+    """Take a coin from either end of a shuffled row. The first player has a random bonus."""
+
+    margin = True
+
+    def __init__(self):
+        self.coins, self.bonus = random.sample(range(6), 6), random.randrange(-3, 4)
+        self.left, self.right, self.lead, self.player = 0, 5, 0, 0
+
+    def moves(self):
+        return ["left", "right"]
+
+    def play(self, move):
+        self.lead += self.coins[self.left if move == "left" else self.right] * (1 - 2 * self.player)
+        self.left, self.right = self.left + (move == "left"), self.right - (move == "right")
+        self.player = 1 - self.player
+
+    def outcome(self):
+        return self.lead + self.bonus if self.left > self.right else None

@@ -1,6 +1,7 @@
 """`learn`: that it gains, repeats, goes on after a stop, and says what went wrong."""
 
 import json
+import random
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 import pytest
 from games.learning.learners import (
     GAMBLE,
+    Coins,
     Dealt,
     Grab,
     Guess,
@@ -28,6 +30,7 @@ from prunus.games import (
     WeightsError,
     best_move,
     learn,
+    solve,
 )
 from prunus.games.core.game import after
 from prunus.games.evaluation import file, inputs
@@ -82,6 +85,25 @@ def test_a_deal_in_the_constructor_is_not_learned_by_heart(compiles, monkeypatch
     deal.cards = [0, 1]
     fold, bet = network.logits(deal, ["fold", "bet"])
     assert fold > bet + 1 and network.estimate(deal) < 0.2
+
+
+def test_weights_for_a_shuffled_start_suit_every_shuffle(tmp_path):
+    random.seed(0)
+    run = {"games": 6000, "checkpoint": tmp_path / "run"}
+    assert learn(Coins(), **run, progress=stopping_at(3000)).training["interrupted"]
+    weights = learn(Coins, **run)
+    assert not weights.training["interrupted"] and not weights._settings
+    for game in (Coins() for _ in range(20)):
+        assert best_move(game, depth=1, weights=weights).compiled
+    starts = sorted((Coins() for _ in range(40)), key=lambda game: solve(game).value)
+    worst, best = (sum(map(weights._network.estimate, own)) for own in (starts[:8], starts[-8:]))
+    assert best > worst + 8
+
+
+def test_a_later_position_of_a_shuffled_game_is_learned_as_it_is():
+    with pytest.warns(UserWarning, match="seems to start at random"):
+        weights = learn(after(Coins(), "left"), games=50)
+    assert "bonus" in weights._settings
 
 
 def test_deals_do_not_depend_on_the_workers():

@@ -118,6 +118,15 @@ def test_a_search_with_a_network_does_not_see_hidden_cards(search):
     assert (first.move, first.value) == (second.move, second.value)
 
 
+def test_a_network_that_was_judged_weaker_is_ignored(monkeypatch):
+    weights = as_weights(Gravity(), noisy(Gravity()), "unaided")
+    plain, given = (best_move(Gravity(), nodes=2000, weights=own) for own in (None, weights))
+    monkeypatch.setattr(Gravity, "weights", weights)
+    default = best_move(Gravity(), nodes=2000)
+    assert plain.value == given.value == default.value
+    assert best_move(Gravity(), depth=1).value != 0
+
+
 def test_shares_of_a_round():
     assert share_of([[3], [-1]], is_duel=True) == 1 and share_of([[1], [1]], is_duel=True) == 0.5
     without, *seated = [(0, 0, 1), (1, 0, 0), (0, 0, 1), (0, 1, 0)]

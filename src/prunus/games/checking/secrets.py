@@ -84,25 +84,34 @@ def random_start(game: Game, make: Callable[[], Game] | None = None) -> str | No
 
     `make` gives another start. Without it, that takes a class that needs no arguments.
     """
-    cls = type(game)
-    if is_hidden(game) or cls.__module__.startswith("prunus."):
+    if is_hidden(game) or not _may_draw(game) or (varying := drawn_at_start(game, make)) == []:
         return None
-    reach = Reach(game, ["__init__"])
-    if reach.names.isdisjoint(_SOURCES | _DRAWS):
-        return None
-    if make is None and _needs_arguments(cls):
-        if reach.names.isdisjoint(_DRAWS):
-            return None
-        finding, drawn = f"seems random: {cls.__name__}.__init__ draws random numbers", "them"
-    elif varying := _varying(make or cls, reach):
-        finding, drawn = f"is random: {listed(varying)} is not the same each time", "it"
+    if varying is None:
+        finding = f"seems random: {type(game).__name__}.__init__ draws random numbers"
     else:
-        return None
+        finding = f"is random: {listed(varying)} is not the same each time"
+    drawn = "it" if varying else "them"
     return (
         f"the start {finding}. A search sees all of {drawn}, such as the order of a deck, so its "
         "answer holds for this one deal and for players who can see it too. Draw each card when it "
         "is needed: set player = CHANCE and list the events in chances()."
     )
+
+
+def drawn_at_start(game: Game, make: Callable[[], Game] | None) -> list[str] | None:
+    """The attributes that differ between starts. `None` if that is likely, but cannot be tried."""
+    if make is None and not _may_draw(game):
+        return []
+    reach = Reach(game, ["__init__"])
+    if make is None and _needs_arguments(type(game)):
+        return [] if reach.names.isdisjoint(_DRAWS) else None
+    return _varying(make or type(game), reach)
+
+
+def _may_draw(game: Game) -> bool:
+    if type(game).__module__.startswith("prunus."):
+        return False
+    return not Reach(game, ["__init__"]).names.isdisjoint(_SOURCES | _DRAWS)
 
 
 def _needs_arguments(cls: type) -> bool:
@@ -116,7 +125,7 @@ def _needs_arguments(cls: type) -> bool:
 def _varying(make: Callable[[], Game], reach: Reach) -> list[str]:
     # Counting the games that were made is no luck, so all but the generators is put back each time.
     data = [each for each in reach.outside.values() if not isinstance(each, GENERATORS)]
-    starts = []
+    starts, varying = [], set[str]()
     with restoring_shared_data(reach), suppress(Exception):
         for _ in range(_TRIES):
             with restoring(data, reach.places.values()):
@@ -124,6 +133,5 @@ def _varying(make: Callable[[], Game], reach: Reach) -> list[str]:
                 held = attributes(game)
                 spelled = snapshot(game).items()
             starts.append({n: text for n, text in spelled if not isinstance(held[n], GENERATORS)})
-            if varying := differences(starts[0], starts[-1]):
-                return varying
-    return []
+            varying.update(differences(starts[0], starts[-1]))
+    return sorted(varying)

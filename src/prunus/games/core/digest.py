@@ -187,6 +187,11 @@ class RulesDigest:
                 return cls(parts, list(map(str, names)), sources, runtime)
         raise ValueError('"rules" is invalid')
 
+    def without_start(self) -> RulesDigest:
+        """For a game that starts differently each time."""
+        kept = (name for name in self.parts if name != _BEHAVIOUR and not name.startswith(_OWN))
+        return replace(self, parts={name: self.parts[name] for name in kept})
+
     def edits_in(self, now: RulesDigest) -> str:
         """What differs, in words. Empty if nothing does."""
         return self._edits(now, self.parts.keys() | now.parts.keys())

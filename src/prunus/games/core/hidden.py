@@ -100,11 +100,6 @@ def redealt(game: Game, dealer: Dealer) -> Game:
     return world  # type: ignore[no-any-return]
 
 
-def is_dealt(game: Game) -> bool:
-    """Whether it has secrets already, as after a shuffle in the constructor."""
-    return is_hidden(game) and bool(secrets(game))
-
-
 def require_same_moves(game: Game, world: Game) -> None:
     ours, theirs = (legal_moves(position.copy()) for position in (game, world))
     if describe(ours) != describe(theirs):

@@ -75,6 +75,8 @@ def ending(game: Game, earlier: Iterable[Game], people: set[int]) -> str | None:
 def _payoff(game: Game, payoff: Any, people: set[int]) -> str:
     if isinstance(payoff, Iterable):
         return ", ".join(f"player {i} gets {number(part)}" for i, part in enumerate(payoff))
+    if game.players == 1:
+        return f"payoff {number(payoff)}"
     if game.players > 2:
         return f"payoff {number(payoff)} for player 0"
     words = winner(payoff)

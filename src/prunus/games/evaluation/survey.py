@@ -7,7 +7,7 @@ import enum
 import math
 import random
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import pairwise
@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 from prunus.compiler.introspection import attributes, is_plain, is_plain_instance, is_record
 from prunus.games.core.errors import LimitError, RulesError
 from prunus.games.core.game import CHANCE, Game, after, defines, legal_moves
-from prunus.games.core.hidden import Dealer, is_dealt, is_hidden, redealt
+from prunus.games.core.hidden import is_hidden
 from prunus.games.core.limits import MAX_MOVE_SLOTS, MAX_SLOTS
 from prunus.games.core.position import describe
 from prunus.games.evaluation.codes import (
@@ -75,11 +75,10 @@ _HASH_BITS = 12
 """An attribute is taken for a hash if every change of it flips about this many bits, or more."""
 
 
-def random_games(game: Game) -> list[list[Game]]:
+def random_games(game: Game, deals: Callable[[int], Game] | None = None) -> list[list[Game]]:
     chooser, games = random.Random(0), list[list[Game]]()
-    dealer = Dealer(0) if is_dealt(game) else None
     while sum(map(len, games)) < _POSITIONS or len(games) < _GAMES:
-        games.append(line := [redealt(game, dealer) if dealer else game])
+        games.append(line := [deals(len(games)) if deals else game])
         while len(line) < _LONGEST_GAME and (moves := _possible(line[-1].copy())):
             line.append(after(line[-1], chooser.choice(in_order(moves))))
     return games
@@ -118,6 +117,8 @@ def encoding_of(
         # Whose turn it is chooses the network's head.
         wanted = [n for n in names if n != "player" and n not in unread and not _is_hash(games, n)]
         view, part = ATTRIBUTES, _branches([(n, survey.part(columns[n])) for n in wanted])
+    if part is None and all(len(line) <= 2 for line in games):
+        raise RulesError(f"{type(game).__name__} ends after one move, so nothing can be learned")
     if part is None:
         what = "no attribute" if view == ATTRIBUTES else f"nothing in {view}()"
         raise RulesError(f"{what} of {type(game).__name__} changes, so nothing can be learned")

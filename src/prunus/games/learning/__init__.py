@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def learn(
-    game: Game,
+    game: Game | Callable[[], Game],
     *,
     seconds: float | None = None,
     games: int | None = None,
@@ -37,7 +37,8 @@ def learn(
     match against the starting player at equal time, which `Weights.verdict` puts into words.
 
     Args:
-        game: The position that the games start from.
+        game: The position that the games start from, or a function that makes a random one.
+            A class that shuffles in `__init__` and needs no arguments is its own such function.
         seconds: The most time to learn for, with the matches and without compilation.
         games: The most games to play, or to read from `records`.
         seed: The seed of the random choices. By default it is 0.

@@ -15,10 +15,10 @@ import numpy as np
 
 from prunus.games.core.contract import ends_at_repetition, payoff_of
 from prunus.games.core.game import CHANCE, Game, Payoff, after, legal_moves
-from prunus.games.core.hidden import Dealer, is_dealt, redealt
 from prunus.games.core.options import Options
 from prunus.games.core.position import identity
 from prunus.games.evaluation.weights import Given, weights_of
+from prunus.games.learning.deals import FIRST_DEALS, Deals
 from prunus.games.learning.layout import LONGEST_GAME
 from prunus.games.learning.self_play import ActorPool, Job
 from prunus.games.match import statistics
@@ -94,9 +94,11 @@ class TimedMatch:
     threads it would spend much of its time waiting for the other's Python.
     """
 
-    def __init__(self, game: Game, *, is_duel: bool, opening: int, first_round: int = 0) -> None:
+    def __init__(
+        self, game: Game, deals: Deals | None, *, is_duel: bool, opening: int, first_round: int = 0
+    ) -> None:
         self._game, self._is_duel, self._opening = game, is_duel, opening
-        self._numbers, self._redeals = itertools.count(first_round), is_dealt(game)
+        self._numbers, self._deals = itertools.count(first_round), deals
 
     def _searcher(self, weights: Given) -> Searcher:
         """The run has warned already if the rules do not compile."""
@@ -108,11 +110,12 @@ class TimedMatch:
 
     def prepare(self, players: Sequence[Given]) -> None:
         """Compile what they need, which is no part of the time."""
-        game, dice = self._game, random.Random(0)
-        while game.player == CHANCE and legal_moves(game.copy()):
-            game = after(game, roll(game, dice))
-        for weights in players:
-            self._searcher(weights).prepare(game)
+        searchers, dice = list(map(self._searcher, players)), random.Random(0)
+        for game in map(self._deals, range(FIRST_DEALS)) if self._deals else [self._game]:
+            while game.player == CHANCE and legal_moves(game.copy()):
+                game = after(game, roll(game, dice))
+            for searcher in searchers:
+                searcher.prepare(game)
 
     def play(
         self,
@@ -147,8 +150,8 @@ class TimedMatch:
     ) -> Sequence[float]:
         game, seen, opening = self._game, dict[str, Game](), self._opening
         dice, chooser = random.Random(f"{number} dice"), random.Random(number)
-        if self._redeals:
-            game = redealt(game, Dealer(f"{number} match"))
+        if self._deals:
+            game = self._deals(f"match {number}")
         for searcher, _ in searchers:
             searcher.clear()
         for _ in range(LONGEST_GAME):

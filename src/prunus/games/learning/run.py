@@ -13,16 +13,16 @@ from typing import Any
 
 import numpy as np
 
-from prunus.games.core.contract import require_game
 from prunus.games.core.errors import AlgorithmError, positive, whole_number
 from prunus.games.core.game import Game, defines
-from prunus.games.core.hidden import is_dealt, is_hidden
+from prunus.games.core.hidden import is_hidden
 from prunus.games.core.limits import MAX_DEPTH, MAX_HIDDEN
 from prunus.games.core.options import ALPHA_BETA, MONTE_CARLO
 from prunus.games.evaluation.network import Network
 from prunus.games.evaluation.nnue import PLAYOUTS, UNAIDED, Nnue
 from prunus.games.evaluation.weights import Checkup, Given, Weights, resolved
 from prunus.games.learning.checkpoints import Progress, Standing
+from prunus.games.learning.deals import start_of
 from prunus.games.learning.judging import Entrant, Score, TimedMatch
 from prunus.games.learning.kernels.backpropagation import train
 from prunus.games.learning.kernels.fitting import fit
@@ -123,12 +123,12 @@ class TrainingRun:
 
     def __init__(
         self,
-        game: Game,
+        given: Game | Callable[[], Game],
         request: Request,
         weights: Given,
         report: Callable[[Checkup], object] | None,
     ) -> None:
-        require_game(game)
+        game, self._deals = start_of(given)
         if game.copy().outcome() is not None:
             raise ValueError("the game is over, so there is nothing to learn from this position")
         if is_hidden(game) and not defines(game, "resample"):
@@ -136,11 +136,11 @@ class TrainingRun:
                 f"a player must imagine what it cannot see, so {type(game).__name__} needs "
                 "resample(player, random)"
             )
-        self._game, self._request, self._report = game.copy(), request, report or (lambda _: None)
+        self._game, self._request, self._report = game, request, report or (lambda _: None)
         self._given = resolved(weights, game)
-        self._start = InitialWeights(self._game, self._given, request.hidden)
+        self._start = InitialWeights(self._game, self._given, request.hidden, self._deals)
         self._job = Job(
-            game=self._game, learner=self._start.learner, seed=request.seed, redeals=is_dealt(game)
+            game=self._game, learner=self._start.learner, seed=request.seed, deals=self._deals
         )
         self._standing = Standing(request.depth or 1)
         self._progress: Progress | None = None
@@ -225,10 +225,14 @@ class TrainingRun:
 
     def _match(self) -> TimedMatch:
         is_duel = self._job.learner.shape.outputs == 1 and self._game.players > 1
-        is_varied = self._job.redeals or (is_hidden(self._game) and defines(self._game, "chances"))
+        is_varied = is_hidden(self._game) and (self._deals or defines(self._game, "chances"))
         opening = 0 if is_varied else -(-self._standing.opening // 2)
         return TimedMatch(
-            self._game, is_duel=is_duel, opening=opening, first_round=self._standing.games
+            self._game,
+            self._deals,
+            is_duel=is_duel,
+            opening=opening,
+            first_round=self._standing.games,
         )
 
     def _allowance(self, kind: tuple[float, float]) -> float:

@@ -19,7 +19,7 @@ from prunus.games.core.abi import BUCKET_SIZE, WORD, Stop
 from prunus.games.core.contract import ends_at_repetition
 from prunus.games.core.errors import whole_number
 from prunus.games.core.game import Game, after
-from prunus.games.core.hidden import Dealer, is_hidden, redealt
+from prunus.games.core.hidden import is_hidden
 from prunus.games.core.limits import MAX_THREADS
 from prunus.games.core.options import Options
 from prunus.games.core.scores import INFINITY
@@ -28,6 +28,7 @@ from prunus.games.evaluation.network import Network, Singles
 from prunus.games.evaluation.nnue import Nnue
 from prunus.games.evaluation.slots import Encoding
 from prunus.games.learning import layout
+from prunus.games.learning.deals import FIRST_DEALS, Deals
 from prunus.games.learning.kernels.self_play import self_play
 from prunus.games.learning.layout import LONGEST_GAME
 from prunus.games.search.alphabeta.threads import kernel_for
@@ -125,8 +126,7 @@ class Job:
     numbers: range = range(0)
     """Of the games to play."""
     seed: int = 0
-    redeals: bool = False
-    """Whether the start has secrets, which a network would learn by heart if they stayed."""
+    deals: Deals | None = None
     depth: int = 1
     nodes: int = 0
     """If not 0, a search deepens only until it has taken about so many."""
@@ -256,8 +256,8 @@ class _KernelMemory:
     def play(self) -> Batch:
         p, shared, parts = self._play, self._worker.shared, list[Batch]()
         while not parts or (p.game < self._job.numbers.stop and not shared.stop):
-            if self._job.redeals:
-                self._deal()
+            if self._job.deals:
+                self._deal(self._job.deals)
             first, nodes = p.game, shared.nodes
             p.sample_count = p.input_count = p.moves_made = 0
             self._worker.run(native(self_play), ctypes.addressof(p))
@@ -274,12 +274,12 @@ class _KernelMemory:
             parts.append(batch)
         return Batch.joined(parts) if len(parts) > 1 else parts[0]
 
-    def _deal(self) -> None:
+    def _deal(self, deals: Deals) -> None:
         """Set up the next few games."""
         job, games = self._job, 1 if self._job.rival else _GAMES_A_DEAL
         deal = self._play.game // games
         self._play.last_game = min((deal + 1) * games, job.numbers.stop)
-        self.start = redealt(job.game, Dealer(f"{job.seed} {deal}"))
+        self.start = deals(f"{job.seed} {deal}")
         if not self._worker.rules.start_at(self._worker, self.start):
             raise MisdealError(self.start)
 
@@ -318,8 +318,9 @@ class ActorPool:
         )
 
     def warm_up(self, job: Job) -> None:
-        """Have the workers compile, before the clock starts."""
-        self.each([replace(job, numbers=range(0))] * self._remote.width)
+        """Have the workers compile, before the clock starts. Other starts may need other code."""
+        games = FIRST_DEALS * _GAMES_A_DEAL if job.deals else 0
+        self.each([replace(job, numbers=range(games))] * self._remote.width)
 
 
 @contextmanager

@@ -18,6 +18,7 @@ from prunus.games.evaluation.nnue import Nnue, NnueShape
 from prunus.games.evaluation.slots import INPUTS, Encoding
 from prunus.games.evaluation.survey import encoding_of, random_games
 from prunus.games.evaluation.weights import Weights, heads_for, linear_part, weights_of
+from prunus.games.learning.deals import Deals
 from prunus.games.search.codegen.hooks import HOOKS
 
 _HIDDEN_ON_FEATURES, _HIDDEN_ON_SLOTS = 64, 128
@@ -28,8 +29,10 @@ class InitialWeights:
 
     learner: Network | Nnue
 
-    def __init__(self, game: Any, given: object, hidden: int | None) -> None:
-        self._game, before = game, weights_of(game, given)
+    def __init__(
+        self, game: Any, given: object, hidden: int | None, deals: Deals | None = None
+    ) -> None:
+        self._game, self._deals, before = game, deals, weights_of(game, given)
         source = game.weights if given is None else given
         self.earlier = source if isinstance(source, Weights) and before is not None else None
         self.settings: dict[str, str] = {}
@@ -64,7 +67,10 @@ class InitialWeights:
         inputs = Features(len(list(game.features())), defines(game, "sparse_features"))
         if not inputs.size:
             raise RulesError("features() gives no numbers, so there is nothing to learn")
-        outputs, obstacle = _outputs(random_games(game), is_relative=has_viewpoint(game)), ""
+        outputs, obstacle = (
+            _outputs(random_games(game, self._deals), is_relative=has_viewpoint(game)),
+            "",
+        )
         if has_viewpoint(game):
             obstacle = "its features have a viewpoint()"
         elif outputs > 1:
@@ -79,7 +85,7 @@ class InitialWeights:
         if hidden == 0:
             obstacle = "its information is hidden" if is_hidden(game) else "it has no features()"
             raise ValueError(f"{type(game).__name__} needs hidden units, because {obstacle}")
-        games = random_games(game)
+        games = random_games(game, self._deals)
         encoding: Encoding
         encoding, self.settings = encoding_of(games, _unread(games[0]))
         heads = heads_for(game, encoding)

@@ -107,7 +107,13 @@ class Trainer:
             return self.error(batch)
 
         if self.refining:
-            self.temperature = min(np.geomspace(1e-4, 1e6, 121).tolist(), key=error_at)
+            # A few games can make any estimate look worthless, and the best temperature endless.
+            terms = self.network.numbers[batch.inputs["index"]] * batch.inputs["amount"]
+            owners = np.repeat(np.arange(len(batch.samples)), batch.samples["count"])
+            usual = math.sqrt(np.sum(np.bincount(owners, terms) ** 2) / max(len(batch.samples), 1))
+            centre, leeway = (self.temperature, 2) if self.temperature else (usual or 1.0, 10)
+            candidates = np.geomspace(centre / leeway, centre * leeway, 25)
+            self.temperature = min(candidates.tolist(), key=error_at)
         self.temperature = self.temperature or 1.0
 
     def error(self, batch: Batch) -> float:

@@ -94,7 +94,14 @@ def scripted(job: Job, records: PathLike | Iterable[Record], most: int | None) -
             left_out.append(f"line {record.line}: the game has no moves or no result")
             continue
         result = number_of(result, "outcome()")
-        yield replace(job, game=record.start, script=tuple(script), result=result, numbers=range(1))
+        yield replace(
+            job,
+            game=record.start,
+            deals=None,
+            script=tuple(script),
+            result=result,
+            numbers=range(1),
+        )
     if left_out:
         warnings.warn(
             f"{len(left_out):,} left out of {source}, first at {left_out[0]}", stacklevel=4
@@ -109,7 +116,8 @@ class SelfPlayRun(TrainingRun):
     def run(self, threads: int | None, executor: Any, checkpoint: PathLike | None) -> Weights:
         if checkpoint is not None:
             require_writable(checkpoint)
-            run = self._identity(), RulesDigest.of(self._game)
+            rules = RulesDigest.of(self._game)
+            run = self._identity(), rules.without_start() if self._deals else rules
             if saved := checkpoints.load(checkpoint, *run, from_default=self._given is None):
                 self._resume(saved)
         self._job = replace(self._job, symmetries=self._symmetries())
@@ -149,7 +157,7 @@ class SelfPlayRun(TrainingRun):
 
     def _symmetries(self) -> tuple[tuple[int, ...], ...]:
         game, learner = self._game, self._job.learner
-        if isinstance(learner, Nnue) and has_policy(game, learner):
+        if isinstance(learner, Nnue) and has_policy(game, learner) and not self._deals:
             return symmetries_of(game, learner.shape.inputs)
         return ()
 
@@ -271,7 +279,9 @@ class SelfPlayRun(TrainingRun):
         return {
             "game": type(self._game).__name__,
             **asdict(self._request),
-            "position": _digest(everything(self._game).encode(errors="replace")),
+            "position": ""
+            if self._deals
+            else _digest(everything(self._game).encode(errors="replace")),
             "start": _digest(numbers + b"[]"),  # As version 1 wrote it.
         }
 

@@ -39,7 +39,7 @@ from prunus.games.core.options import (
 from prunus.games.core.result import Result, displayable, tidy
 from prunus.games.core.scores import RANKED
 from prunus.games.evaluation.nnue import UNAIDED, Nnue
-from prunus.games.evaluation.weights import Given, resolved, weights_of
+from prunus.games.evaluation.weights import Evaluator, Given, resolved, weights_of
 from prunus.games.search.alphabeta.driver import AlphaBetaSearch
 from prunus.games.search.alphabeta.time_management import time_limit
 from prunus.games.search.alphabeta.transposition_table import TableCache
@@ -244,14 +244,16 @@ class Searcher:
         self._weights = resolved(self._weights, position)
         weights = weights_of(position, self._weights)
         is_open = not (name_of(self._algorithm) or request.get("has_depth"))
-        self._is_unaided = is_open and isinstance(weights, Nnue) and weights.search == UNAIDED
+        self._is_unaided = is_open and _is_unaided(weights)
+        if self._is_unaided and _is_unaided(weights := weights_of(position, None)):
+            weights = None
         return Plan(
             game=position,
             original=game,
             options=self._options,
             threads=self._threads,
             memory=self._memory,
-            weights=weights_of(position, None) if self._is_unaided else weights,
+            weights=weights,
             paranoid=self._paranoid,
             **request,
         )
@@ -452,6 +454,10 @@ def _default_algorithm(plan: Plan, limits: Limits, is_weighted: bool) -> str:
     if _has_evaluation(plan):
         return ALPHA_BETA
     return MONTE_CARLO if "playout_move" in plan.hooks else _HYBRID
+
+
+def _is_unaided(weights: Evaluator) -> bool:
+    return isinstance(weights, Nnue) and weights.search == UNAIDED
 
 
 def _takes_advice(plan: Plan) -> bool:

@@ -372,9 +372,10 @@ def learn(
             connect(cluster) as executor,
         ):
             starts = Starts(game, settings, position)
+            start = starts.only()
             learning.learn(
                 output,
-                starts.only(),
+                start if position else starts.new,
                 target,
                 plot,
                 checkpoint,

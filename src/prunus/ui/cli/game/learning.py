@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -53,7 +54,7 @@ class Target:
 
 def learn(
     output: Output,
-    game: Game,
+    game: Game | Callable[[], Game],
     target: Target,
     plot: Path | None,
     checkpoint: Path | None,
