@@ -5,6 +5,7 @@ import chess
 import pytest
 
 from prunus.games import Options, Searcher, best_move, check, parse_move, perft, solve
+from prunus.games.evaluation.weights import estimate_of, weights_of
 from prunus.games.rules import Chess
 from prunus.games.rules.chess.board import decode
 from prunus.games.rules.chess.move_ordering import VALUES, exchange
@@ -220,9 +221,19 @@ def test_a_board_of_queens_does_not_swamp_quiescence():
     assert best_move(game, depth=1, nodes=1_000_000).depth == 1
 
 
+def test_the_network_corrects_the_features_until_a_lead_is_clear():
+    def estimates(game):
+        return [estimate_of(game, weights_of(game, name)) for name in (None, "linear")]
+
+    network, linear = estimates(Chess(KIWIPETE))
+    assert 0 < abs(network - linear) < 150
+    network, linear = estimates(Chess("4k3/8/8/8/8/8/8/3QK3 w"))
+    assert network == linear > 800
+
+
 def test_fingerprint():
     """A change that is not meant to alter the search must keep these counts."""
     starts = ["", KIWIPETE, "8/5pk1/6p1/R7/5P1P/r5P1/5K2/8 w"]
     weights = Chess.named_weights["hand-set"]
     counts = [best_move(Chess(start), depth=10, weights=weights).nodes for start in starts]
-    assert counts == [116456, 325213, 22933]
+    assert counts == [48782, 170042, 10442]

@@ -35,6 +35,8 @@ SEARCHES = ALPHA_BETA, MONTE_CARLO, PLAYOUTS, UNAIDED
 played worse than none is left `UNAIDED`."""
 
 _GREATEST_SUM = 32767
+_CLEAR_LEAD, _FADE = 0.9, 0.4
+"""In the network's units."""
 _serials = itertools.count(1)
 
 
@@ -147,6 +149,12 @@ def squash(number: float) -> float:
     """Much like tanh, but several times quicker."""
     steeper = number + number * number * number / 6
     return steeper / math.sqrt(1 + steeper * steeper)
+
+
+@inline
+def say_beside(base: float) -> float:
+    """How much a network counts for. Where its base shows a clear lead, it is not worth asking."""
+    return min(max((_CLEAR_LEAD - abs(base)) / _FADE, 0.0), 1.0)
 
 
 class Nnue:

@@ -32,7 +32,7 @@ from prunus.games.evaluation.inputs import (
     Whole,
 )
 from prunus.games.evaluation.network import Network, has_viewpoint
-from prunus.games.evaluation.nnue import UNAIDED, Nnue, NnueShape
+from prunus.games.evaluation.nnue import UNAIDED, Nnue, NnueShape, say_beside
 
 Evaluator = tuple[float, ...] | Network | Nnue | None
 """What a search estimates by, if not by the game's own `evaluate`."""
@@ -376,9 +376,8 @@ def estimate_of(game: Any, weights: Evaluator) -> Payoff | None:
     if weights is None:
         return payoff_of(game, game.evaluate(), "evaluate()") if defines(game, "evaluate") else None
     if isinstance(weights, Nnue) and weights.shape.base:
-        return cast(float, weights.estimate(game)) + cast(
-            float, estimate_of(game, weights.shape.base)
-        )
+        base = cast(float, estimate_of(game, weights.shape.base))
+        return base + say_beside(base / weights.shape.unit) * cast(float, weights.estimate(game))
     if isinstance(weights, Network | Nnue):
         return weights.estimate(game)
     if defines(game, "sparse_features"):

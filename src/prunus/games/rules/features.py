@@ -3,12 +3,17 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from prunus.games.evaluation.weights import Weights
+from prunus.games.evaluation.weights import Weights, linear_part
 
 
 def learned(name: str) -> Weights:
     """The weights in a game's folder. The manual has the command that makes each."""
     return Weights.load(Path(__file__).with_name(name) / f"{name}.weights")
+
+
+def base_of(weights: Weights) -> tuple[float, ...]:
+    """The features' weights that a network was learned on top of."""
+    return linear_part(weights._network) or ()
 
 
 def summed(pairs: Iterable[tuple[int, float]], count: int) -> list[float]:

@@ -9,7 +9,7 @@ from prunus.games.rules.chess import evaluation, move_generation, move_ordering,
 from prunus.games.rules.chess.attacks import BISHOP, BLACK, KING, KNIGHT, LIGHT, PAWN, WHITE
 from prunus.games.rules.chess.board import FIFTY_MOVES, NULL, Board
 from prunus.games.rules.chess.evaluation import WEIGHTS
-from prunus.games.rules.features import learned, summed
+from prunus.games.rules.features import base_of, learned, summed
 
 _CLOCK_MATTERS_FROM = 50
 """Keys tell clocks apart only from here, or the table would hardly find an estimate again."""
@@ -31,7 +31,7 @@ class Chess(Board):
 
     repetition = 0
     weights = learned("chess")
-    named_weights: ClassVar = {"hand-set": tuple(WEIGHTS)}
+    named_weights: ClassVar = {"hand-set": tuple(WEIGHTS), "linear": base_of(weights)}
     swing = 80
     perft_past_outcome = True
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from prunus.games.core.abi import SHORT, Frame, Worker
 from prunus.games.core.limits import MAX_HIDDEN
 from prunus.games.evaluation.layout import ACCUMULATOR_SIZE, ACCUMULATORS, SINGLE, Changes, Nnue
-from prunus.games.evaluation.nnue import squash
+from prunus.games.evaluation.nnue import say_beside, squash
 from prunus.games.search.kernels.path import move_of
 from prunus.native import lanes
 from prunus.native.lanes import HALF, LANES
@@ -31,16 +31,19 @@ def value(worker: Worker, frame: Frame, a: int, b: int) -> int:
     net = Nnue(worker.network)
     if net.has_base and invoke(worker.own_estimate, worker, frame, 0, 0):
         return 1
+    base = frame.payoff[0] if net.has_base else 0.0
+    say = say_beside(base / net.unit)
+    if say == 0:
+        return 0
     if invoke(worker.observe, worker, frame, 0, False):
         return 1
-    base = frame.payoff[0] if net.has_base else 0.0
     _activate(worker, frame, net)
     layer = layer_of(net, net.layers, frame.player + 1 if net.heads > 1 else 0)
     second = second_layer(net, layer, worker.activations)
     for number in range(net.outputs):
         found = output(net, layer, second, number)
         found = net.centre + net.unit * (squash(found) if net.squashed else found)
-        frame.payoff[number] = base + (-found if worker.viewpoint else found)
+        frame.payoff[number] = base + say * (-found if worker.viewpoint else found)
     frame.width = worker.width
     return 0
 
@@ -182,14 +185,16 @@ def narrow_row(layer: int, row: int) -> int:
 
 @inline
 def second_layer(net: Nnue, layer: int, activations: int) -> lanes.Half:
-    """Most units of the first layer are 0, and are skipped."""
-    sums = lanes.load_half(narrow_row(layer, net.hidden))
+    """Most units of the first layer are 0, and are skipped. Two sums take turns, for speed."""
+    sums, other = lanes.load_half(narrow_row(layer, net.hidden)), lanes.spread_half(0.0)
     for first in range(0, net.hidden, LANES):
         active = lanes.positives(lanes.load(activations + first * SINGLE))
         while active:
             unit, active = first + lowest_bit(active), active & active - 1
             amount = lanes.spread_half(singles_at(activations)[unit])
-            sums = lanes.multiply_add(lanes.load_half(narrow_row(layer, unit)), amount, sums)
+            weights = lanes.load_half(narrow_row(layer, unit))
+            sums, other = other, lanes.multiply_add(weights, amount, sums)
+    sums = lanes.add(sums, other)
     return lanes.where_positive(sums, sums)
 
 
