@@ -7,7 +7,7 @@ from benchmarks.stockfish import match
 OPPONENTS = {
     "glaurung": ("uci:glaurung,Threads=1,OwnBook=false", 200, 0.4),
     "toga2": ("uci:toga2,OwnBook=false", 24, None),
-    "ethereal": ("uci:ethereal-chess,Threads=1", 24, None),
+    "ethereal": ("uci:ethereal-chess,Threads=1", 200, 0.35),
 }
 
 
