@@ -15,7 +15,6 @@ from prunus.games import (
     Strategy,
     best_move,
     check,
-    learn,
     textbook,
 )
 from prunus.games.core.hidden import is_evident
@@ -148,7 +147,6 @@ def test_before_the_deal_there_is_a_value_but_no_move():
     "peek",
     [
         textbook.uct,
-        learn,
         Strategy.solve,
         textbook.expectiminimax,
         lambda game: best_move(game, algorithm="alpha-beta"),
