@@ -34,6 +34,8 @@ _FRONTIER = 7
 _NULL_MOVE_CODE = -1
 _SHALLOW = 3
 """The greatest depth for razoring, and for pruning by a move's history."""
+_FEW, _MANY = 4, 12
+"""Reductions grow from nothing to their full size between these numbers of moves."""
 
 
 @inline
@@ -165,7 +167,9 @@ def late_move_reduction(
     plies += 0.5 * (not is_improving(frame)) - on_best_line
     plies -= 3 * history_of(worker, frame, frame.code) / MAX_HISTORY
     plies -= frame.code == frame.killer or frame.code == frame.killer2
-    return int(plies)
+    # Where the moves are few, the last is hardly worse than the first, and reducing it hides the
+    # long quiet manoeuvres that win endings.
+    return int(plies * min(max(frame.count - _FEW, 0) / (_MANY - _FEW), 1.0))
 
 
 @inline

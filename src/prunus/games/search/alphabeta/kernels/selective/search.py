@@ -50,7 +50,7 @@ _SINGULAR_FROM = 6
 """The least depth for a singular extension."""
 
 _UNHEARD_FROM = 4
-"""From this depth, a position with no stored move loses a ply (internal iterative reduction)."""
+"""From this depth, a position with no stored score loses a ply (internal iterative reduction)."""
 
 _SEARCH, _SKIP, _SKIP_REST = range(3)
 
@@ -89,7 +89,7 @@ def selective(worker: Worker, frame: Frame, depth: int, alpha: int, beta: int) -
         score = pruning.guess_cutoff(worker, frame, depth, beta, guess)
         if score >= beta:
             return settle(frame, score, 0)
-    if tabled and frame.ply > 0 and entry.move == NO_MOVE and worker.use_reductions:
+    if tabled and frame.ply > 0 and entry.bound == 0 and worker.use_reductions:
         depth -= depth >= _UNHEARD_FROM
 
     nodes = worker.nodes
