@@ -236,4 +236,4 @@ def test_fingerprint():
     starts = ["", KIWIPETE, "8/5pk1/6p1/R7/5P1P/r5P1/5K2/8 w"]
     weights = Chess.named_weights["hand-set"]
     counts = [best_move(Chess(start), depth=10, weights=weights).nodes for start in starts]
-    assert counts == [69245, 221585, 15753]
+    assert counts == [55304, 274303, 15468]

@@ -1,6 +1,7 @@
-"""Forward pruning: null moves, futility pruning, razoring and late-move reductions (LMR).
+"""Forward pruning: null moves, futility pruning and late-move reductions (LMR).
 
-These are guesses at what need not be searched, so none of them ever makes a score `sure`.
+These are guesses at what need not be searched, so none of them ever makes a score `sure`. There is
+no razoring: quiescence tries no quiet checks, so it would hide the mates that follow a sacrifice.
 
 Margins are in the game's swings, from `frame.static_eval`: the estimate for the side to move, which
 is NaN in check, so that every comparison with it fails.
@@ -25,7 +26,7 @@ from prunus.games.search.alphabeta.kernels.selective.move_picker import MAX_HIST
 from prunus.games.search.alphabeta.kernels.transposition_table import Entry
 from prunus.games.search.alphabeta.kernels.visit import settle, stand_pat, visit_child
 from prunus.games.search.kernels.path import ancestor, child_of, list_moves, play
-from prunus.native.primitives import float_to_bits, invoke
+from prunus.native.primitives import float_to_bits
 from prunus.native.prng import ODD
 from prunus.native.structs import inline
 
@@ -33,7 +34,7 @@ _FRONTIER = 7
 """The greatest depth at which an estimate may overrule a search."""
 _NULL_MOVE_CODE = -1
 _SHALLOW = 3
-"""The greatest depth for razoring, and for pruning by a move's history."""
+"""The greatest depth for pruning by a move's history."""
 _FEW, _MANY = 4, 12
 """Reductions grow from nothing to their full size between these numbers of moves."""
 
@@ -81,18 +82,6 @@ def best_guess(worker: Worker, frame: Frame, entry: Entry) -> float:
 
 
 @inline
-def razor(worker: Worker, frame: Frame, depth: int, alpha: int, guess: float) -> int:
-    """Far below alpha, only noisy moves are worth a try. Return more than alpha to search on."""
-    is_hopeless = guess + worker.swing * (1 + 2.5 * depth) < to_value(alpha, worker.scale)
-    is_near = worker.use_futility and worker.use_quiescence and depth <= _SHALLOW
-    if not (is_hopeless and is_near) or is_decisive(alpha, worker.scale):
-        return INFINITY
-    score = invoke(worker.recurse, worker, frame, 0, alpha, alpha + 1)
-    frame.length, frame.reach, frame.extent = 0, frame.ply, frame.ply
-    return score
-
-
-@inline
 def guess_cutoff(worker: Worker, frame: Frame, depth: int, beta: int, guess: float) -> int:
     """Reverse futility pruning, and then null-move pruning.
 
@@ -101,7 +90,7 @@ def guess_cutoff(worker: Worker, frame: Frame, depth: int, beta: int, guess: flo
     lead = guess - to_value(beta, worker.scale)
     if is_decisive(beta, worker.scale) or not lead >= 0:
         return -INFINITY
-    margin = worker.swing * (depth * max(depth / 6, 1.0) - 0.7 * is_improving(frame))
+    margin = worker.swing * (depth * max(depth / 3, 1.0) - 0.7 * is_improving(frame))
     if worker.use_futility and depth <= _FRONTIER and lead >= margin:
         return max(beta, estimate_score(guess - lead / 2, worker.scale))
     if worker.use_null_move and depth >= 2 and ancestor(frame, frame.ply - 1).source != NULL:

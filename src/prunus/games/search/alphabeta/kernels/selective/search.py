@@ -83,9 +83,6 @@ def selective(worker: Worker, frame: Frame, depth: int, alpha: int, beta: int) -
             return score
     if is_whole and frame.ply > 0 and beta - 1 == alpha:
         guess = pruning.best_guess(worker, frame, entry)
-        score = pruning.razor(worker, frame, depth, alpha, guess)
-        if score <= alpha:
-            return settle(frame, score, 0)
         score = pruning.guess_cutoff(worker, frame, depth, beta, guess)
         if score >= beta:
             return settle(frame, score, 0)
@@ -184,12 +181,12 @@ def _try_move(
     if prunes and pruning.loses_too_much(worker, depth, priority):
         return _SKIP
     frame.code = move_of(worker, frame, index).code
-    if prunes and quiet and pruning.has_failed_often(worker, frame, depth):
-        return _SKIP
     if not play(worker, frame, index, transposition_table.covers(worker, depth)):
         return _SKIP_REST
     child = child_of(frame)
     if prunes and quiet and not (child.finished or child.in_check):
+        if pruning.has_failed_often(worker, frame, depth):
+            return _SKIP
         less = pruning.late_move_reduction(worker, frame, depth, tried, False)
         if pruning.is_futile(worker, frame, min(max(depth - less, 0), depth), alpha):
             return _SKIP
